@@ -40,6 +40,13 @@ public abstract class CallRecord {
    */
   public abstract Optional<Duration> timePerOutputToken();
 
+  /**
+   * The part of prefill and decode beyond what this call would take on an idle server, as in a
+   * crowded batch. It is an estimate, and not a phase: the call's load is its queue plus this.
+   * Absent until the model's floor is known.
+   */
+  public abstract Optional<Duration> slowdown();
+
   /** The flags of the evidence, and those that follow from it. */
   public abstract Set<Flag> flags();
 
@@ -108,6 +115,8 @@ public abstract class CallRecord {
     public abstract Builder roundTrip(@Nullable RoundTrip roundTrip);
 
     public abstract Builder timePerOutputToken(@Nullable Duration time);
+
+    public abstract Builder slowdown(@Nullable Duration slowdown);
 
     public abstract Builder flags(Set<Flag> flags);
 
