@@ -17,10 +17,10 @@ import io.llmlatency.internal.attribution.Attributor;
 import io.llmlatency.internal.floor.Histories;
 import io.llmlatency.internal.formats.Formats;
 import io.llmlatency.internal.formats.PathAlias;
-import io.llmlatency.internal.recording.Exchanges;
+import io.llmlatency.internal.recording.DefaultHttpRecorder;
 import io.llmlatency.internal.recording.Pipeline;
 import io.llmlatency.internal.recording.ScenarioRule;
-import io.llmlatency.internal.recording.Wrappings;
+import io.llmlatency.internal.recording.WrappedCallRegistry;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.timeout.TimeoutCheck;
 import io.llmlatency.timeout.TimeoutCheckAware;
@@ -60,7 +60,7 @@ public final class LlmLatency implements AutoCloseable {
 
   private final Histories histories;
   private final Pipeline pipeline;
-  private final Wrappings wrappings = new Wrappings();
+  private final WrappedCallRegistry wrappedCalls = new WrappedCallRegistry();
   private final HttpRecorder http;
 
   private LlmLatency(Builder builder) {
@@ -74,7 +74,7 @@ public final class LlmLatency implements AutoCloseable {
             builder.ticker);
     List<WireFormat> formats = new ArrayList<>(builder.formats);
     formats.addAll(Formats.builtIn());
-    this.http = new Exchanges(pipeline, wrappings, formats);
+    this.http = new DefaultHttpRecorder(pipeline, wrappedCalls, formats);
     pipeline
         .faults()
         .forEach(pipeline.listeners(TimeoutCheckAware.class), aware -> aware.use(timeouts()));
@@ -101,7 +101,7 @@ public final class LlmLatency implements AutoCloseable {
 
   /** Begins to describe a call to a model. */
   public CallBuilder call(String model) {
-    return new CallBuilder(pipeline, wrappings, model);
+    return new CallBuilder(pipeline, wrappedCalls, model);
   }
 
   /**
@@ -109,7 +109,7 @@ public final class LlmLatency implements AutoCloseable {
    * SDK that sends from another thread. Elsewhere it is empty, and joins nothing.
    */
   public String currentHandle() {
-    return wrappings.currentHandle();
+    return wrappedCalls.currentHandle();
   }
 
   /** Returns the entry point for HTTP adapters. */

@@ -2,7 +2,7 @@ package io.llmlatency.log;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.llmlatency.call.Evidence;
-import io.llmlatency.internal.json.Scan;
+import io.llmlatency.internal.json.ByteScanner;
 import java.io.CharConversionException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -77,7 +77,7 @@ public final class CallLogReader implements Closeable {
   /** Returns the position of the next line break, or the end of the file's last bytes. */
   private int nextLineEnd() throws IOException {
     for (int i = start; ; i++) {
-      i = Scan.toControl(buffer, i, end);
+      i = ByteScanner.toControl(buffer, i, end);
       if (i == end) {
         i -= start;
         if (!refill()) {

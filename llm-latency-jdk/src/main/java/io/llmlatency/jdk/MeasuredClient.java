@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Starts a transfer for each request that is an LLM call. */
+/** Measures each request that is an LLM call. */
 final class MeasuredClient extends ForwardingClient {
   private final HttpRecorder recorder;
   private final @Nullable String scenario;
@@ -34,10 +34,10 @@ final class MeasuredClient extends ForwardingClient {
   public <T> HttpResponse<T> send(HttpRequest request, BodyHandler<T> handler)
       throws IOException, InterruptedException {
     requireNonNull(handler);
-    Transfer transfer = start(request);
-    return transfer == null
+    MeasuredRequest measured = start(request);
+    return measured == null
         ? client.send(withoutControlHeaders(request), handler)
-        : transfer.send(client, handler);
+        : measured.send(client, handler);
   }
 
   @Override
@@ -53,22 +53,22 @@ final class MeasuredClient extends ForwardingClient {
   }
 
   private <T> CompletableFuture<HttpResponse<T>> sendThrough(
-      Transfer.AsyncSender<T> sender, HttpRequest request, BodyHandler<T> handler) {
+      MeasuredRequest.AsyncSender<T> sender, HttpRequest request, BodyHandler<T> handler) {
     requireNonNull(handler);
-    Transfer transfer = start(request);
-    return transfer == null
+    MeasuredRequest measured = start(request);
+    return measured == null
         ? sender.send(withoutControlHeaders(request), handler)
-        : transfer.sendAsync(sender, handler);
+        : measured.sendAsync(sender, handler);
   }
 
-  private @Nullable Transfer start(HttpRequest request) {
+  private @Nullable MeasuredRequest start(HttpRequest request) {
     if (request.bodyPublisher().isEmpty()) {
       return null;
     }
     RequestView view = new RequestView(request, client, scenario);
     return recorder
         .start(view, recorder.captureOrigin())
-        .map(exchange -> new Transfer(exchange, request, view.wasPeeked()))
+        .map(exchange -> new MeasuredRequest(exchange, request, view.wasPeeked()))
         .orElse(null);
   }
 

@@ -59,7 +59,7 @@ final class ConnectionListener extends EventListener {
   @Override
   public void connectStart(Call call, InetSocketAddress address, Proxy proxy) {
     report(HttpExchange::stepStarted);
-    handshakes.dialled(address, now());
+    handshakes.connectStarted(address, now());
   }
 
   @Override
@@ -128,7 +128,7 @@ final class ConnectionListener extends EventListener {
   }
 
   private void tcpConnected() {
-    if (handshakes.answered(now())) {
+    if (handshakes.tcpConnected(now())) {
       report(exchange -> exchange.stepEnded(Step.CONNECT));
     }
   }

@@ -22,37 +22,37 @@ final class Handshakes {
   private static final Map<Connection, Long> NANOS_BY_CONNECTION =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  private @Nullable InetSocketAddress dialled;
-  private long dialledAt;
-  private long took = UNKNOWN;
+  private @Nullable InetSocketAddress connectAddress;
+  private long connectStart;
+  private long handshakeNanos = UNKNOWN;
   private boolean opened;
   private @Nullable Connection connection;
   private long roundTrip = UNKNOWN;
 
-  synchronized void dialled(InetSocketAddress address, long now) {
-    dialled = address;
-    dialledAt = now;
-    took = UNKNOWN;
+  synchronized void connectStarted(InetSocketAddress address, long now) {
+    connectAddress = address;
+    connectStart = now;
+    handshakeNanos = UNKNOWN;
   }
 
   /** Notes that TCP is up, and returns false if that was known. */
-  synchronized boolean answered(long now) {
-    boolean news = took == UNKNOWN;
-    if (news) {
-      took = now - dialledAt;
+  synchronized boolean tcpConnected(long now) {
+    boolean first = handshakeNanos == UNKNOWN;
+    if (first) {
+      handshakeNanos = now - connectStart;
     }
-    return news;
+    return first;
   }
 
   /** Notes that a connection is ready. Of several raced addresses, only the last was timed. */
   synchronized void opened(InetSocketAddress address) {
-    opened = address.equals(dialled);
+    opened = address.equals(connectAddress);
   }
 
   synchronized void acquired(Connection acquired) {
     connection = acquired;
     if (opened && isTimed(acquired.route())) {
-      NANOS_BY_CONNECTION.merge(acquired, took, Math::min);
+      NANOS_BY_CONNECTION.merge(acquired, handshakeNanos, Math::min);
     }
     opened = false;
     roundTrip = NANOS_BY_CONNECTION.getOrDefault(acquired, UNKNOWN);
@@ -75,7 +75,7 @@ final class Handshakes {
 
   /** Opening a tunnel takes several round trips, which OkHttp does not tell apart. */
   private boolean isTimed(Route route) {
-    return route.socketAddress().equals(dialled)
+    return route.socketAddress().equals(connectAddress)
         && route.proxy().type() != Proxy.Type.SOCKS
         && !route.requiresTunnel();
   }

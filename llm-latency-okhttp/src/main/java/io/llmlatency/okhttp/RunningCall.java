@@ -14,24 +14,24 @@ final class RunningCall {
   private static final long TIMER_HEAD_START_NANOS = 100_000_000;
 
   private final CallOrigin origin;
-  private final boolean heard;
+  private final boolean hasListener;
   private volatile long timerStart = System.nanoTime();
   private volatile @Nullable Upload upload;
 
   /** Weak, since OkHttp keeps the call, and a dropped response must still be noticed. */
   private volatile @Nullable WeakReference<HttpExchange> download;
 
-  private RunningCall(HttpRecorder recorder, boolean heard) {
+  private RunningCall(HttpRecorder recorder, boolean hasListener) {
     this.origin = recorder.captureOrigin();
-    this.heard = heard;
+    this.hasListener = hasListener;
   }
 
   /** A call whose events reach a {@link ConnectionListener}. */
-  static RunningCall heard(HttpRecorder recorder) {
+  static RunningCall withListener(HttpRecorder recorder) {
     return new RunningCall(recorder, true);
   }
 
-  static RunningCall unheard(HttpRecorder recorder) {
+  static RunningCall withoutListener(HttpRecorder recorder) {
     return new RunningCall(recorder, false);
   }
 
@@ -39,8 +39,8 @@ final class RunningCall {
     return origin;
   }
 
-  boolean isHeard() {
-    return heard;
+  boolean hasListener() {
+    return hasListener;
   }
 
   void dispatched() {
@@ -83,7 +83,7 @@ final class RunningCall {
   }
 
   private void reportCancellation(Call call, HttpExchange exchange) {
-    if (hasRunOutOfTime(call) && !isCalledByEventSource()) {
+    if (hasRunOutOfTime(call) && !EventSourceDetector.isOnStack()) {
       exchange.failed(new InterruptedIOException("timeout"));
     } else {
       exchange.closed();
@@ -94,12 +94,5 @@ final class RunningCall {
     long limit = call.timeout().timeoutNanos();
     long headStart = Math.min(TIMER_HEAD_START_NANOS, limit / 4);
     return limit > 0 && System.nanoTime() - timerStart >= limit - headStart;
-  }
-
-  /** okhttp-sse stops the call's timer before it reads a stream, and shows that in no other way. */
-  private static boolean isCalledByEventSource() {
-    return StackWalker.getInstance()
-        .walk(
-            frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".RealEventSource")));
   }
 }

@@ -22,7 +22,9 @@ final class RunningCalls implements Interceptor {
 
   @Override
   public Response intercept(Chain chain) throws IOException {
-    running.computeIfAbsent(chain.call(), unused -> RunningCall.unheard(recorder)).dispatched();
+    running
+        .computeIfAbsent(chain.call(), unused -> RunningCall.withoutListener(recorder))
+        .dispatched();
     try {
       return chain.proceed(chain.request());
     } finally {
@@ -34,9 +36,9 @@ final class RunningCalls implements Interceptor {
     return recorder;
   }
 
-  /** Notes, on the caller's thread, a call whose events will be heard. */
+  /** Notes, on the caller's thread, a call whose events reach a {@link ConnectionListener}. */
   RunningCall add(Call call) {
-    RunningCall added = RunningCall.heard(recorder);
+    RunningCall added = RunningCall.withListener(recorder);
     running.put(call, added);
     return added;
   }
@@ -44,7 +46,7 @@ final class RunningCalls implements Interceptor {
   /** Returns what is known of a call, which is nothing if the measuring interceptor is alone. */
   RunningCall get(Call call) {
     RunningCall known = running.get(call);
-    return known != null ? known : RunningCall.unheard(recorder);
+    return known != null ? known : RunningCall.withoutListener(recorder);
   }
 
   void remove(Call call) {

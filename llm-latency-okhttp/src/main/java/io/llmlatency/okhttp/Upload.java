@@ -37,7 +37,7 @@ final class Upload extends RequestBody {
     this.body = body;
     this.recorder = recorder;
     this.needsCopy = !wasPeeked;
-    this.timedByListener = call.isHeard();
+    this.timedByListener = call.hasListener();
     this.exchange = exchange;
   }
 

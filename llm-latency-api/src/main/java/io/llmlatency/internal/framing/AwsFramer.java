@@ -84,7 +84,7 @@ final class AwsFramer implements Framer {
     } else if (hasHeader(MESSAGE_TYPE, EXCEPTION) || hasHeader(MESSAGE_TYPE, ERROR)) {
       events.failure();
     } else {
-      EventBuffer.handOn(frame.bytes, payload, end, events);
+      EventBuffer.emit(frame.bytes, payload, end, events);
     }
   }
 
@@ -93,7 +93,7 @@ final class AwsFramer implements Framer {
     String encoded = JsonTree.parse(frame.bytes, from, to).get("bytes").text();
     try {
       byte[] event = Base64.getDecoder().decode(Objects.requireNonNullElse(encoded, ""));
-      EventBuffer.handOn(event, 0, event.length, events);
+      EventBuffer.emit(event, 0, event.length, events);
     } catch (IllegalArgumentException e) {
       throw new IOException("a chunk is not base64", e);
     }

@@ -9,7 +9,7 @@ final class EventBuffer {
   static final int MAX_BYTES = 32 << 20;
 
   private static final byte[] NO_BYTES = {};
-  private static final int MOST_BYTES_KEPT = 64 << 10;
+  private static final int MAX_BYTES_KEPT = 64 << 10;
 
   /** Most events arrive whole and are read where they lie, so this starts empty. */
   byte[] bytes = NO_BYTES;
@@ -31,19 +31,19 @@ final class EventBuffer {
 
   /** Hands on the content, unless it is blank, and empties the buffer. */
   void flushTo(Framer.Events events) {
-    handOn(bytes, 0, size, events);
+    emit(bytes, 0, size, events);
     clear();
   }
 
   void clear() {
     size = 0;
-    if (bytes.length > MOST_BYTES_KEPT) {
+    if (bytes.length > MAX_BYTES_KEPT) {
       bytes = NO_BYTES;
     }
   }
 
   /** Hands on {@code bytes[from, to)}, trimmed, unless it is blank. */
-  static void handOn(byte[] bytes, int from, int to, Framer.Events events) {
+  static void emit(byte[] bytes, int from, int to, Framer.Events events) {
     while (from < to && isSpace(bytes[from])) {
       from++;
     }

@@ -66,13 +66,13 @@ public final class GzipFramer implements Framer {
   /** Returns the position of the first byte that was not used. */
   private int inflate(byte[] bytes, int from, int to) throws IOException {
     inflater.setInput(bytes, from, to - from);
-    long handedOn = inflater.getBytesWritten();
+    long emitted = inflater.getBytesWritten();
     try {
-      for (int size; (size = inflater.inflate(inflated)) > 0; handedOn += size) {
+      for (int size; (size = inflater.inflate(inflated)) > 0; emitted += size) {
         plain.feed(inflated, 0, size);
       }
     } catch (DataFormatException e) {
-      plain.feed(inflated, 0, (int) (inflater.getBytesWritten() - handedOn));
+      plain.feed(inflated, 0, (int) (inflater.getBytesWritten() - emitted));
       throw new IOException("the gzip data is corrupt", e);
     }
     if (!inflater.finished()) {

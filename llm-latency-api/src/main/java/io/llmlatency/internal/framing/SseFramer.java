@@ -2,7 +2,7 @@ package io.llmlatency.internal.framing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.llmlatency.internal.json.Scan;
+import io.llmlatency.internal.json.ByteScanner;
 import java.io.IOException;
 
 /**
@@ -42,7 +42,7 @@ final class SseFramer implements Framer {
         partialLine.append(bytes, from, end);
         completePartialLine();
       } else if (isLoneDataLine(bytes, from, end, to)) {
-        EventBuffer.handOn(bytes, from + DATA.length, end++, events);
+        EventBuffer.emit(bytes, from + DATA.length, end++, events);
       } else {
         readLine(bytes, from, end);
       }
@@ -106,9 +106,9 @@ final class SseFramer implements Framer {
   }
 
   private static int endOfLine(byte[] bytes, int from, int to) {
-    int i = Scan.toControl(bytes, from, to);
+    int i = ByteScanner.toControl(bytes, from, to);
     while (i < to && bytes[i] != '\n' && bytes[i] != '\r') {
-      i = Scan.toControl(bytes, i + 1, to);
+      i = ByteScanner.toControl(bytes, i + 1, to);
     }
     return i;
   }

@@ -49,7 +49,7 @@ final class JsonNode implements Json {
     this.index = index;
   }
 
-  void become(JsonToken type, @Nullable String name, int start) {
+  void reset(JsonToken type, @Nullable String name, int start) {
     this.type = type;
     this.name = name;
     this.nameHash = Objects.hashCode(name);
@@ -124,7 +124,7 @@ final class JsonNode implements Json {
         return unescaped(document);
       }
     }
-    if (lastText == null || !spells(lastText, document, start + 1, end)) {
+    if (lastText == null || !equalsAscii(lastText, document, start + 1, end)) {
       lastText = new String(document, start + 1, end - start - 1, UTF_8);
     }
     return lastText;
@@ -144,7 +144,7 @@ final class JsonNode implements Json {
     return millis >= 0 && millis <= LONGEST_MILLIS ? Durations.ofMillis(millis) : null;
   }
 
-  private static boolean spells(String text, byte[] bytes, int from, int to) {
+  private static boolean equalsAscii(String text, byte[] bytes, int from, int to) {
     boolean same = text.length() == to - from;
     for (int i = 0; same && i < text.length(); i++) {
       same = text.charAt(i) == bytes[from + i];

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Indexes JSON documents in one pass of Jackson's streaming parser, in bounded memory.
  *
  * <p>Making a parser costs as much as reading an event with it. So readers are pooled, and each
- * shows its parser one document after another, as a single stream.
+ * feeds its parser one document after another, as a single stream.
  */
 public final class JsonReader implements AutoCloseable {
   /** No format looks deeper; what lies below is skipped. */
@@ -30,9 +30,9 @@ public final class JsonReader implements AutoCloseable {
   private static final int MAX_NODES = 200_000;
 
   /** A parser remembers every name that it has seen, and a tree keeps its largest size. */
-  private static final int RETIREMENT_BYTES = 1 << 20;
+  private static final int MAX_BYTES_FOR_REUSE = 1 << 20;
 
-  private static final int RETIREMENT_NODES = 512;
+  private static final int MAX_NODES_FOR_REUSE = 512;
 
   private static final byte[] BOM = "\uFEFF".getBytes(UTF_8);
 
@@ -80,11 +80,13 @@ public final class JsonReader implements AutoCloseable {
 
   @Override
   public void close() {
-    ownTree.forgetDocument();
-    documents.forget();
-    boolean fit =
-        !midDocument && documents.shown < RETIREMENT_BYTES && ownTree.capacity() < RETIREMENT_NODES;
-    if (!fit || !POOL.compareAndSet(slot(), null, this)) {
+    ownTree.clear();
+    documents.clear();
+    boolean reusable =
+        !midDocument
+            && documents.bytesRead < MAX_BYTES_FOR_REUSE
+            && ownTree.capacity() < MAX_NODES_FOR_REUSE;
+    if (!reusable || !POOL.compareAndSet(slot(), null, this)) {
       try {
         parser.close();
       } catch (IOException e) {
@@ -95,9 +97,9 @@ public final class JsonReader implements AutoCloseable {
 
   Json readInto(JsonTree tree, byte[] bytes, int from, int to) {
     midDocument = true;
-    boolean marked =
+    boolean hasBom =
         Arrays.equals(bytes, from, Math.min(to, from + BOM.length), BOM, 0, BOM.length);
-    documents.show(bytes, marked ? from + BOM.length : from, to);
+    documents.setDocument(bytes, hasBom ? from + BOM.length : from, to);
     tree.reset(bytes);
     try {
       if (parser.nextToken() == null) {
@@ -167,23 +169,23 @@ public final class JsonReader implements AutoCloseable {
     private byte @Nullable [] bytes;
     private int next;
     private int end;
-    private long shown;
-    private long shownBeforeIndexZero;
+    private long bytesRead;
+    private long streamOffset;
 
-    void show(byte[] document, int from, int to) {
+    void setDocument(byte[] document, int from, int to) {
       bytes = document;
       next = from;
       end = to;
-      shownBeforeIndexZero = shown - from;
+      streamOffset = bytesRead - from;
     }
 
-    void forget() {
+    void clear() {
       bytes = null;
     }
 
     /** Turns a position in the stream into one in the present document's array. */
     int indexOf(long position) {
-      return (int) (position - shownBeforeIndexZero);
+      return (int) (position - streamOffset);
     }
 
     @Override
@@ -196,9 +198,9 @@ public final class JsonReader implements AutoCloseable {
       next += count;
       if (count < length) {
         buffer[offset + count++] = ' ';
-        forget();
+        clear();
       }
-      shown += count;
+      bytesRead += count;
       return count;
     }
 

@@ -23,7 +23,7 @@ public final class JsonTree {
     return JsonNode.ABSENT;
   }
 
-  /** Returns the value that the text spells, or an absent value if it is malformed. */
+  /** Returns the parsed text, or an absent value if it is malformed. */
   public static Json parse(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     return parse(bytes, 0, bytes.length);
@@ -42,7 +42,7 @@ public final class JsonTree {
     size = 0;
   }
 
-  void forgetDocument() {
+  void clear() {
     reset(NO_BYTES);
   }
 
@@ -51,7 +51,7 @@ public final class JsonTree {
       nodes.add(new JsonNode(this, size));
     }
     JsonNode node = nodes.get(size++);
-    node.become(type, name, start);
+    node.reset(type, name, start);
     return node;
   }
 

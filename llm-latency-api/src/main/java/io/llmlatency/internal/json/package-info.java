@@ -1,6 +1,4 @@
-/**
- * Reads JSON without decoding its text, which is most of it and none of this library's business.
- */
+/** Reads JSON without decoding its text, which is most of it and is never needed. */
 @NullMarked
 package io.llmlatency.internal.json;
 

@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the evidence of one try at an answer, and gives it up exactly once. Thread-safe. */
+/** Collects the evidence of one attempt, and passes it on exactly once, at its end. Thread-safe. */
 final class Attempt {
   /**
    * A client that finds its pooled connection closed sends again at once. That is network time, and
@@ -41,7 +41,7 @@ final class Attempt {
   private Usage usage = Usage.NONE;
   private ServerTimings timings = ServerTimings.NONE;
   private @Nullable Duration sent;
-  private @Nullable Ending foregone;
+  private @Nullable Ending pendingEnding;
   private @Nullable Duration inDispatcherSince;
   private boolean refused;
   private boolean ended;
@@ -60,7 +60,7 @@ final class Attempt {
     request = described;
   }
 
-  /** Runs {@code action} just before the evidence is given up, or now if it has been. */
+  /** Runs {@code action} just before the attempt ends, or now if it has ended. */
   void beforeEnd(Runnable action) {
     synchronized (this) {
       if (!ended) {
@@ -150,7 +150,7 @@ final class Attempt {
     timeline.headers(Durations.ofNanos(arrivals.lastActivity()));
     reply.httpStatus(status);
     if (status >= 300) {
-      foregone = new Ending(Outcome.ERROR, Integer.toString(status));
+      pendingEnding = new Ending(Outcome.ERROR, Integer.toString(status));
     }
   }
 
@@ -182,7 +182,7 @@ final class Attempt {
   synchronized CallInFlight.Stage stage() {
     if (arrivals.hasOutput()) {
       return CallInFlight.Stage.ANSWERED;
-    } else if (ended || foregone != null) {
+    } else if (ended || pendingEnding != null) {
       return CallInFlight.Stage.ENDED;
     }
     boolean undispatched =
@@ -199,8 +199,8 @@ final class Attempt {
 
   /** Notes that the answer is whole, so that a caller who stops here has not cancelled it. */
   synchronized void answerComplete() {
-    if (foregone == null) {
-      foregone = Ending.OK;
+    if (pendingEnding == null) {
+      pendingEnding = Ending.OK;
     }
   }
 
@@ -223,15 +223,17 @@ final class Attempt {
       if (now) {
         arrivals.interrupted(call.elapsedNanos());
       }
-      evidence = evidence(overruled(ending));
+      evidence = evidence(finalEnding(ending));
     }
     beforeEnd.forEach(Runnable::run);
     onEnd.accept(evidence);
   }
 
-  private Ending overruled(Ending ending) {
-    boolean saysLess = ending.isByCaller() || ending.outcome() == Outcome.TRUNCATED;
-    return foregone != null && (saysLess || foregone.outcome().isFailure()) ? foregone : ending;
+  private Ending finalEnding(Ending ending) {
+    boolean lessSpecific = ending.isByCaller() || ending.outcome() == Outcome.TRUNCATED;
+    return pendingEnding != null && (lessSpecific || pendingEnding.outcome().isFailure())
+        ? pendingEnding
+        : ending;
   }
 
   private Evidence evidence(Ending ending) {

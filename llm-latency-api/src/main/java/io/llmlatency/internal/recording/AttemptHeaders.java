@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class AttemptHeaders {
   private static final Pattern STAINLESS_RETRIES = Pattern.compile("^(\\d{1,4})$");
   private static final Pattern AWS_ATTEMPT = Pattern.compile("\\battempt=(\\d{1,4})\\b");
-  private static final Pattern AWS_MOST = Pattern.compile("\\bmax=(\\d{1,4})\\b");
+  private static final Pattern AWS_MAX = Pattern.compile("\\bmax=(\\d{1,4})\\b");
 
   private AttemptHeaders() {}
 
@@ -21,9 +21,9 @@ final class AttemptHeaders {
   }
 
   /** Returns how many attempts the SDK will make at most, if it says. */
-  static @Nullable Integer most(OutgoingRequest request) {
-    int most = find(AWS_MOST, request.header("amz-sdk-request"));
-    return most == 0 ? null : most;
+  static @Nullable Integer maxAttempts(OutgoingRequest request) {
+    int maxAttempts = find(AWS_MAX, request.header("amz-sdk-request"));
+    return maxAttempts == 0 ? null : maxAttempts;
   }
 
   private static int find(Pattern number, @Nullable String header) {

@@ -7,8 +7,8 @@ import io.llmlatency.call.Output;
 import io.llmlatency.call.Usage;
 import io.llmlatency.internal.Names;
 import io.llmlatency.internal.formats.Providers;
+import io.llmlatency.internal.json.ChunkTemplate;
 import io.llmlatency.internal.json.JsonReader;
-import io.llmlatency.internal.json.Lookalike;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.ReplySink;
 import io.llmlatency.wire.WireFormat;
@@ -26,8 +26,8 @@ final class EventReader extends Chunk implements ReplySink {
   private static final int MOST_EMPTY_OPENERS = 2;
 
   private final WireFormat format;
-  private final Lookalike lookalike = new Lookalike();
-  private @Nullable Output lookalikeOutput;
+  private final ChunkTemplate template = new ChunkTemplate();
+  private @Nullable Output templateOutput;
   private @Nullable Ending ending;
   private @Nullable String id;
   private @Nullable String model;
@@ -46,8 +46,8 @@ final class EventReader extends Chunk implements ReplySink {
 
   /** Reads one event, and returns false if it is malformed. Text that is no JSON is a ping. */
   boolean read(byte[] bytes, int from, int to) {
-    if (lookalikeOutput != null && lookalike.matches(bytes, from, to)) {
-      attempt.output(lookalikeOutput);
+    if (templateOutput != null && template.matches(bytes, from, to)) {
+      attempt.output(templateOutput);
       return true;
     }
     if (Arrays.equals(bytes, from, to, DONE, 0, DONE.length)) {
@@ -62,9 +62,9 @@ final class EventReader extends Chunk implements ReplySink {
       if (event.isPresent()) {
         parsedEvents++;
         format.readEvent(event, this);
-        lookalikeOutput = commit();
-        if (lookalikeOutput != null) {
-          lookalike.learn(event, bytes, from, to);
+        templateOutput = commit();
+        if (templateOutput != null) {
+          template.learn(event, bytes, from, to);
         }
       }
       return event.isPresent();

@@ -147,7 +147,7 @@ final class Exchange implements HttpExchange {
   @Override
   public void closed() {
     // OpenAI's and Anthropic's SDKs close a dropped stream from a Cleaner, long after its last use.
-    if (isCleaner(Thread.currentThread())) {
+    if (CleanerThreads.isCurrent()) {
       attempt.endAtLastActivity(Ending.ABANDONED);
     } else {
       attempt.endNow(Ending.CANCELLED);
@@ -160,11 +160,5 @@ final class Exchange implements HttpExchange {
     if (inFlight != null) {
       inFlight.alsoOwnedBy(owner);
     }
-  }
-
-  /** The JDK gives a cleaner a thread of an internal class, which no application can make. */
-  private static boolean isCleaner(Thread thread) {
-    return thread.getClass().getName().startsWith("jdk.internal.")
-        && thread.getName().startsWith("Cleaner-");
   }
 }

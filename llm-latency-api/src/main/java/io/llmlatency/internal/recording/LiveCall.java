@@ -23,14 +23,14 @@ import java.util.function.Predicate;
  */
 final class LiveCall {
   private final Pipeline pipeline;
-  private final Moment start;
+  private final Timestamp start;
   private final List<Observer> observers;
   private final CompletableFuture<CallRecord> recorded = new CompletableFuture<>();
 
   /** An observer and its listener, which a fault is blamed on. */
   record Observer(CallListener listener, CallObserver observer) {}
 
-  LiveCall(Pipeline pipeline, Moment start, List<Observer> observers) {
+  LiveCall(Pipeline pipeline, Timestamp start, List<Observer> observers) {
     this.pipeline = pipeline;
     this.start = start;
     this.observers = observers;

@@ -26,7 +26,7 @@ public final class MeasuredIterator<T extends @Nullable Object> implements Token
   @Override
   public boolean hasNext() {
     recorder.consumerReady();
-    Wrapping before = recorder.enter();
+    WrappedCall before = recorder.enter();
     boolean more;
     try {
       more = source.hasNext();
@@ -45,7 +45,7 @@ public final class MeasuredIterator<T extends @Nullable Object> implements Token
   @Override
   public T next() {
     recorder.consumerReady();
-    Wrapping before = recorder.enter();
+    WrappedCall before = recorder.enter();
     try {
       T element = source.next();
       recorder.element(element, reader);

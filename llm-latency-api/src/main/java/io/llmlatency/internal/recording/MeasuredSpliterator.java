@@ -57,7 +57,7 @@ public final class MeasuredSpliterator<T extends @Nullable Object> implements Sp
   /** Runs {@code advance}, which says whether more may follow. */
   private boolean pull(Consumer<? super T> action, Predicate<Consumer<T>> advance) {
     recorder.consumerReady();
-    Wrapping before = recorder.enter();
+    WrappedCall before = recorder.enter();
     boolean more;
     try {
       more = advance.test(element -> deliver(element, action, before));
@@ -80,7 +80,7 @@ public final class MeasuredSpliterator<T extends @Nullable Object> implements Sp
   /**
    * What the consumer does, its own LLM calls and exceptions included, is not part of this call.
    */
-  private void deliver(T element, Consumer<? super T> action, @Nullable Wrapping outer) {
+  private void deliver(T element, Consumer<? super T> action, @Nullable WrappedCall outer) {
     recorder.element(element, reader);
     inConsumer = true;
     recorder.leave(outer);

@@ -26,7 +26,7 @@ public final class MeasuredSubscriber<T> implements Flow.Subscriber<T> {
   private final Flow.Subscriber<? super T> downstream;
   private final TokenReader<? super T> reader;
   private final Demand demand;
-  private final @Nullable Wrapping outer;
+  private final @Nullable WrappedCall outer;
 
   private MeasuredSubscriber(
       Recorder recorder, Flow.Subscriber<? super T> downstream, TokenReader<? super T> reader) {
@@ -82,7 +82,7 @@ public final class MeasuredSubscriber<T> implements Flow.Subscriber<T> {
   public void onNext(T element) {
     demand.deliveryStarted();
     recorder.element(element, reader);
-    Wrapping before = recorder.stepAside(outer);
+    WrappedCall before = recorder.suspend(outer);
     try {
       downstream.onNext(element);
     } catch (Throwable failure) {
@@ -107,7 +107,7 @@ public final class MeasuredSubscriber<T> implements Flow.Subscriber<T> {
   }
 
   private void signalOutsideCall(Runnable signal) {
-    Wrapping before = recorder.stepAside(outer);
+    WrappedCall before = recorder.suspend(outer);
     try {
       signal.run();
     } finally {

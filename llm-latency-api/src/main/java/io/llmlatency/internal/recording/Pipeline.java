@@ -48,7 +48,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** Returns the pipeline of an {@code LlmLatency}, whose public API does not show it. */
   public static Pipeline behind(HttpRecorder recorder) {
-    return ((Exchanges) recorder).pipeline();
+    return ((DefaultHttpRecorder) recorder).pipeline();
   }
 
   /** Returns the listeners of a type, in the order in which they were added. */
@@ -107,11 +107,11 @@ public final class Pipeline implements AutoCloseable {
     return ticker.getAsLong();
   }
 
-  Moment now() {
-    return new Moment(wallClock.instant().truncatedTo(ChronoUnit.MICROS), nanoTime());
+  Timestamp now() {
+    return new Timestamp(wallClock.instant().truncatedTo(ChronoUnit.MICROS), nanoTime());
   }
 
-  LiveCall start(List<CallListener> bound, Moment start, CallRequest request) {
+  LiveCall start(List<CallListener> bound, Timestamp start, CallRequest request) {
     List<LiveCall.Observer> observers = new ArrayList<>(bound.size());
     faults.forEach(
         bound,

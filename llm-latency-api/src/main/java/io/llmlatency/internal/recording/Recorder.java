@@ -23,26 +23,30 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ReachabilityFenceUsage") // Nothing before a fence throws.
 public final class Recorder implements CallRecorder {
-  private final Wrappings wrappings;
-  private final Wrapping wrapping;
+  private final WrappedCallRegistry wrappedCalls;
+  private final WrappedCall wrappedCall;
   private final Attempt attempt;
   private final Faults faults;
   private final Chunk chunk;
 
-  private Recorder(Wrappings wrappings, Wrapping wrapping, Faults faults) {
-    this.wrappings = wrappings;
-    this.wrapping = wrapping;
-    this.attempt = wrapping.own();
+  private Recorder(WrappedCallRegistry wrappedCalls, WrappedCall wrappedCall, Faults faults) {
+    this.wrappedCalls = wrappedCalls;
+    this.wrappedCall = wrappedCall;
+    this.attempt = wrappedCall.own();
     this.faults = faults;
     this.chunk = new Chunk(attempt);
   }
 
   /** Starts a call now. */
   public static Recorder start(
-      Pipeline pipeline, Wrappings wrappings, List<CallListener> listeners, CallRequest request) {
-    Wrapping wrapping = Wrapping.start(pipeline, listeners, request, wrappings.current());
-    Recorder recorder = new Recorder(wrappings, wrapping, pipeline.faults());
-    wrapping.ownedBy(recorder);
+      Pipeline pipeline,
+      WrappedCallRegistry wrappedCalls,
+      List<CallListener> listeners,
+      CallRequest request) {
+    WrappedCall wrappedCall =
+        WrappedCall.start(pipeline, listeners, request, wrappedCalls.current());
+    Recorder recorder = new Recorder(wrappedCalls, wrappedCall, pipeline.faults());
+    wrappedCall.ownedBy(recorder);
     return recorder;
   }
 
@@ -83,12 +87,12 @@ public final class Recorder implements CallRecorder {
 
   @Override
   public String handle() {
-    return wrappings.handleOf(wrapping);
+    return wrappedCalls.handleOf(wrappedCall);
   }
 
   @Override
   public CallScope makeCurrent() {
-    Wrapping before = enter();
+    WrappedCall before = enter();
     CallScope tracing = attempt.call().makeCurrent();
     return () -> {
       tracing.close();
@@ -109,23 +113,23 @@ public final class Recorder implements CallRecorder {
   }
 
   /** Lets HTTP requests on this thread join, as a lazy source makes them while it is read. */
-  @Nullable Wrapping enter() {
-    return wrappings.swap(wrapping);
+  @Nullable WrappedCall enter() {
+    return wrappedCalls.swap(wrappedCall);
   }
 
   /** The wrapper that is current on this thread. */
-  @Nullable Wrapping current() {
-    return wrappings.current();
+  @Nullable WrappedCall current() {
+    return wrappedCalls.current();
   }
 
   /** Gives way to {@code outer} if this call is current, and returns what {@link #leave} needs. */
-  @Nullable Wrapping stepAside(@Nullable Wrapping outer) {
-    Wrapping current = wrappings.current();
-    return current == wrapping ? wrappings.swap(outer) : current;
+  @Nullable WrappedCall suspend(@Nullable WrappedCall outer) {
+    WrappedCall current = wrappedCalls.current();
+    return current == wrappedCall ? wrappedCalls.swap(outer) : current;
   }
 
-  void leave(@Nullable Wrapping before) {
-    wrappings.swap(before);
+  void leave(@Nullable WrappedCall before) {
+    wrappedCalls.swap(before);
   }
 
   void consumerReady() {

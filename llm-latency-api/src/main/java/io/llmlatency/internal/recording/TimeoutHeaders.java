@@ -24,7 +24,7 @@ final class TimeoutHeaders {
         .idle(kept(known.idle().orElseGet(() -> seconds(request, "X-Stainless-Read-Timeout"))))
         .total(kept(known.total().orElseGet(() -> seconds(request, "X-Stainless-Timeout"))))
         .deadline(kept(known.deadline().orElseGet(() -> shortestDeadline(request))))
-        .maxAttempts(known.maxAttempts().orElseGet(() -> AttemptHeaders.most(request)))
+        .maxAttempts(known.maxAttempts().orElseGet(() -> AttemptHeaders.maxAttempts(request)))
         .build();
   }
 

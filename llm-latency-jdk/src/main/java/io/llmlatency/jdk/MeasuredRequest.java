@@ -15,7 +15,7 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one LLM call, and reports it. */
-final class Transfer {
+final class MeasuredRequest {
   private final HttpExchange exchange;
   private final HttpRequest original;
   private final boolean wasPeeked;
@@ -28,7 +28,7 @@ final class Transfer {
     CompletableFuture<HttpResponse<T>> send(HttpRequest request, BodyHandler<T> handler);
   }
 
-  Transfer(HttpExchange exchange, HttpRequest original, boolean wasPeeked) {
+  MeasuredRequest(HttpExchange exchange, HttpRequest original, boolean wasPeeked) {
     this.exchange = exchange;
     this.original = original;
     this.wasPeeked = wasPeeked;
@@ -37,7 +37,7 @@ final class Transfer {
   <T> HttpResponse<T> send(HttpClient client, BodyHandler<T> handler)
       throws IOException, InterruptedException {
     try (CallScope unused = exchange.makeCurrent()) {
-      return forCaller(client.send(measuredRequest(), measured(handler)));
+      return forCaller(client.send(requestToSend(), measured(handler)));
     } catch (Throwable failure) {
       exchange.failed(failure);
       throw failure;
@@ -47,7 +47,7 @@ final class Transfer {
   <T> CompletableFuture<HttpResponse<T>> sendAsync(AsyncSender<T> sender, BodyHandler<T> handler) {
     CompletableFuture<HttpResponse<T>> sent;
     try (CallScope unused = exchange.makeCurrent()) {
-      sent = sender.send(measuredRequest(), measured(handler));
+      sent = sender.send(requestToSend(), measured(handler));
     } catch (Throwable failure) {
       exchange.failed(failure);
       throw failure;
@@ -74,7 +74,7 @@ final class Transfer {
     (sent.isDone() ? sent.newIncompleteFuture() : sent).cancel(true);
   }
 
-  private HttpRequest measuredRequest() {
+  private HttpRequest requestToSend() {
     Upload upload = new Upload(original.bodyPublisher().orElseThrow(), exchange, !wasPeeked);
     HttpRequest.Builder request =
         Requests.without(original, Requests.controlHeaders(original))
@@ -103,11 +103,11 @@ final class Transfer {
   private <T> HttpResponse<T> forCaller(HttpResponse<T> response) {
     answered.complete(null);
     return new CallersResponse<>(
-        response, asMade(response), DroppedBodies.watch(response.body(), exchange));
+        response, callersRequest(response), DroppedBodies.watch(response.body(), exchange));
   }
 
   /** Returns the request as its maker knows it, so that sending it again starts afresh. */
-  private HttpRequest asMade(HttpResponse<?> response) {
+  private HttpRequest callersRequest(HttpResponse<?> response) {
     if (response.previousResponse().isEmpty()) {
       return original;
     }

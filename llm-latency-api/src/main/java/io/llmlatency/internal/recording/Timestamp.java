@@ -3,4 +3,4 @@ package io.llmlatency.internal.recording;
 import java.time.Instant;
 
 /** One instant on both clocks: the wall clock places a call, the monotonic one times it. */
-record Moment(Instant wall, long nanos) {}
+record Timestamp(Instant wall, long nanos) {}

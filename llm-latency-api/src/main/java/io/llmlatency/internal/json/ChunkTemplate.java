@@ -12,7 +12,7 @@ import java.util.Arrays;
  * it has the template's bytes everywhere else, and a well-formed value of the same kind in each
  * hole, empty only where the template's was. Anything doubtful does not match.
  */
-public final class Lookalike {
+public final class ChunkTemplate {
   private static final int MAX_TEMPLATE_BYTES = 4_096;
   private static final int MAX_DIGITS = 18;
   private static final int NO_MATCH = -1;
@@ -106,7 +106,7 @@ public final class Lookalike {
   }
 
   private static int endOfContent(byte[] bytes, int from, int to) {
-    int end = Scan.backPastSpaces(bytes, from, to - 1);
+    int end = ByteScanner.backPastSpaces(bytes, from, to - 1);
     while (end > from && bytes[end - 1] == ' ') {
       end--;
     }
@@ -127,7 +127,7 @@ public final class Lookalike {
       return NO_MATCH;
     }
     int i = start + 1;
-    while (i != NO_MATCH && (i = Scan.pastPlainText(bytes, i, end)) < end) {
+    while (i != NO_MATCH && (i = ByteScanner.pastPlainText(bytes, i, end)) < end) {
       byte b = bytes[i];
       if (b == '"') {
         return i + 1;

@@ -5,16 +5,16 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * Skips dull bytes eight at a time. Each method may stop short by up to seven bytes, but never
+ * Skips ordinary bytes eight at a time. Each method may stop short by up to seven bytes, but never
  * passes one that matters, so the caller goes on byte by byte.
  */
-public final class Scan {
+public final class ByteScanner {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long EACH_BYTE = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
 
-  private Scan() {}
+  private ByteScanner() {}
 
   /** Skips towards the first control character, such as a line end. */
   public static int toControl(byte[] bytes, int from, int to) {
@@ -53,7 +53,7 @@ public final class Scan {
     return end;
   }
 
-  /** Marks the first byte below the bound, the first to borrow. Later marks may be wrong. */
+  /** Sets the high bit of the first byte below the bound. Later bytes may be marked wrongly. */
   private static long below(int bound, long word) {
     return (word - bound * EACH_BYTE) & ~word & HIGH_BITS;
   }

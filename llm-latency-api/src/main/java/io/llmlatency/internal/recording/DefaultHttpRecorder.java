@@ -19,17 +19,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises LLM calls among HTTP requests, and starts or joins a call for each. */
-public final class Exchanges implements HttpRecorder {
+public final class DefaultHttpRecorder implements HttpRecorder {
   private static final Duration NOTICEABLE_DISPATCHER_WAIT = Duration.ofMillis(10);
   private static final CallRequest UNWRAPPED = CallRequest.builder(Instant.EPOCH).build();
 
   private final Pipeline pipeline;
-  private final Wrappings wrappings;
+  private final WrappedCallRegistry wrappedCalls;
   private final List<WireFormat> formats;
 
-  public Exchanges(Pipeline pipeline, Wrappings wrappings, List<WireFormat> formats) {
+  public DefaultHttpRecorder(
+      Pipeline pipeline, WrappedCallRegistry wrappedCalls, List<WireFormat> formats) {
     this.pipeline = pipeline;
-    this.wrappings = wrappings;
+    this.wrappedCalls = wrappedCalls;
     this.formats = List.copyOf(formats);
   }
 
@@ -44,7 +45,7 @@ public final class Exchanges implements HttpRecorder {
 
   @Override
   public CallOrigin captureOrigin() {
-    return new Origin(pipeline, wrappings.current());
+    return new RequestOrigin(pipeline, wrappedCalls.current());
   }
 
   @Override
@@ -52,8 +53,9 @@ public final class Exchanges implements HttpRecorder {
     try {
       RequestReader reader = readerFor(http);
       if (reader != null) {
-        Origin.Turn now = new Origin.Turn(1, pipeline.now(), Duration.ZERO);
-        return Optional.ofNullable(read(http, reader, wrappings.current(), now));
+        RequestOrigin.AttemptStart now =
+            new RequestOrigin.AttemptStart(1, pipeline.now(), Duration.ZERO);
+        return Optional.ofNullable(read(http, reader, wrappedCalls.current(), now));
       }
     } catch (Throwable fault) {
       pipeline.faults().report(http, fault);
@@ -66,7 +68,7 @@ public final class Exchanges implements HttpRecorder {
     try {
       RequestReader reader = readerFor(request);
       if (reader != null) {
-        return Optional.ofNullable(start(request, reader, (Origin) origin));
+        return Optional.ofNullable(start(request, reader, (RequestOrigin) origin));
       }
     } catch (Throwable fault) {
       pipeline.faults().report(request, fault);
@@ -86,50 +88,54 @@ public final class Exchanges implements HttpRecorder {
     return null;
   }
 
-  private @Nullable Exchange start(OutgoingRequest http, RequestReader reader, Origin origin)
+  private @Nullable Exchange start(OutgoingRequest http, RequestReader reader, RequestOrigin origin)
       throws IOException {
-    Wrapping named = wrappings.byHandle(http.header(Names.CALL_HEADER));
-    Wrapping wrapping = named != null ? named : origin.wrapping();
-    Origin.Turn turn = origin.nextTurn();
-    CallRequest request = read(http, reader, wrapping, turn);
+    WrappedCall named = wrappedCalls.byHandle(http.header(Names.CALL_HEADER));
+    WrappedCall wrappedCall = named != null ? named : origin.wrappedCall();
+    RequestOrigin.AttemptStart start = origin.nextAttempt();
+    CallRequest request = read(http, reader, wrappedCall, start);
     if (request == null) {
       return null;
     }
 
     Attempt attempt;
-    if (wrapping != null) {
-      attempt = wrapping.join(turn.start(), request);
+    if (wrappedCall != null) {
+      attempt = wrappedCall.join(start.time(), request);
     } else {
-      LiveCall call = pipeline.start(origin.listeners(), turn.start(), request);
+      LiveCall call = pipeline.start(origin.listeners(), start.time(), request);
       attempt = new Attempt(call, request, call::end);
     }
     attempt.httpStarted();
-    if (Durations.atLeast(turn.dispatcherWait(), NOTICEABLE_DISPATCHER_WAIT)) {
+    if (Durations.atLeast(start.dispatcherWait(), NOTICEABLE_DISPATCHER_WAIT)) {
       attempt.flag(Flag.DISPATCHER_WAIT);
     }
     Map<String, String> headers = attempt.call().requestHeaders(name -> http.header(name) != null);
     Exchange exchange = new Exchange(attempt, reader, headers, pipeline.faults());
     exchange.trackIn(pipeline.inFlight());
     if (pipeline.isWatched()) {
-      pipeline.show(AttemptView.ofHttp(attempt, wrapping == null ? null : wrapping.request()));
+      pipeline.show(
+          AttemptView.ofHttp(attempt, wrappedCall == null ? null : wrappedCall.request()));
     }
     return exchange;
   }
 
   /** Returns null if the body shows that this is no LLM call. */
   private static @Nullable CallRequest read(
-      OutgoingRequest http, RequestReader reader, @Nullable Wrapping wrapping, Origin.Turn turn)
+      OutgoingRequest http,
+      RequestReader reader,
+      @Nullable WrappedCall wrappedCall,
+      RequestOrigin.AttemptStart start)
       throws IOException {
-    CallRequest wrapped = wrapping != null ? wrapping.request() : UNWRAPPED;
+    CallRequest wrapped = wrappedCall != null ? wrappedCall.request() : UNWRAPPED;
     String host = http.host().contains(":") ? "[" + http.host() + "]" : http.host();
     CallRequest.Builder known =
         wrapped.toBuilder()
-            .startedAt(turn.start().wall())
+            .startedAt(start.time().wall())
             .endpoint(host + ":" + http.port())
             .scenario(scenario(http, wrapped))
             .timeouts(TimeoutHeaders.complete(http))
             .tracedByClient(http.tracedByClient())
-            .attempt(Math.max(turn.number(), AttemptHeaders.number(http)));
+            .attempt(Math.max(start.number(), AttemptHeaders.number(http)));
     return reader.read(http.peekBody(), known, wrapped.model());
   }
 

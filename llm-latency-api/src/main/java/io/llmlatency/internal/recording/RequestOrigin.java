@@ -7,45 +7,45 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What was captured on the thread that made an HTTP request. */
-final class Origin implements CallOrigin {
+final class RequestOrigin implements CallOrigin {
   private final Pipeline pipeline;
-  private final @Nullable Wrapping wrapping;
+  private final @Nullable WrappedCall wrappedCall;
   private final List<CallListener> listeners;
-  private final Moment made;
+  private final Timestamp createdAt;
   private Duration dispatcherWait = Duration.ZERO;
-  private int turns;
+  private int attempts;
 
   /** One attempt of the request. Only the first begins when the request was made. */
-  record Turn(int number, Moment start, Duration dispatcherWait) {}
+  record AttemptStart(int number, Timestamp time, Duration dispatcherWait) {}
 
-  Origin(Pipeline pipeline, @Nullable Wrapping wrapping) {
+  RequestOrigin(Pipeline pipeline, @Nullable WrappedCall wrappedCall) {
     this.pipeline = pipeline;
-    this.wrapping = wrapping;
-    this.made = pipeline.now();
+    this.wrappedCall = wrappedCall;
+    this.createdAt = pipeline.now();
     this.listeners = pipeline.listenersBoundToCaller();
     noteDispatcher(/* inside= */ true);
   }
 
   @Override
   public synchronized void dispatched() {
-    dispatcherWait = Duration.ofNanos(pipeline.nanoTime() - made.nanos());
+    dispatcherWait = Duration.ofNanos(pipeline.nanoTime() - createdAt.nanos());
     noteDispatcher(/* inside= */ false);
   }
 
   private void noteDispatcher(boolean inside) {
-    if (wrapping != null && pipeline.isWatched()) {
-      wrapping.own().inDispatcher(inside);
+    if (wrappedCall != null && pipeline.isWatched()) {
+      wrappedCall.own().inDispatcher(inside);
     }
   }
 
-  synchronized Turn nextTurn() {
-    return ++turns == 1
-        ? new Turn(1, made, dispatcherWait)
-        : new Turn(turns, pipeline.now(), Duration.ZERO);
+  synchronized AttemptStart nextAttempt() {
+    return ++attempts == 1
+        ? new AttemptStart(1, createdAt, dispatcherWait)
+        : new AttemptStart(attempts, pipeline.now(), Duration.ZERO);
   }
 
-  @Nullable Wrapping wrapping() {
-    return wrapping;
+  @Nullable WrappedCall wrappedCall() {
+    return wrappedCall;
   }
 
   List<CallListener> listeners() {

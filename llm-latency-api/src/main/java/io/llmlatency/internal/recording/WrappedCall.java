@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A wrapper that starts under another one of the same model takes that one's call over.
  */
-final class Wrapping {
+final class WrappedCall {
   private final Pipeline pipeline;
   private final List<CallListener> listeners;
   private final CallRequest request;
@@ -43,23 +43,24 @@ final class Wrapping {
   /** A call whose attempt was cancelled, for a reason that only the wrapper can tell. */
   private record Cancelled(LiveCall call, Evidence evidence) {}
 
-  static Wrapping start(
+  static WrappedCall start(
       Pipeline pipeline,
       List<CallListener> listeners,
       CallRequest described,
-      @Nullable Wrapping outer) {
+      @Nullable WrappedCall outer) {
     if (outer != null && outer.request.model().equals(described.model())) {
-      Waiting unbegun = outer.takeUnbegun();
-      if (unbegun != null) {
-        return new Wrapping(pipeline, outer.listeners, outer.completed(described), unbegun.call());
+      Waiting unstarted = outer.takeUnstarted();
+      if (unstarted != null) {
+        return new WrappedCall(
+            pipeline, outer.listeners, outer.completed(described), unstarted.call());
       }
     }
-    Moment start = pipeline.now();
+    Timestamp start = pipeline.now();
     CallRequest started = described.toBuilder().startedAt(start.wall()).build();
-    return new Wrapping(pipeline, listeners, started, pipeline.start(listeners, start, started));
+    return new WrappedCall(pipeline, listeners, started, pipeline.start(listeners, start, started));
   }
 
-  private Wrapping(
+  private WrappedCall(
       Pipeline pipeline, List<CallListener> listeners, CallRequest started, LiveCall call) {
     this.pipeline = pipeline;
     this.listeners = listeners;
@@ -88,7 +89,7 @@ final class Wrapping {
   }
 
   /** Returns the attempt for an HTTP request that was made under this wrapper. */
-  Attempt join(Moment start, CallRequest described) {
+  Attempt join(Timestamp start, CallRequest described) {
     endCancelled(null);
     Waiting taken = takeWaiting();
     CallRequest.Builder joined = described.toBuilder();
@@ -131,7 +132,7 @@ final class Wrapping {
         .build();
   }
 
-  private synchronized @Nullable Waiting takeUnbegun() {
+  private synchronized @Nullable Waiting takeUnstarted() {
     return waiting == null || waiting.failure() != null ? null : takeWaiting();
   }
 
