@@ -17,6 +17,8 @@ public enum Figure {
   SERVER,
   /** {@link Phase#DECODE}. */
   DECODE,
+  /** {@link Phase#TAIL}. */
+  TAIL,
   /** {@link Timeline#firstToken}. */
   TTFT,
   /** {@link Timeline#firstAnswer}. */
@@ -37,6 +39,7 @@ public enum Figure {
       case PREFILL -> PREFILL;
       case SERVER -> SERVER;
       case DECODE -> DECODE;
+      case TAIL -> TAIL;
     };
   }
 
@@ -52,6 +55,7 @@ public enum Figure {
       case PREFILL -> call.phase(Phase.PREFILL);
       case SERVER -> unlessReadLate(call, Phase.SERVER);
       case DECODE -> unlessReadLate(call, Phase.DECODE);
+      case TAIL -> call.phase(Phase.TAIL);
       case TTFT -> call.timeline().firstToken();
       case FIRST_ANSWER -> call.timeline().firstAnswer();
       case TENTH_TOKEN -> call.timeline().tenthToken();

@@ -8,12 +8,16 @@ public enum Flag {
   BURST(true),
   /** The model reasoned before its first token, or probably did. */
   HIDDEN_REASONING(true),
+  /** The server did work besides inference, such as a search, a tool call or compaction. */
+  SERVER_WORK(true),
   /** Output lay unread while the caller was busy, so arrival times are late. */
   SLOW_CONSUMER(true),
   /** The client phase holds earlier attempts and their back-off. */
   BACK_OFF(true),
   /** The call waited at least 10 ms for the HTTP client's dispatcher. */
   DISPATCHER_WAIT(true),
+  /** The first output held several tokens. The time to make them is in decode, by the pace. */
+  HELD_TOKENS(false),
   /** The streamed reasoning was only a summary. */
   SUMMARIZED_REASONING(false),
   /** Several choices were generated side by side. */

@@ -10,8 +10,10 @@ public enum Phase {
   QUEUE,
   /** Processing the prompt. */
   PREFILL,
-  /** Time at the server that the evidence cannot split; see {@link CallRecord#unsplitReason}. */
+  /** Any other time at the server; see {@link CallRecord#unsplitReason}. */
   SERVER,
-  /** From the first token to the end of the call, plus generation that was not streamed. */
-  DECODE
+  /** Generating the answer, including tokens that were made before the first one arrived. */
+  DECODE,
+  /** From the last output to the end of a finished answer, if that is 100 ms or more. */
+  TAIL
 }

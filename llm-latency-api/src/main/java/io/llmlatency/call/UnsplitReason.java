@@ -10,8 +10,16 @@ public enum UnsplitReason {
   SLOW_CONSUMER,
   /** The answer came in one burst. */
   BURST,
-  /** The wait holds reasoning that was not streamed. */
+  /** The wait holds reasoning that was not streamed, and nothing shows how long it took. */
   HIDDEN_REASONING,
+  /** The first output held several tokens, and nothing shows how long they took. */
+  HELD_TOKENS,
+  /** The server did work besides inference, such as a search, a tool call or compaction. */
+  SERVER_WORK,
+  /** The server reported its queue, and this time is in none of its figures. */
+  UNREPORTED,
+  /** The response could not be read. */
+  UNREADABLE,
   /** Neither the prompt's tokens nor the request's bytes are known. */
   UNKNOWN_PROMPT_SIZE,
   /** The prompt is far longer than any that the floor rests on. */

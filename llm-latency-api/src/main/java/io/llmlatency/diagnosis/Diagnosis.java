@@ -73,6 +73,7 @@ public record Diagnosis(
           case QUEUE, PREFILL -> Names.of(main) + (estimated ? " (estimated)" : "");
           case CLIENT -> "waiting in the client";
           case SERVER -> "at the server";
+          case TAIL -> "after the last token";
           case NETWORK, DECODE -> Names.of(main);
         };
     return Words.time(breakdown.duration())

@@ -194,7 +194,7 @@ final class EndpointQueue {
   }
 
   private static Duration timeAfterQueue(CallRecord record) {
-    return Stream.of(Phase.PREFILL, Phase.SERVER, Phase.DECODE)
+    return Stream.of(Phase.PREFILL, Phase.SERVER, Phase.DECODE, Phase.TAIL)
         .flatMap(phase -> record.phase(phase).stream())
         .reduce(Duration.ZERO, Duration::plus);
   }

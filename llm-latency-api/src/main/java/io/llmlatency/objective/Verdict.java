@@ -58,7 +58,7 @@ enum Verdict {
     return switch (figure) {
       case TTFT, FIRST_ANSWER, TENTH_TOKEN ->
           Optional.of(call.duration()).filter(unused -> call.request().streamed());
-      case CLIENT, NETWORK, QUEUE, PREFILL, SERVER, DECODE, TPOT, DURATION -> figure.in(call);
+      case CLIENT, NETWORK, QUEUE, PREFILL, SERVER, DECODE, TAIL, TPOT, DURATION -> figure.in(call);
     };
   }
 }

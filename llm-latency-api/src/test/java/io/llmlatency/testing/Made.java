@@ -56,6 +56,7 @@ public final class Made {
       case NETWORK -> network(millis);
       case QUEUE -> queue(millis);
       case PREFILL -> prefill(millis);
+      case TAIL -> throw new IllegalArgumentException("a made call has no tail");
       case DECODE -> decode(millis);
       case CLIENT, SERVER -> throw new IllegalArgumentException(phase.name());
     };

@@ -42,7 +42,7 @@ final class PhaseSpans {
       case QUEUE, PREFILL -> span.setAttribute(Keys.SPLIT, spell(call.split()));
       case SERVER ->
           call.unsplitReason().ifPresent(why -> span.setAttribute(Keys.UNSPLIT_REASON, spell(why)));
-      case CLIENT, DECODE -> {}
+      case CLIENT, DECODE, TAIL -> {}
     }
   }
 

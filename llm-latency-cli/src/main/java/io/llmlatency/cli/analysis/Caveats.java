@@ -60,6 +60,10 @@ final class Caveats {
       case SLOW_CONSUMER -> "the caller read late";
       case BURST -> "the answer came in one burst";
       case HIDDEN_REASONING -> "the wait holds reasoning";
+      case HELD_TOKENS -> "the first chunk held many tokens";
+      case SERVER_WORK -> "the server also searched, ran tools or compacted the context";
+      case UNREPORTED -> "the time is in none of the server's own figures";
+      case UNREADABLE -> "the response could not be read";
       case UNKNOWN_PROMPT_SIZE -> "the prompt's size is unknown";
       case BEYOND_FLOOR -> "the prompt is far longer than those that the floor rests on";
       case NO_FLOOR -> "no floor was known yet, which probe --calibrate or --floors would mend";
@@ -72,6 +76,8 @@ final class Caveats {
           case COLD_START -> "the server had to load the model, which counts as queue";
           case BURST -> "the answer came in one burst, as from a buffering proxy";
           case HIDDEN_REASONING -> "the model reasoned unseen before its first token";
+          case HELD_TOKENS -> "the first chunk held several tokens, so decode is partly estimated";
+          case SERVER_WORK -> "the server also searched, ran tools or compacted the context";
           case SLOW_CONSUMER -> "the caller read late, so decode is left out";
           case CHUNKS_AS_TOKENS ->
               "the server counted no tokens, so time per token is time per chunk";

@@ -36,6 +36,7 @@ final class Ink {
       case PREFILL -> styled("33", "▒".repeat(length));
       case SERVER -> styled("37", "▚".repeat(length));
       case DECODE -> styled("34", "░".repeat(length));
+      case TAIL -> styled("32", "─".repeat(length));
     };
   }
 

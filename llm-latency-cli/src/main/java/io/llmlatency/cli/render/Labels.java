@@ -25,7 +25,7 @@ final class Labels {
   static String of(Figure figure, Figures calls) {
     return switch (figure) {
       case QUEUE, PREFILL -> Names.of(figure) + estimate(calls);
-      case CLIENT, NETWORK, SERVER, DECODE -> Names.of(figure);
+      case CLIENT, NETWORK, SERVER, DECODE, TAIL -> Names.of(figure);
       case TTFT -> "first token (TTFT)";
       case FIRST_ANSWER -> "first answer token";
       case TENTH_TOKEN -> "tenth token";

@@ -206,8 +206,7 @@ final class Tables {
 
   /** The whole call stands under the phases, as their sum. */
   private static Comparator<Figure> order() {
-    return Comparator.comparing(
-            (Figure figure) -> figure == Figure.DURATION ? Figure.DECODE : figure)
+    return Comparator.comparing((Figure figure) -> figure == Figure.DURATION ? Figure.TAIL : figure)
         .thenComparing(Comparator.naturalOrder());
   }
 

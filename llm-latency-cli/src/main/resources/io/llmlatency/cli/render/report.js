@@ -4,7 +4,7 @@
 
   const report = JSON.parse(document.getElementById('report').textContent);
   const root = document.getElementById('charts');
-  const PHASES = ['client', 'network', 'queue', 'prefill', 'server', 'decode'];
+  const PHASES = ['client', 'network', 'queue', 'prefill', 'server', 'decode', 'tail'];
   const FIGURES = {ttft: 'First token (TTFT)', tpot: 'Time per token (TPOT)', duration: 'Whole call'};
   const SYMBOLS = ['circle', 'rect', 'triangle', 'diamond'];
   const DASHES = ['solid', 'dashed', 'dotted'];
