@@ -2,43 +2,46 @@ package io.llmlatency.log;
 
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.RandomAccessFile;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A listener that appends each call to a file.
+ * A listener that appends each call to a file. If the file is renamed or deleted, the next call
+ * goes to a new one at the same path.
  *
- * <p>A thread of its own writes, so a slow or full disk never delays a call: what cannot be written
- * is dropped, counted, and logged once. The thread lives only while there is something to write,
- * and the JVM waits for it.
+ * <p>A daemon thread writes, so a slow or full disk never delays a call: what cannot be written is
+ * dropped, counted, and logged once. The thread lives only while there is something to write.
+ * Closing the log, or the JVM's exit, waits up to three seconds for the calls that are pending.
  */
 public final class CallLog implements CallListener, AutoCloseable {
   private static final System.Logger LOG = System.getLogger("io.llmlatency");
   private static final int MAX_PENDING_CALLS = 8_192;
   private static final long IDLE_MILLIS = 200;
-  private static final long CLOSE_SECONDS = 30;
+  private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(3);
 
-  private final Path file;
-  private final OutputStream out;
+  private final Path path;
+  private final LogFile file;
   private final ThreadPoolExecutor writer;
+  private final Thread exitHook = new Thread(null, this::flush, "llm-latency-log-flush", 0, false);
+  private final AtomicLong received = new AtomicLong();
+  private final AtomicLong written = new AtomicLong();
   private final AtomicLong dropped = new AtomicLong();
-  private volatile @Nullable Thread thread;
-  private boolean mayBeMidLine;
+  private final AtomicBoolean warned = new AtomicBoolean();
+  private volatile boolean flushTimedOut;
+  private volatile @Nullable Thread writerThread;
 
-  private CallLog(Path file) throws IOException {
-    this.file = file;
-    // Not a channel, which an interrupt would close.
-    this.out = new FileOutputStream(file.toFile(), /* append= */ true);
-    this.mayBeMidLine = true;
+  private CallLog(Path path) throws IOException {
+    this.path = path;
+    this.file = new LogFile(path);
     this.writer =
         new ThreadPoolExecutor(
             1,
@@ -46,33 +49,42 @@ public final class CallLog implements CallListener, AutoCloseable {
             IDLE_MILLIS,
             TimeUnit.MILLISECONDS,
             new LinkedBlockingQueue<>(MAX_PENDING_CALLS),
-            this::newThread,
-            (task, executor) -> drop("it is closed, or the disk is too slow"));
+            this::newWriterThread);
     writer.allowCoreThreadTimeOut(true);
   }
 
   /** Opens a log to append to, and creates the file if need be. */
   public static CallLog open(Path file) throws IOException {
-    return new CallLog(file);
+    CallLog log = new CallLog(file);
+    unlessExiting(() -> Runtime.getRuntime().addShutdownHook(log.exitHook));
+    return log;
   }
 
   @Override
   public void onCall(CallRecord call) {
-    writer.execute(() -> write(call));
+    received.incrementAndGet();
+    try {
+      writer.execute(() -> write(call));
+    } catch (RejectedExecutionException e) {
+      drop("it is closed, or the disk is too slow");
+    }
   }
 
-  /** Returns how many calls were not written. */
+  /** Returns how many calls were not written, including those that closing gave up on. */
   public long droppedCount() {
-    return dropped.get();
+    return flushTimedOut ? received.get() - written.get() : dropped.get();
   }
 
-  /** Writes what is pending, for up to 30 seconds, and closes the file. */
+  /** Writes what is pending, for up to three seconds, and closes the file. */
   @Override
   public void close() throws IOException {
     writer.shutdown();
-    try (out) {
-      Thread last = thread;
-      if (writer.awaitTermination(CLOSE_SECONDS, TimeUnit.SECONDS) && last != null) {
+    flush();
+    writer.shutdownNow();
+    unlessExiting(() -> Runtime.getRuntime().removeShutdownHook(exitHook));
+    try (file) {
+      Thread last = writerThread;
+      if (last != null) {
         last.join(IDLE_MILLIS);
       }
     } catch (InterruptedException e) {
@@ -80,41 +92,51 @@ public final class CallLog implements CallListener, AutoCloseable {
     }
   }
 
-  /** One write a line, so that processes can share a file. */
+  /** Waits for the calls so far. The log stays open: other shutdown hooks may still make calls. */
+  private void flush() {
+    long target = received.get();
+    long start = System.nanoTime();
+    while (!flushTimedOut && written.get() + dropped.get() < target) {
+      if (System.nanoTime() - start > FLUSH_TIMEOUT.toNanos()) {
+        flushTimedOut = true;
+        warnOnce("writing is blocked, and " + droppedCount() + " calls were not written");
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+    }
+  }
+
   private void write(CallRecord call) {
     try {
-      if (mayBeMidLine && endsMidLine()) {
-        out.write('\n');
-      }
-      out.write(CallLogFormat.line(call));
-      mayBeMidLine = false;
-    } catch (IOException e) {
-      mayBeMidLine = true;
+      file.append(CallLogFormat.line(call));
+      written.incrementAndGet();
+    } catch (IOException | RuntimeException e) {
       drop(e.toString());
     }
   }
 
-  /** A crash or a full disk may have left half a line, which must not swallow the next one. */
-  private boolean endsMidLine() throws IOException {
-    if (!Files.isRegularFile(file) || !Files.isReadable(file) || Files.size(file) == 0) {
-      return false;
-    }
-    try (RandomAccessFile existing = new RandomAccessFile(file.toFile(), "r")) {
-      existing.seek(existing.length() - 1);
-      return existing.read() != '\n';
-    }
-  }
-
   private void drop(String reason) {
-    if (dropped.getAndIncrement() == 0) {
-      LOG.log(System.Logger.Level.WARNING, "Calls are missing from {0}: {1}", file, reason);
+    dropped.incrementAndGet();
+    warnOnce(reason);
+  }
+
+  private void warnOnce(String reason) {
+    if (!warned.getAndSet(true)) {
+      LOG.log(System.Logger.Level.WARNING, "Calls are missing from {0}: {1}", path, reason);
     }
   }
 
-  private Thread newThread(Runnable work) {
+  private Thread newWriterThread(Runnable work) {
     Thread created = new Thread(null, work, "llm-latency-call-log", 0, false);
-    created.setDaemon(false);
-    thread = created;
+    created.setDaemon(true);
+    writerThread = created;
     return created;
+  }
+
+  private static void unlessExiting(Runnable changeOfHooks) {
+    try {
+      changeOfHooks.run();
+    } catch (IllegalStateException exiting) {
+      // The hooks are already running, and can no longer be changed.
+    }
   }
 }

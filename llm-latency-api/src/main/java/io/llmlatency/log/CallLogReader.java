@@ -7,63 +7,87 @@ import java.io.CharConversionException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.zip.GZIPInputStream;
 
 /** Reads a call log line by line, in constant memory. Not thread-safe. */
 public final class CallLogReader implements Closeable {
   private static final int MAX_LINE_BYTES = 1 << 20;
+  private static final byte[] GZIP_MAGIC = {0x1f, (byte) 0x8b};
 
-  private final Path file;
+  private final String name;
   private final InputStream in;
   private final Consumer<String> warnings;
   private byte[] buffer = new byte[1 << 15];
   private int start;
   private int end;
-  private long lineNumber;
+  private long lineNumber = 1;
+  private boolean inOverlongLine;
 
-  private CallLogReader(Path file, Consumer<String> warnings) throws IOException {
-    this.file = file;
-    this.in = Files.newInputStream(file);
+  private CallLogReader(String name, InputStream in, Consumer<String> warnings) {
+    this.name = name;
+    this.in = in;
     this.warnings = warnings;
   }
 
   /**
-   * Opens a log, which is UTF-8.
+   * Opens a log, which is UTF-8 and may be gzipped.
    *
-   * @param warnings told of a half-written last line, which is skipped
+   * @param warnings told of each half-written line, which is skipped
    */
   public static CallLogReader open(Path file, Consumer<String> warnings) throws IOException {
-    return new CallLogReader(file, warnings);
+    return open(Files.newInputStream(file), file.toString(), warnings);
+  }
+
+  /**
+   * Reads a log from a stream, which the reader closes.
+   *
+   * @param name what messages call the log
+   * @param warnings told of each half-written line, which is skipped
+   */
+  public static CallLogReader open(InputStream in, String name, Consumer<String> warnings)
+      throws IOException {
+    try {
+      return new CallLogReader(name, uncompressed(in), warnings);
+    } catch (IOException e) {
+      in.close();
+      throw e;
+    }
   }
 
   /**
    * Returns the next call's evidence, or nothing at the end. Blank lines are skipped.
    *
-   * @throws BadLineException for a line that is not a call, after which reading may go on
-   * @throws IOException if the file cannot be read, or has a line of more than 1 MiB
+   * @throws BadLineException for a line that is not a call or is longer than 1 MiB, after which
+   *     reading may go on
+   * @throws IOException if the file cannot be read
    */
   public Optional<Evidence> next() throws IOException {
     for (int lineEnd = nextLineEnd(); start < end; lineEnd = nextLineEnd()) {
       int from = start;
-      boolean unterminated = lineEnd == end;
-      start = unterminated ? end : lineEnd + 1;
+      boolean isLast = lineEnd == end;
+      boolean skipped = inOverlongLine;
+      inOverlongLine = false;
+      start = isLast ? end : lineEnd + 1;
       lineNumber++;
       try {
-        Evidence call = LineParser.parse(buffer, from, lineEnd);
+        Evidence call = skipped ? null : LineParser.parse(buffer, from, lineEnd);
         if (call != null) {
           return Optional.of(call);
         }
       } catch (LineParser.InvalidCall e) {
-        throw new BadLineException(place() + e.getMessage());
+        skipIfTorn(from, lineEnd, String.valueOf(e.getMessage()));
       } catch (JsonProcessingException | CharConversionException quotesTheLine) {
-        if (!unterminated || buffer[from] != '{') {
-          throw new BadLineException(place() + "not a whole JSON object in UTF-8");
+        if (isLast && buffer[from] == '{' && TornLine.length(buffer, from, lineEnd) == 0) {
+          warnOfTornLine(isLast);
+        } else {
+          skipIfTorn(from, lineEnd, "not a whole JSON object in UTF-8");
         }
-        warnings.accept(place() + "the last line is half-written, and was skipped");
       }
     }
     return Optional.empty();
@@ -74,11 +98,32 @@ public final class CallLogReader implements Closeable {
     in.close();
   }
 
+  private void skipIfTorn(int from, int lineEnd, String fault) throws BadLineException {
+    int torn = TornLine.length(buffer, from, lineEnd);
+    if (torn == 0) {
+      throw new BadLineException(place(lineNumber - 1) + fault);
+    }
+    warnOfTornLine(from + torn == end);
+    // What follows on the same line is read next.
+    start = from + torn;
+    lineNumber--;
+  }
+
+  private void warnOfTornLine(boolean isLast) {
+    warnings.accept(
+        place(lineNumber - 1)
+            + (isLast ? "the last" : "the")
+            + " line is half-written, and was skipped");
+  }
+
   /** Returns the position of the next line break, or the end of the file's last bytes. */
   private int nextLineEnd() throws IOException {
     for (int i = start; ; i++) {
       i = ByteScanner.toControl(buffer, i, end);
       if (i == end) {
+        if (inOverlongLine) {
+          start = end;
+        }
         i -= start;
         if (!refill()) {
           return end;
@@ -95,7 +140,8 @@ public final class CallLogReader implements Closeable {
     end -= start;
     start = 0;
     if (end > MAX_LINE_BYTES) {
-      throw new IOException("line " + (lineNumber + 1) + " is longer than 1 MiB");
+      inOverlongLine = true;
+      throw new BadLineException(place(lineNumber) + "the line is longer than 1 MiB");
     } else if (end == buffer.length) {
       buffer = Arrays.copyOf(buffer, Math.min(2 * end, MAX_LINE_BYTES + 1));
     }
@@ -104,7 +150,21 @@ public final class CallLogReader implements Closeable {
     return read > 0;
   }
 
-  private String place() {
-    return file + ":" + lineNumber + ": ";
+  private String place(long line) {
+    return name + ":" + line + ": ";
+  }
+
+  private static InputStream uncompressed(InputStream source) throws IOException {
+    PushbackInputStream in =
+        new PushbackInputStream(source, GZIP_MAGIC.length) {
+          /** Otherwise gzip takes a pause in a pipe, between two joined files, for the end. */
+          @Override
+          public int available() {
+            return 1;
+          }
+        };
+    byte[] first = in.readNBytes(GZIP_MAGIC.length);
+    in.unread(first);
+    return Arrays.equals(first, GZIP_MAGIC) ? new GZIPInputStream(in, 1 << 15) : in;
   }
 }

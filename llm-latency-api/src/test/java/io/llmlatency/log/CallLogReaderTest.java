@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Outcome;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -100,7 +101,7 @@ class CallLogReaderTest {
       delimiter = '|',
       textBlock =
           """
-      12.5}        | 12.5         | not a whole JSON object in UTF-8
+      12.5}        | 12.5]        | not a whole JSON object in UTF-8
       12.5         | -1           | "end_ms" must be a number of milliseconds, from zero to a year
       12.5         | "12.5"       | "end_ms" must be a number of milliseconds, from zero to a year
       12.5}        | 12.5}{}      | expected one call on the line
@@ -136,7 +137,37 @@ class CallLogReaderTest {
     String padded = " ".repeat((1 << 20) - CALL.getBytes(UTF_8).length) + CALL + "\n";
 
     assertThat(read((CALL + "\n").repeat(1_000) + padded + padded)).hasSize(1_002);
-    assertThatThrownBy(() -> read(CALL + "\n " + padded)).hasMessage("line 2 is longer than 1 MiB");
+    assertThatThrownBy(() -> read(CALL + "\n " + padded))
+        .hasMessage(file() + ":2: the line is longer than 1 MiB");
+  }
+
+  @Test
+  void goesOnAfterAnOverlongLine() throws IOException {
+    Files.writeString(file(), "x".repeat(5 << 20) + "\n" + CALL + "\n[]\n");
+
+    try (CallLogReader reader = CallLogReader.open(file(), warnings::add)) {
+      assertThatThrownBy(reader::next).isInstanceOf(BadLineException.class);
+      assertThat(reader.next()).isPresent();
+      assertThatThrownBy(reader::next).hasMessageStartingWith(file() + ":3: ");
+    }
+  }
+
+  /** The writer ends a torn line when it restarts, but another process just appends its own. */
+  @ParameterizedTest
+  @ValueSource(strings = {"\n", "\r\n", ""})
+  void skipsALineInMidFileThatIsCutAtAnyByte(String lineBreak) throws IOException {
+    byte[] call = CALL.getBytes(UTF_8);
+    for (int length = 1; length < call.length; length++) {
+      warnings.clear();
+      ByteArrayOutputStream log = new ByteArrayOutputStream();
+      log.writeBytes((CALL + "\n").getBytes(UTF_8));
+      log.write(call, 0, length);
+      log.writeBytes((lineBreak + CALL + "\n").getBytes(UTF_8));
+
+      assertThat(read(log.toByteArray())).hasSize(2);
+      assertThat(warnings)
+          .containsExactly(file() + ":2: the line is half-written, and was skipped");
+    }
   }
 
   private Path file() {

@@ -29,6 +29,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CallLogTest {
   private static final Instant START = Instant.parse("2026-01-01T00:00:00.123456Z");
@@ -93,6 +95,27 @@ class CallLogTest {
 
     assertThat(Files.readString(file()))
         .isEqualTo("{\"v\":1,\"id\n" + new String(CallLogFormat.line(call("after")), UTF_8));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"renamed", "renamed and created again", "deleted"})
+  @EnabledOnOs({OS.LINUX, OS.MAC})
+  void followsItsPathWhenTheFileIsRotated(String rotation) throws Exception {
+    try (CallLog log = CallLog.open(file())) {
+      log.onCall(call("before"));
+      while (Files.size(file()) == 0) {
+        Thread.sleep(1);
+      }
+      Path old = Files.move(file(), folder.resolve("calls.jsonl.1"));
+      if (rotation.equals("deleted")) {
+        Files.delete(old);
+      } else if (rotation.endsWith("again")) {
+        Files.createFile(file());
+      }
+      log.onCall(call("after"));
+    }
+
+    assertThat(read(file())).map(call -> call.request().id().get()).containsExactly("after");
   }
 
   @Test

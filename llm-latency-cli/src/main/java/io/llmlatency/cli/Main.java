@@ -23,8 +23,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:success",
-      "1:an objective was missed, or every call failed",
-      "2:wrong usage or unreadable input",
+      "1:an objective was missed or had no calls, or every call failed",
+      "2:wrong usage, or a file that cannot be read or written",
       "70:a fault in the program",
       "130:interrupted"
     },
@@ -45,6 +45,15 @@ public final class Main {
 
   /** Runs a command, and returns its exit status. */
   static int run(Terminal terminal, String... args) {
+    int status = execute(terminal, args);
+    if (terminal.out().checkError()) {
+      terminal.tell("cannot write to standard output");
+      return Terminal.USAGE;
+    }
+    return status;
+  }
+
+  private static int execute(Terminal terminal, String... args) {
     return new CommandLine(new Main())
         .addSubcommand(new DemoCommand(terminal))
         .addSubcommand(new ProbeCommand(terminal))

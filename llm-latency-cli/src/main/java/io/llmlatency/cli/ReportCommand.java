@@ -1,6 +1,10 @@
 package io.llmlatency.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.Evidence;
+import io.llmlatency.cli.io.LogFiles;
 import io.llmlatency.cli.replay.Logs;
 import io.llmlatency.cli.replay.Rewrite;
 import java.io.IOException;
@@ -11,8 +15,12 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.Spec;
 
 /** Replays call logs. */
 @Command(name = "report", description = "Reads call logs, and shows where the time went.")
@@ -22,7 +30,7 @@ final class ReportCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "FILE",
       arity = "1..*",
-      description = "Call logs, of one process or many.")
+      description = "Call logs, of one process or many. They may be gzipped; - is standard input.")
   private List<Path> files = new ArrayList<>();
 
   @Option(
@@ -36,6 +44,8 @@ final class ReportCommand implements Callable<Integer> {
 
   @Mixin private ReportOptions options = new ReportOptions();
 
+  @Spec private @Nullable CommandSpec spec;
+
   ReportCommand(Terminal terminal) {
     this.terminal = terminal;
   }
@@ -43,6 +53,9 @@ final class ReportCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Reporter reporter = options.open(terminal, files, log, skipsBadLines);
+    if (log != null && isFollowedByAnInput("--log") && !beginAlike(log, files.get(0))) {
+      LogFiles.requireNotALog(log);
+    }
     try (LlmLatency latency = reporter.replayer();
         Rewrite rewrite = log == null ? null : new Rewrite(log)) {
       Logs.read(
@@ -61,5 +74,20 @@ final class ReportCommand implements Callable<Integer> {
       }
       return reporter.finish(latency);
     }
+  }
+
+  /** Then its value may be the first file of a pattern, as in {@code --log pod-*.jsonl}. */
+  private boolean isFollowedByAnInput(String option) {
+    ParseResult parsed = requireNonNull(spec).commandLine().getParseResult();
+    List<ArgSpec> given = parsed.matchedArgs();
+    int next = given.indexOf(parsed.matchedOption(option)) + 1;
+    return next < given.size() && given.get(next).isPositional();
+  }
+
+  /** Whether an output is only what an earlier run of the same command wrote. */
+  private static boolean beginAlike(Path output, Path input) {
+    return LogFiles.firstCall(output)
+        .map(Evidence::request)
+        .equals(LogFiles.firstCall(input).map(Evidence::request));
   }
 }

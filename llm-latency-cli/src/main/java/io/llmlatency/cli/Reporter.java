@@ -6,6 +6,7 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.cli.analysis.Analysis;
 import io.llmlatency.cli.analysis.Rules;
+import io.llmlatency.cli.io.LogFiles;
 import io.llmlatency.cli.io.OutputFile;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.render.HtmlReport;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers one command's calls, and then prints and writes its report. */
 final class Reporter {
-  private static final Path STANDARD_OUTPUT = Path.of("-");
+  private static final Path STANDARD_OUTPUT = LogFiles.STANDARD_STREAM;
 
   private final Terminal terminal;
   private final Rules rules;
@@ -32,7 +33,7 @@ final class Reporter {
   private final Outputs outputs;
   private final Analysis analysis;
 
-  /** The files to write. Each is known to be writable. */
+  /** The files to write. Each is known to be writable, and to be no call log. */
   record Outputs(@Nullable Path json, @Nullable Path html, @Nullable Path floors) {
     Outputs {
       if (STANDARD_OUTPUT.equals(html) || STANDARD_OUTPUT.equals(floors)) {
@@ -40,7 +41,11 @@ final class Reporter {
       }
       Stream.of(json, html, floors)
           .filter(file -> file != null && !file.equals(STANDARD_OUTPUT))
-          .forEach(OutputFile::requireWritable);
+          .forEach(
+              file -> {
+                OutputFile.requireWritable(file);
+                LogFiles.requireNotALog(file);
+              });
     }
   }
 

@@ -1,13 +1,21 @@
 package io.llmlatency.cli;
 
 import static io.llmlatency.cli.LoggedCalls.call;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,7 +64,7 @@ class FilesTest {
 
   @Test
   void aBadLineIsNamedAndLeavesTheOutputAsItWas() throws IOException {
-    Files.writeString(log, "{\"v\":1,\n" + call(9, 0) + "\n", StandardOpenOption.APPEND);
+    Files.writeString(log, "{\"v\":1,,\n" + call(9, 0) + "\n", StandardOpenOption.APPEND);
     Files.writeString(out, "kept");
 
     Cli run = Cli.run("report", log, "--log", out);
@@ -78,6 +86,67 @@ class FilesTest {
     assertThat(run.err()).contains(log + ":4: the last line is half-written");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"--log", "--json", "--html", "--save-floors"})
+  void aForgottenOutputNameCostsNoLog(String option) throws IOException {
+    byte[] calls = ("damaged\n" + call(9, 0) + "\n").getBytes(UTF_8);
+
+    for (byte[] content : List.of(calls, gzip(calls), new byte[0])) {
+      Cli run = Cli.run("report", option, Files.write(out, content), log);
+
+      assertThat(run.status()).isEqualTo(2);
+      assertThat(run.err()).contains(out + " is a call log");
+      assertThat(out).hasBinaryContent(content);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--log", "--json", "--html"})
+  void replacesItsOwnEarlierOutput(String option) {
+    assertThat(Cli.run("report", option, out, log).status()).isZero();
+    assertThat(Cli.run("report", option, out, log).status()).isZero();
+  }
+
+  @Test
+  void readsGzipAndStandardInput() throws IOException {
+    Cli plain = Cli.run("report", log, "--json", "-");
+    Path zipped = Files.write(folder.resolve("calls.jsonl.1.gz"), gzip(Files.readAllBytes(log)));
+    InputStream original = System.in;
+
+    try (InputStream in = Files.newInputStream(log)) {
+      System.setIn(in);
+      assertThat(Cli.run("report", "-", "--json", "-")).isEqualTo(plain);
+    } finally {
+      System.setIn(original);
+    }
+    assertThat(Cli.run("report", zipped, "--json", "-")).isEqualTo(plain);
+    assertThat(Cli.run("report", "-", "--compare", "-").err()).contains("only once");
+  }
+
+  @Test
+  void skipsAnOverlongLineOnRequest() throws IOException {
+    Files.writeString(log, "x".repeat(3 << 20) + "\n" + call(9, 0), StandardOpenOption.APPEND);
+
+    assertThat(Cli.run("report", log).err()).contains(log + ":4: the line is longer than 1 MiB");
+    assertThat(Cli.run("report", log, "--skip-bad-lines").out()).contains("4 calls");
+  }
+
+  @Test
+  void anObjectiveOverNoCallsIsNotMet() throws IOException {
+    assertThat(Cli.run("report", Files.createFile(out), "--slo", "ttft.p95<1s").status()).isOne();
+  }
+
+  @Test
+  void failsWhenItCannotPrintTheReport() {
+    PrintWriter closed = new PrintWriter(new StringWriter());
+    closed.close();
+    StringWriter err = new StringWriter();
+    Terminal terminal = new Terminal(closed, new PrintWriter(err), Map.of(), false);
+
+    assertThat(Main.run(terminal, "report", log.toString())).isEqualTo(2);
+    assertThat(err.toString()).contains("cannot write to standard output");
+  }
+
   @Test
   void unusableFilesAreNamed() {
     assertThat(Cli.run("report", out))
@@ -88,5 +157,13 @@ class FilesTest {
         .contains("no such directory");
     assertThat(Cli.run("report", log, "--html", out, "--json", out).err())
         .contains("another output");
+  }
+
+  private static byte[] gzip(byte[] bytes) throws IOException {
+    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(zipped)) {
+      out.write(bytes);
+    }
+    return zipped.toByteArray();
   }
 }

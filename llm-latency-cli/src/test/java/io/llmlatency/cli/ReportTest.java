@@ -108,7 +108,7 @@ class ReportTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"ttft.p95<1s, 0, met", "ttft.p95<0.5s, 1, missed", "other:ttft.p95<1s, 0, no data"})
+  @CsvSource({"ttft.p95<1s, 0, met", "ttft.p95<0.5s, 1, missed", "other:ttft.p95<1s, 1, no data"})
   void aMissedObjectiveFails(String objective, int status, String result) throws IOException {
     Cli run = Cli.run("report", log(20, i -> call(i, 749)), "--slo", objective);
 

@@ -9,6 +9,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -49,7 +50,11 @@ public final class OutputFile implements AutoCloseable {
 
   /** Refuses outputs that would replace an input or one another, under whatever name. */
   public static void requireDistinct(List<Path> inputs, List<Path> outputs) {
+    if (Collections.frequency(inputs, LogFiles.STANDARD_STREAM) > 1) {
+      throw new UserError("standard input (-) can be read only once");
+    }
     List<Path> taken = new ArrayList<>(inputs);
+    taken.remove(LogFiles.STANDARD_STREAM);
     for (Path output : outputs) {
       for (Path other : taken) {
         if (isSameFile(output, other)) {

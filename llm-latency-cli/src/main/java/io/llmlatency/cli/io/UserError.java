@@ -1,5 +1,6 @@
 package io.llmlatency.cli.io;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -20,6 +21,8 @@ public final class UserError extends RuntimeException {
   private static String reason(IOException cause) {
     if (cause instanceof NoSuchFileException) {
       return "no such file or directory";
+    } else if (cause instanceof EOFException) {
+      return "the compressed file is cut short";
     } else if (cause instanceof AccessDeniedException) {
       return "permission denied";
     } else if (cause instanceof FileSystemException failure && failure.getReason() != null) {

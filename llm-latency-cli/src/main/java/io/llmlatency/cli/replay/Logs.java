@@ -3,6 +3,7 @@ package io.llmlatency.cli.replay;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
+import io.llmlatency.cli.io.LogFiles;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.log.BadLineException;
 import io.llmlatency.log.CallLogReader;
@@ -104,7 +105,7 @@ public final class Logs implements AutoCloseable {
 
   private void open(Path file) {
     try {
-      sources.add(new Source(file, CallLogReader.open(file, warnings)));
+      sources.add(new Source(file, LogFiles.open(file, warnings)));
     } catch (IOException e) {
       throw UserError.cannot("read", file, e);
     }

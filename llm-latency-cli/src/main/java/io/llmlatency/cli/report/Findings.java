@@ -43,8 +43,8 @@ public final class Findings {
           result.hasEnoughCalls());
     }
 
-    public boolean missed() {
-      return status == Compliance.Status.MISSED;
+    public boolean met() {
+      return status == Compliance.Status.MET;
     }
   }
 

@@ -46,9 +46,9 @@ public record Report(
     @Nullable Comparison comparison,
     List<String> notes) {
 
-  /** Whether an objective was missed, or every call failed. */
+  /** Whether an objective was missed or had no call to judge, or every call failed. */
   public boolean failed() {
-    return objectives.stream().anyMatch(Findings.Objective::missed)
+    return objectives.stream().anyMatch(objective -> !objective.met())
         || (total.calls() > 0 && total.failures() == total.calls());
   }
 }
