@@ -15,6 +15,7 @@ module io.llmlatency {
   exports io.llmlatency.log;
   exports io.llmlatency.objective;
   exports io.llmlatency.stats;
+  exports io.llmlatency.text;
   exports io.llmlatency.timeout;
   exports io.llmlatency.wire;
 }

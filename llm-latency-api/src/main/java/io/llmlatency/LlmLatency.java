@@ -4,12 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
+import io.llmlatency.call.ListenerContext;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
-import io.llmlatency.floor.Forecast;
 import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Names;
@@ -21,9 +20,6 @@ import io.llmlatency.internal.recording.DefaultHttpRecorder;
 import io.llmlatency.internal.recording.Pipeline;
 import io.llmlatency.internal.recording.ScenarioRule;
 import io.llmlatency.internal.recording.WrappedCallRegistry;
-import io.llmlatency.objective.Objectives;
-import io.llmlatency.timeout.TimeoutCheck;
-import io.llmlatency.timeout.TimeoutCheckAware;
 import io.llmlatency.wire.WireFormat;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -67,34 +63,20 @@ public final class LlmLatency implements AutoCloseable {
     this.histories = new Histories(builder.floors, builder.alikeScenarios);
     this.pipeline =
         new Pipeline(
-            withTimeoutCheck(builder.listeners),
+            builder.rules.addTo(builder.listeners),
             new ScenarioRule(builder.scenariosByLength),
             new Attributor(histories),
+            histories::forecast,
             builder.wallClock,
             builder.ticker);
     List<WireFormat> formats = new ArrayList<>(builder.formats);
     formats.addAll(Formats.builtIn());
     this.http = new DefaultHttpRecorder(pipeline, wrappedCalls, formats);
-    pipeline
-        .faults()
-        .forEach(pipeline.listeners(TimeoutCheckAware.class), aware -> aware.use(timeouts()));
+    pipeline.runCallbacks(
+        pipeline.listeners(CallListener.class), listener -> listener.attach(pipeline));
   }
 
-  private static List<CallListener> withTimeoutCheck(List<CallListener> given) {
-    List<CallListener> all = new ArrayList<>(given);
-    if (given.stream().noneMatch(TimeoutCheck.class::isInstance)) {
-      TimeoutCheck.Builder check = TimeoutCheck.builder();
-      for (CallListener listener : given) {
-        if (listener instanceof Objectives objectives) {
-          objectives.list().forEach(check::objective);
-        }
-      }
-      all.add(check.build());
-    }
-    return List.copyOf(all);
-  }
-
-  /** Returns a builder with no listeners. */
+  /** Returns a builder whose only rule is the timeout check. */
   public static Builder builder() {
     return new Builder();
   }
@@ -127,17 +109,14 @@ public final class LlmLatency implements AutoCloseable {
     return histories.floors();
   }
 
-  /** Returns what the calls so far say about the wait of a request that has no answer yet. */
-  public Forecast forecast(CallRequest request) {
-    return histories.forecast(request);
+  /** Returns what listeners get in {@link CallListener#attach}, for extensions that come later. */
+  public ListenerContext context() {
+    return pipeline;
   }
 
-  /** Returns the timeout check that was added as a listener, or else the default one. */
-  public TimeoutCheck timeouts() {
-    return pipeline.listeners(TimeoutCheck.class).get(0);
-  }
-
-  /** Returns how often a listener or a reader has thrown. Each kind is also logged, once. */
+  /**
+   * Returns how often a listener, reader or callback has thrown. Each kind is also logged, once.
+   */
   public long faultCount() {
     return pipeline.faults().count();
   }
@@ -151,6 +130,7 @@ public final class LlmLatency implements AutoCloseable {
   /** Builds an {@link LlmLatency}. */
   public static final class Builder {
     private final List<CallListener> listeners = new ArrayList<>();
+    private final RuleSet rules = new RuleSet();
     private final List<WireFormat> formats = new ArrayList<>();
     private final Map<FloorKey, Floor> floors = new HashMap<>();
     private final Set<String> alikeScenarios = new HashSet<>();
@@ -163,6 +143,26 @@ public final class LlmLatency implements AutoCloseable {
     /** Adds a listener. Listeners are called in the order in which they were added. */
     public Builder listener(CallListener listener) {
       listeners.add(requireNonNull(listener, "listener"));
+      return this;
+    }
+
+    /**
+     * Adds percentiles, trend alerts and the diagnosis, with their default settings. To change one,
+     * add your own as a {@link #listener}, and it takes the default's place.
+     */
+    public Builder defaultRules() {
+      rules.addDefaults();
+      return this;
+    }
+
+    /**
+     * Adds objectives, such as {@code ttft.p95<1.5s} or {@code chat:duration.p99<20s}, which are
+     * judged over the last hour. For another window, add an {@code Objectives} listener instead.
+     *
+     * @throws IllegalArgumentException if one is malformed
+     */
+    public Builder objectives(String... objectives) {
+      rules.addObjectives(objectives);
       return this;
     }
 
@@ -216,7 +216,10 @@ public final class LlmLatency implements AutoCloseable {
       return this;
     }
 
-    /** Replaces the wall clock, which dates calls, and the nanosecond ticker, which times them. */
+    /**
+     * Replaces the wall clock, which dates calls and moves the rules' windows, and the nanosecond
+     * ticker, which times calls.
+     */
     public Builder clock(InstantSource wallClock, LongSupplier ticker) {
       this.wallClock = requireNonNull(wallClock, "wallClock");
       this.ticker = requireNonNull(ticker, "ticker");

@@ -2,7 +2,7 @@ package io.llmlatency.alert;
 
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.Names;
-import io.llmlatency.internal.Words;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -48,8 +48,8 @@ public record Alert(
             isActive() ? "is slower" : "was slower",
             statistic,
             estimated ? " of queue and prefill" : "",
-            Words.time(baseline),
-            Words.time(current),
+            Formats.time(baseline),
+            Formats.time(current),
             traffic);
   }
 

@@ -1,6 +1,6 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.internal.Faults;
+import io.llmlatency.internal.RuleContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -19,10 +19,12 @@ final class Journal {
 
   private final Queue<Runnable> undelivered = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean delivering = new AtomicBoolean();
-  private final Faults faults = new Faults();
+  private final RuleContext context;
   private final LongAdder judgedWindows = new LongAdder();
 
-  Journal(List<Consumer<Alert>> onAlert, List<Consumer<WorkloadChange>> onChange) {
+  Journal(
+      RuleContext context, List<Consumer<Alert>> onAlert, List<Consumer<WorkloadChange>> onChange) {
+    this.context = context;
     this.alerts = new Book<>(onAlert, Alert::isActive);
     this.changes = new Book<>(onChange, WorkloadChange::isActive);
   }
@@ -78,7 +80,7 @@ final class Journal {
     }
 
     private void announce(T entry) {
-      undelivered.add(() -> faults.forEach(callbacks, callback -> callback.accept(entry)));
+      undelivered.add(() -> context.runCallbacks(callbacks, callback -> callback.accept(entry)));
     }
   }
 }

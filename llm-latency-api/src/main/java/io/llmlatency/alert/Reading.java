@@ -5,10 +5,11 @@ import io.llmlatency.call.Figure;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
+import io.llmlatency.call.PromptSize;
 import io.llmlatency.call.Reply;
 import io.llmlatency.call.Split;
 import io.llmlatency.internal.Durations;
-import io.llmlatency.internal.gathering.Calls;
+import io.llmlatency.internal.aggregation.Calls;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -41,8 +42,7 @@ final class Reading {
     queue = call.looksLikeSlowServer() ? Float.NaN : millis(Calls.completed(Figure.QUEUE, call));
     prefill = Float.isNaN(queue) ? Float.NaN : millis(Calls.completed(Figure.PREFILL, call));
     uploadBytes = count(call.request().bytes().map(bytes -> Math.max(bytes, SMALL_UPLOAD_BYTES)));
-    long cached = call.reply().usage().cachedTokens().orElse(0L);
-    promptTokens = count(Calls.promptTokens(call.evidence()).map(tokens -> tokens - cached));
+    promptTokens = count(PromptSize.of(call.evidence()).map(PromptSize::uncachedTokens));
     answerTokens = call.outcome() == Outcome.OK ? answerTokens(call.reply()) : Float.NaN;
     decode = decode(call, answerTokens);
     wait = split == Split.UNKNOWN ? unsplitWait(call) : queue + prefill;

@@ -1,7 +1,7 @@
 package io.llmlatency.alert;
 
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.internal.gathering.Calls;
+import io.llmlatency.internal.aggregation.Calls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

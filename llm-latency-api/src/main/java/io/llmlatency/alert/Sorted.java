@@ -1,6 +1,6 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.internal.gathering.Samples;
+import io.llmlatency.internal.aggregation.Samples;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToDoubleFunction;

@@ -2,12 +2,14 @@ package io.llmlatency.alert;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.ListenerContext;
+import io.llmlatency.call.Rule;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Durations;
-import io.llmlatency.internal.gathering.Calls;
-import io.llmlatency.internal.gathering.Window;
+import io.llmlatency.internal.RuleContext;
+import io.llmlatency.internal.aggregation.Calls;
+import io.llmlatency.internal.aggregation.Window;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -33,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * <p>There is no thread: a window is judged when calls arrive from beyond its end, or when {@link
  * #snapshot} finds that the clock has passed it. Calls must come roughly in the order of their end.
  */
-public final class TrendAlerts implements CallListener {
+public final class TrendAlerts implements Rule<AlertSnapshot> {
   private static final System.Logger LOG = System.getLogger("io.llmlatency.alert");
 
   /** When there is no room for a new key, one that has been quiet for so long gives way. */
@@ -44,7 +46,7 @@ public final class TrendAlerts implements CallListener {
   private final LongAdder unwatchedCalls = new LongAdder();
   private final Settings settings;
   private final int maxKeys;
-  private final InstantSource clock;
+  private final RuleContext context;
   private final Journal journal;
 
   private TrendAlerts(Builder builder) {
@@ -55,14 +57,14 @@ public final class TrendAlerts implements CallListener {
             builder.tolerance,
             Durations.toMillis(builder.leastRise));
     this.maxKeys = builder.maxKeys;
-    this.clock = builder.clock;
+    this.context = new RuleContext(builder.clock);
     List<Consumer<Alert>> onAlert = new ArrayList<>(builder.onAlert);
     List<Consumer<WorkloadChange>> onChange = new ArrayList<>(builder.onChange);
     if (builder.logs) {
       onAlert.add(0, alert -> log(alert.isActive(), alert));
       onChange.add(0, change -> log(false, change));
     }
-    this.journal = new Journal(onAlert, onChange);
+    this.journal = new Journal(context, onAlert, onChange);
   }
 
   /** Returns alerts with the defaults, which go to the log {@code io.llmlatency.alert}. */
@@ -73,6 +75,11 @@ public final class TrendAlerts implements CallListener {
   /** Returns a builder with the defaults. */
   public static Builder builder() {
     return new Builder();
+  }
+
+  @Override
+  public void attach(ListenerContext latency) {
+    context.attach(latency);
   }
 
   @Override
@@ -89,8 +96,9 @@ public final class TrendAlerts implements CallListener {
   }
 
   /** Judges the windows that have ended by now, and returns what has been found so far. */
+  @Override
   public AlertSnapshot snapshot() {
-    return closeUntil(clock.millis());
+    return closeUntil(context.millis());
   }
 
   /** Judges the open windows too, as at the end of a run or a log, and returns the same. */
@@ -100,7 +108,7 @@ public final class TrendAlerts implements CallListener {
 
   /** Accepts the present as normal: clears every alert, and learns new baselines. */
   public void resetBaselines() {
-    Instant now = clock.instant();
+    Instant now = context.instant();
     watches.values().forEach(watch -> watch.reset(now));
     journal.deliver();
   }
@@ -153,7 +161,7 @@ public final class TrendAlerts implements CallListener {
     private Duration leastRise = Duration.ofMillis(5);
     private int maxKeys = 100;
     private boolean logs = true;
-    private InstantSource clock = InstantSource.system();
+    private @Nullable InstantSource clock;
 
     private Builder() {}
 
@@ -218,7 +226,7 @@ public final class TrendAlerts implements CallListener {
       return this;
     }
 
-    /** Replaces the clock by which {@link #snapshot} closes windows. */
+    /** Sets the clock that says where the window ends, by default the {@code LlmLatency}'s. */
     public Builder clock(InstantSource clock) {
       this.clock = requireNonNull(clock, "clock");
       return this;

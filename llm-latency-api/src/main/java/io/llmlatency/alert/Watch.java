@@ -1,8 +1,8 @@
 package io.llmlatency.alert;
 
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.internal.gathering.Calls;
-import io.llmlatency.internal.gathering.Striped;
+import io.llmlatency.internal.aggregation.Calls;
+import io.llmlatency.internal.aggregation.Striped;
 import java.time.Instant;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.llmlatency.call;
 
 /**
- * Hears of every call. A lambda receives each finished call; a tracer also overrides {@link
+ * Is told of every call. A lambda receives each finished call; a tracer also overrides {@link
  * #onStart}.
  *
  * <p>Methods run on the caller's or the HTTP client's threads, many at once, and must not block.
@@ -14,8 +14,11 @@ public interface CallListener {
   /** Receives a finished call, exactly once, unless {@link #onStart} has sent it elsewhere. */
   void onCall(CallRecord call);
 
+  /** Receives the {@code LlmLatency} that this was added to, as it is built and before any call. */
+  default void attach(ListenerContext context) {}
+
   /**
-   * Hears that a call has started, and returns the observer of the rest of it.
+   * Is told that a call has started, and returns the observer of the rest of it.
    *
    * <p>The request is what is known so far: a wrapped SDK call has no endpoint yet, and a request
    * body that can be read only once has not yet shown its model. A call that is replayed from a log

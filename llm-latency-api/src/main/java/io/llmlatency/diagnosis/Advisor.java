@@ -2,8 +2,8 @@ package io.llmlatency.diagnosis;
 
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.Names;
-import io.llmlatency.internal.Words;
-import io.llmlatency.internal.gathering.Samples;
+import io.llmlatency.internal.aggregation.Samples;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,7 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Draws a diagnosis from a case file, and decides which levers to advise. */
+/** Draws a diagnosis from a tally of calls, and decides which levers to advise. */
 final class Advisor {
   /** A lever is advised only for a phase with this share of the typical or the slowest calls. */
   private static final double LEAST_SHARE = 0.25;
@@ -24,23 +24,23 @@ final class Advisor {
   /** Less is within the error of two histograms. */
   private static final double LEAST_SHOWN_GAIN = 0.01;
 
-  private final CaseFile file;
+  private final DiagnosisTally tally;
   private final long calls;
   private final Breakdown typical;
   private final Optional<Breakdown> slowest;
 
-  private Advisor(CaseFile file) {
-    this.file = file;
-    this.calls = file.durations.count();
+  private Advisor(DiagnosisTally tally) {
+    this.tally = tally;
+    this.calls = tally.durations.count();
     this.typical = breakdown(50, 0.4, 0.6);
     this.slowest =
-        Samples.suffice(calls, 95) ? Optional.of(breakdown(95, 0.95, 1)) : Optional.empty();
+        Samples.areEnough(calls, 95) ? Optional.of(breakdown(95, 0.95, 1)) : Optional.empty();
   }
 
-  static Optional<Diagnosis> diagnose(CaseFile file) {
-    return file.durations.count() == 0
+  static Optional<Diagnosis> diagnose(DiagnosisTally tally) {
+    return tally.durations.count() == 0
         ? Optional.empty()
-        : Optional.of(new Advisor(file).diagnosis());
+        : Optional.of(new Advisor(tally).diagnosis());
   }
 
   private Diagnosis diagnosis() {
@@ -52,11 +52,11 @@ final class Advisor {
             .sorted(Comparator.comparing(saving -> !saving.advised()))
             .toList();
     return new Diagnosis(
-        calls, file.leftOut, 2 * file.estimated > calls, typical, slowest, savings);
+        calls, tally.leftOut, 2 * tally.estimated > calls, typical, slowest, savings);
   }
 
   private Saving saving(Lever lever) {
-    Samples with = file.durationsWith(lever);
+    Samples with = tally.durationsWith(lever);
     Duration p50 = percentile(with, 50);
     Optional<Duration> p95 = slowest.map(unused -> percentile(with, 95));
     List<String> cuts = new ArrayList<>();
@@ -77,7 +77,7 @@ final class Advisor {
   }
 
   private String change(Lever lever) {
-    Alternative other = file.alternative;
+    Alternative other = tally.alternative;
     if (lever == Lever.FASTER_MODEL && other != null) {
       return "Switching to " + other.name() + ", at " + pace(other.timePerToken()) + ",";
     }
@@ -92,35 +92,37 @@ final class Advisor {
       return Optional.of(
           "%s of the %s time is %s"
               .formatted(
-                  Words.percent(worst.share(worst.mainPhase())),
+                  Formats.percent(worst.share(worst.mainPhase())),
                   slowest.isPresent() ? "slowest calls'" : "typical call's",
                   Names.of(worst.mainPhase())));
-    } else if (phase == Phase.NETWORK && 2 * file.networkPartial > calls) {
+    } else if (phase == Phase.NETWORK && 2 * tally.networkPartial > calls) {
       return Optional.of("but no round trip was measured, so the network phase is partial");
-    } else if (lever == Lever.CAPACITY && !file.queue.isReported() && !file.queue.risesWithLoad()) {
+    } else if (lever == Lever.CAPACITY
+        && !tally.queue.isReported()
+        && !tally.queue.risesWithLoad()) {
       return Optional.of(
           "but no server reported a queue and the wait was not seen to rise with load, so it may"
               + " be noise");
     } else if (gain(lever) < LEAST_ADVISED_GAIN) {
-      return Optional.of("that is less than " + Words.percent(LEAST_ADVISED_GAIN));
+      return Optional.of("that is less than " + Formats.percent(LEAST_ADVISED_GAIN));
     }
     return lever == Lever.FASTER_MODEL ? objectionToSwitching() : Optional.empty();
   }
 
   private Optional<String> objectionToSwitching() {
-    if (file.phases.shares(0, (double) calls).getOrDefault(Phase.DECODE, 0.0) <= 0.5) {
+    if (tally.phases.shares(0, (double) calls).getOrDefault(Phase.DECODE, 0.0) <= 0.5) {
       return Optional.of("but decode is no more than half of the time");
-    } else if (file.alternative == null) {
+    } else if (tally.alternative == null) {
       return Optional.of("a switch is worth it for about ten times the pace, and none was stated");
     }
-    Duration pace = percentile(file.paces, 50);
-    return pace.toNanos() >= LEAST_SPEED_UP * file.alternative.timePerToken().toNanos()
+    Duration pace = percentile(tally.paces, 50);
+    return pace.toNanos() >= LEAST_SPEED_UP * tally.alternative.timePerToken().toNanos()
         ? Optional.empty()
         : Optional.of("but that is not about ten times as fast as the present " + pace(pace));
   }
 
   private Duration timeSaved(Lever lever) {
-    Samples with = file.durationsWith(lever);
+    Samples with = tally.durationsWith(lever);
     Duration atMedian = typical.duration().minus(percentile(with, 50));
     return slowest
         .map(tail -> atMedian.plus(tail.duration()).minus(percentile(with, 95)))
@@ -133,13 +135,13 @@ final class Advisor {
   }
 
   private double gain(Lever lever, double percent) {
-    double with = (double) percentile(file.durationsWith(lever), percent).toNanos();
-    return 1 - with / percentile(file.durations, percent).toNanos();
+    double with = (double) percentile(tally.durationsWith(lever), percent).toNanos();
+    return 1 - with / percentile(tally.durations, percent).toNanos();
   }
 
   private Breakdown breakdown(double percent, double from, double to) {
     return new Breakdown(
-        percentile(file.durations, percent), file.phases.shares(from * calls, to * calls));
+        percentile(tally.durations, percent), tally.phases.shares(from * calls, to * calls));
   }
 
   private static Duration percentile(Samples samples, double percent) {
@@ -147,10 +149,10 @@ final class Advisor {
   }
 
   private static String cut(String name, Breakdown before, Duration after) {
-    return name + " from " + Words.time(before.duration()) + " to " + Words.time(after);
+    return name + " from " + Formats.time(before.duration()) + " to " + Formats.time(after);
   }
 
   private static String pace(Duration timePerToken) {
-    return Words.time(timePerToken) + " a token";
+    return Formats.time(timePerToken) + " a token";
   }
 }

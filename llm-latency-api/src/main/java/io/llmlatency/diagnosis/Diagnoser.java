@@ -2,11 +2,13 @@ package io.llmlatency.diagnosis;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.ListenerContext;
+import io.llmlatency.call.Rule;
 import io.llmlatency.internal.Checks;
-import io.llmlatency.internal.gathering.Ledger;
-import io.llmlatency.internal.gathering.Window;
+import io.llmlatency.internal.RuleContext;
+import io.llmlatency.internal.aggregation.KeyedWindow;
+import io.llmlatency.internal.aggregation.Window;
 import io.llmlatency.stats.Group;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -26,19 +28,18 @@ import org.jspecify.annotations.Nullable;
  * diagnoser.snapshot().ifPresent(System.out::println);
  * }</pre>
  */
-public final class Diagnoser implements CallListener {
-  private static final Ledger.Limits LIMITS = new Ledger.Limits(32, 8_000_000);
+public final class Diagnoser implements Rule<Optional<Diagnosis>> {
+  private static final KeyedWindow.Limits LIMITS = new KeyedWindow.Limits(32, 8_000_000);
 
-  private final InstantSource clock;
-  private final @Nullable Alternative alternative;
-  private final Ledger<String, CaseFile> ledger;
+  private final RuleContext context;
+  private final KeyedWindow<String, DiagnosisTally> tallies;
 
   private Diagnoser(Builder builder) {
-    this.clock = builder.clock;
-    this.alternative = builder.alternative;
-    this.ledger =
-        new Ledger<>(
-            Group.OVERFLOW, LIMITS, builder.window, clock, () -> new CaseFile(alternative));
+    this.context = new RuleContext(builder.clock);
+    Alternative alternative = builder.alternative;
+    this.tallies =
+        new KeyedWindow<>(
+            Group.OVERFLOW, LIMITS, builder.window, context, () -> new DiagnosisTally(alternative));
   }
 
   /** Returns a diagnoser for the last five minutes. */
@@ -52,15 +53,19 @@ public final class Diagnoser implements CallListener {
   }
 
   @Override
+  public void attach(ListenerContext latency) {
+    context.attach(latency);
+  }
+
+  @Override
   public void onCall(CallRecord call) {
-    ledger.add(call.request().scenario(), call);
+    tallies.add(call.request().scenario(), call);
   }
 
   /** Returns the diagnosis of all calls in the window that ends now, if any succeeded. */
+  @Override
   public Optional<Diagnosis> snapshot() {
-    CaseFile all = new CaseFile(alternative);
-    ledger.read(clock.instant()).values().forEach(all::addAll);
-    return Advisor.diagnose(all);
+    return Advisor.diagnose(tallies.total(context.instant()));
   }
 
   /**
@@ -69,16 +74,16 @@ public final class Diagnoser implements CallListener {
    */
   public Map<String, Diagnosis> snapshotByScenario() {
     Map<String, Diagnosis> diagnoses = new TreeMap<>();
-    ledger
-        .read(clock.instant())
-        .forEach((name, file) -> Advisor.diagnose(file).ifPresent(it -> diagnoses.put(name, it)));
+    tallies
+        .read(context.instant())
+        .forEach((name, tally) -> Advisor.diagnose(tally).ifPresent(it -> diagnoses.put(name, it)));
     return Collections.unmodifiableMap(diagnoses);
   }
 
   /** Builds a {@link Diagnoser}. */
   public static final class Builder {
     private Window window = Window.sliding(Duration.ofMinutes(5));
-    private InstantSource clock = InstantSource.system();
+    private @Nullable InstantSource clock;
     private @Nullable Alternative alternative;
 
     private Builder() {}
@@ -107,7 +112,7 @@ public final class Diagnoser implements CallListener {
       return this;
     }
 
-    /** Replaces the clock that says where the window ends. */
+    /** Sets the clock that says where the window ends, by default the {@code LlmLatency}'s. */
     public Builder clock(InstantSource clock) {
       this.clock = requireNonNull(clock, "clock");
       return this;

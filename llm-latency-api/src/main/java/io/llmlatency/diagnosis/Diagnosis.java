@@ -2,7 +2,7 @@ package io.llmlatency.diagnosis;
 
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.Names;
-import io.llmlatency.internal.Words;
+import io.llmlatency.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -76,7 +76,7 @@ public record Diagnosis(
           case TAIL -> "after the last token";
           case NETWORK, DECODE -> Names.of(main);
         };
-    return Words.time(breakdown.duration())
-        + shareOfPhase.formatted(Words.percent(breakdown.share(main)), name);
+    return Formats.time(breakdown.duration())
+        + shareOfPhase.formatted(Formats.percent(breakdown.share(main)), name);
   }
 }

@@ -3,8 +3,8 @@ package io.llmlatency.diagnosis;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
+import io.llmlatency.call.PromptSize;
 import io.llmlatency.call.Timeline;
-import io.llmlatency.call.Usage;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -50,9 +50,9 @@ final class WhatIf {
   }
 
   private static double uncachedShare(CallRecord call) {
-    Usage usage = call.reply().usage();
-    double input = (double) usage.inputTokens().orElse(0L);
-    return input == 0 ? 1 : Math.max(1, input - usage.cachedTokens().orElse(0L)) / input;
+    return PromptSize.of(call.evidence())
+        .map(size -> Math.max(1.0, (double) size.uncachedTokens()) / Math.max(1, size.tokens()))
+        .orElse(1.0);
   }
 
   private static double paceRatio(CallRecord call, @Nullable Alternative alternative) {

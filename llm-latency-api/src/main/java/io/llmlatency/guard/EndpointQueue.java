@@ -2,28 +2,26 @@ package io.llmlatency.guard;
 
 import static java.util.Objects.requireNonNull;
 
+import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
+import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
-import io.llmlatency.floor.Forecast;
+import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Durations;
-import io.llmlatency.internal.recording.CallInFlight;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls that wait at one endpoint. Looking at them and taking a place are one step under one
+ * The calls that wait at one endpoint. Checking the queue and entering it are one step under one
  * lock, so that a burst cannot slip through between the two. Nothing under the lock blocks.
  */
 final class EndpointQueue {
@@ -34,30 +32,25 @@ final class EndpointQueue {
 
   private final String name;
   private final Thresholds thresholds;
-  private final Function<CallRequest, Forecast> forecasts;
-  private final LongSupplier ticker;
-  private final Gate gate;
-  private final Set<Place> waiting = new LinkedHashSet<>();
-  private final Map<String, ModelState> models = new HashMap<>();
+  private final ListenerContext context;
+  private final CircuitBreaker breaker;
+  private final Set<QueueEntry> waiting = new LinkedHashSet<>();
+  private final BoundedMap<String, ModelState> models =
+      new BoundedMap<>(MAX_MODELS, ModelState::isIdle);
   private final ServiceTime service = new ServiceTime();
   private final LateFinishers lateFinishers;
-  private long places;
+  private long entered;
   private long latestAnswered;
-  private @Nullable Place probe;
+  private @Nullable QueueEntry probe;
 
-  /** A decision, with the place that the call got or the state that kept it away. */
-  record Verdict(GuardDecision decision, @Nullable Place place, @Nullable Queued queued) {}
+  /** A decision, with the call's entry if it was admitted, or else the queue's state. */
+  record Admission(GuardDecision decision, @Nullable QueueEntry entry, @Nullable Queued queued) {}
 
-  EndpointQueue(
-      String name,
-      Thresholds thresholds,
-      Function<CallRequest, Forecast> forecasts,
-      LongSupplier ticker) {
+  EndpointQueue(String name, Thresholds thresholds, ListenerContext context) {
     this.name = name;
     this.thresholds = thresholds;
-    this.forecasts = forecasts;
-    this.ticker = ticker;
-    this.gate = new Gate(thresholds);
+    this.context = context;
+    this.breaker = new CircuitBreaker(thresholds);
     this.lateFinishers = new LateFinishers(thresholds.maxQueueNanos(), RECENT_NANOS);
   }
 
@@ -65,42 +58,42 @@ final class EndpointQueue {
     return request.endpoint().orElseGet(() -> "model " + request.model().orElse(""));
   }
 
-  synchronized Verdict admit(CallRequest request) {
-    long now = ticker.getAsLong();
-    Pressure pressure = survey(now);
-    GuardDecision decision = gate.decide(pressure, now);
+  synchronized Admission admit(CallRequest request) {
+    long now = context.nanoTime();
+    QueueState state = measure(now);
+    GuardDecision decision = breaker.decide(state, now);
     if (decision == GuardDecision.DIVERTED) {
-      return new Verdict(decision, null, describe(pressure, now));
+      return new Admission(decision, null, describe(state, now));
     }
-    Place place = enter(request);
-    probe = decision == GuardDecision.PROBE ? place : null;
-    return new Verdict(decision, place, null);
+    QueueEntry entry = enter(request);
+    probe = decision == GuardDecision.PROBE ? entry : null;
+    return new Admission(decision, entry, null);
   }
 
-  /** Gives a call a place, with no question asked. */
-  synchronized Place enter(CallRequest request) {
-    long now = ticker.getAsLong();
-    if (models.size() >= MAX_MODELS) {
-      models.clear();
-    }
-    ModelState model = models.computeIfAbsent(request.model().orElse(""), key -> new ModelState());
+  /** Enters a call without checking the thresholds. */
+  synchronized QueueEntry enter(CallRequest request) {
+    long now = context.nanoTime();
+    ModelState model =
+        Objects.requireNonNullElseGet(
+            models.getOrCreate(request.model().orElse(""), name -> new ModelState()),
+            ModelState::new);
     model.called(now);
-    Place place = new Place(++places, now, request, model);
-    waiting.add(place);
-    return place;
+    QueueEntry entry = new QueueEntry(++entered, now, request, model);
+    waiting.add(entry);
+    return entry;
   }
 
-  synchronized void occupy(Place place, CallInFlight call) {
-    place.call = call;
-    call.whenRecorded(record -> finish(place, record));
+  synchronized void bind(QueueEntry entry, CallInFlight call) {
+    entry.call = call;
+    call.whenRecorded(record -> finish(entry, record));
   }
 
-  /** Frees a place whose call never started. */
-  synchronized void release(Place place) {
-    waiting.remove(place);
-    if (place == probe) {
+  /** Removes an entry whose call has ended or never started. */
+  synchronized void release(QueueEntry entry) {
+    waiting.remove(entry);
+    if (entry == probe) {
       probe = null;
-      gate.probeWithdrawn(ticker.getAsLong());
+      breaker.probeWithdrawn(context.nanoTime());
     }
   }
 
@@ -108,88 +101,88 @@ final class EndpointQueue {
     return waiting.isEmpty() && service.serving() == 0;
   }
 
-  private Pressure survey(long now) {
-    for (Place place : List.copyOf(waiting)) {
-      if (place.stage() == CallInFlight.Stage.ANSWERED) {
-        answered(place, queueNanos(place).orElse(0L));
+  private QueueState measure(long now) {
+    for (QueueEntry entry : List.copyOf(waiting)) {
+      if (entry.stage() == CallInFlight.Stage.ANSWERED) {
+        answered(entry, queueNanos(entry).orElse(0L));
       }
     }
     int count = 0;
     long longest = 0;
     long second = 0;
-    for (Place place : waiting) {
-      if (place.stage() == CallInFlight.Stage.WAITING && isTelling(place)) {
+    for (QueueEntry entry : waiting) {
+      if (entry.stage() == CallInFlight.Stage.WAITING && canShowQueueing(entry)) {
         count++;
         // A call that a later one has overtaken is stuck on its own, not in a queue.
-        long queue = place.number < latestAnswered ? 0 : queueNanos(place).orElse(0L);
-        queue = place.model.whileLoaded(queue, now);
+        long queue = entry.number < latestAnswered ? 0 : queueNanos(entry).orElse(0L);
+        queue = entry.model.whileLoaded(queue, now);
         second = Math.max(second, Math.min(longest, queue));
         longest = Math.max(longest, queue);
       }
     }
-    return new Pressure(count, longest, second, lateFinishers.count(now));
+    return new QueueState(count, longest, second, lateFinishers.count(now));
   }
 
   /** Whether a call's lack of a first token says anything about a queue. */
-  private boolean isTelling(Place place) {
-    CallRequest request = place.request();
+  private boolean canShowQueueing(QueueEntry entry) {
+    CallRequest request = entry.request();
     return request.streamed()
-        && !place.model.isBuffered()
-        && !forecasts.apply(request).mayReasonUnseen();
+        && !entry.model.isBuffered()
+        && !context.forecast(request).mayReasonUnseen();
   }
 
-  private Optional<Long> queueNanos(Place place) {
-    return forecasts
-        .apply(place.request())
+  private Optional<Long> queueNanos(QueueEntry entry) {
+    return context
+        .forecast(entry.request())
         .floor()
-        .filter(floor -> isTelling(place))
-        .map(floor -> Math.max(0, place.waitedNanos() - floor.toNanos()));
+        .filter(floor -> canShowQueueing(entry))
+        .map(floor -> Math.max(0, entry.waitedNanos() - floor.toNanos()));
   }
 
-  private void answered(Place place, long queueNanos) {
-    long at = place.since + place.waitedNanos();
-    waiting.remove(place);
-    place.answered = true;
-    place.model.answered(at);
+  private void answered(QueueEntry entry, long queueNanos) {
+    long at = entry.since + entry.waitedNanos();
+    waiting.remove(entry);
+    entry.answered = true;
+    entry.model.answered(at);
     service.started();
-    latestAnswered = Math.max(latestAnswered, place.number);
-    if (place == probe) {
+    latestAnswered = Math.max(latestAnswered, entry.number);
+    if (entry == probe) {
       probe = null;
-      if (thresholds.isPrompt(place.model.whileLoaded(queueNanos, at))) {
-        gate.open();
-        lateFinishers.forgetBefore(place.number);
-        waiting.removeIf(stuck -> stuck.number < place.number);
+      if (thresholds.isShortWait(entry.model.whileLoaded(queueNanos, at))) {
+        breaker.reset();
+        lateFinishers.forgetBefore(entry.number);
+        waiting.removeIf(stuck -> stuck.number < entry.number);
       } else {
-        gate.probeFailed(at);
+        breaker.probeFailed(at);
       }
     }
   }
 
-  private synchronized void finish(Place place, CallRecord record) {
-    long now = ticker.getAsLong();
+  private synchronized void finish(QueueEntry entry, CallRecord record) {
+    long now = context.nanoTime();
     Optional<Long> queue =
         record.looksLikeSlowServer()
             ? Optional.empty()
             : record.phase(Phase.QUEUE).map(Duration::toNanos);
     boolean ok = record.outcome() == Outcome.OK;
-    if (!place.answered && (ok || record.timeline().firstToken().isPresent())) {
-      answered(place, queue.orElse(0L));
+    if (!entry.answered && (ok || record.timeline().firstToken().isPresent())) {
+      answered(entry, queue.orElse(0L));
     }
-    if (place == probe && record.outcome().isFailure()) {
+    if (entry == probe && record.outcome().isFailure()) {
       probe = null;
-      gate.probeFailed(now);
+      breaker.probeFailed(now);
     }
-    release(place);
-    if (place.answered) {
-      place.model.finished(now);
+    release(entry);
+    if (entry.answered) {
+      entry.model.finished(now);
       service.finished(record);
     }
-    if (ok && place.askedToStream()) {
-      place.model.learnFrom(record);
+    if (ok && entry.askedToStream()) {
+      entry.model.learnFrom(record);
     }
     if (queue.isPresent()) {
       long leftQueue = now - timeAfterQueue(record).toNanos();
-      lateFinishers.add(place.number, place.model.whileLoaded(queue.get(), leftQueue), leftQueue);
+      lateFinishers.add(entry.number, entry.model.whileLoaded(queue.get(), leftQueue), leftQueue);
     }
   }
 
@@ -199,10 +192,10 @@ final class EndpointQueue {
         .reduce(Duration.ZERO, Duration::plus);
   }
 
-  private Queued describe(Pressure pressure, long now) {
-    long seen = Math.max(pressure.longestNanos(), lateFinishers.latestQueueNanos(now));
-    long ahead = Math.max(service.nanosToServe(pressure.waiting()), gate.nanosUntilNextTry(now));
+  private Queued describe(QueueState state, long now) {
+    long seen = Math.max(state.longestNanos(), lateFinishers.latestQueueNanos(now));
+    long ahead = Math.max(service.nanosToServe(state.waiting()), breaker.nanosUntilNextTry(now));
     Duration expected = Durations.ofNanos(Math.max(seen, ahead));
-    return new Queued(name, requireNonNull(gate.shutFor()), pressure.waiting(), expected);
+    return new Queued(name, requireNonNull(breaker.tripReason()), state.waiting(), expected);
   }
 }

@@ -5,8 +5,8 @@ import io.llmlatency.call.GuardDecision;
 import java.util.Optional;
 
 /**
- * Hears of each decision, on the caller's thread, and must not block. A call listener that
- * implements this hears from every guard of its {@code LlmLatency}.
+ * Is told of each decision, on the caller's thread, and must not block. A call listener that
+ * implements this receives those of every guard of its {@code LlmLatency}.
  */
 @FunctionalInterface
 public interface GuardListener {

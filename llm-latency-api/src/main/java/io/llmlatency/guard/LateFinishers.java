@@ -25,7 +25,7 @@ final class LateFinishers {
     }
   }
 
-  /** Calls that were admitted before this one speak of a queue that has gone. */
+  /** Ignores the calls that were admitted before this one, whose queue has drained. */
   void forgetBefore(long number) {
     firstCounted = number;
     inARow = 0;

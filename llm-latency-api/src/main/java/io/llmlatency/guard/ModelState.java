@@ -13,7 +13,7 @@ final class ModelState {
   private static final long LOAD_ALLOWANCE_NANOS = Duration.ofSeconds(30).toNanos();
 
   /** A shorter answer may arrive in one piece by chance. */
-  private static final long TELLING_TOKENS = 16;
+  private static final long MIN_TOKENS_FOR_BURST = 16;
 
   private int serving;
   private boolean seen;
@@ -21,6 +21,10 @@ final class ModelState {
   private boolean mayBeLoading;
   private long readyAt;
   private boolean buffered;
+
+  boolean isIdle() {
+    return serving == 0;
+  }
 
   void called(long now) {
     if (!seen || (serving == 0 && now - lastActive >= QUIET_NANOS)) {
@@ -59,7 +63,8 @@ final class ModelState {
     Reply reply = call.reply();
     if (!call.request().streamed()) {
       buffered = true;
-    } else if (reply.usage().outputTokens().or(reply::outputChunks).orElse(0L) >= TELLING_TOKENS) {
+    } else if (reply.usage().outputTokens().or(reply::outputChunks).orElse(0L)
+        >= MIN_TOKENS_FOR_BURST) {
       buffered = call.flags().contains(Flag.BURST);
     }
   }

@@ -4,22 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.CallBuilder;
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
+import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Opener;
 import io.llmlatency.call.TokenIterator;
-import io.llmlatency.guard.EndpointQueue.Verdict;
+import io.llmlatency.guard.EndpointQueue.Admission;
+import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Checks;
-import io.llmlatency.internal.Faults;
-import io.llmlatency.internal.recording.CallInFlight;
-import io.llmlatency.internal.recording.Pipeline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,22 +48,23 @@ public final class QueueGuard {
   private final LlmLatency latency;
   private final Thresholds thresholds;
   private final List<GuardListener> listeners;
-  private final Faults faults;
-  private final Map<String, EndpointQueue> queues = new ConcurrentHashMap<>();
+  private final ListenerContext context;
+  private final BoundedMap<String, EndpointQueue> queues =
+      new BoundedMap<>(MAX_ENDPOINTS, EndpointQueue::isIdle);
 
   @SuppressWarnings("ThreadLocalUsage") // One guard must not take the calls of another.
-  private final ThreadLocal<@Nullable Opening> opening = new ThreadLocal<>();
+  private final ThreadLocal<@Nullable ActiveDecision> active = new ThreadLocal<>();
 
   /** A decision that the current thread is carrying out. */
-  private static final class Opening {
+  private static final class ActiveDecision {
     final GuardDecision decision;
     final EndpointQueue queue;
-    @Nullable Place vacant;
+    @Nullable QueueEntry reserved;
 
-    Opening(GuardDecision decision, EndpointQueue queue, @Nullable Place vacant) {
+    ActiveDecision(GuardDecision decision, EndpointQueue queue, @Nullable QueueEntry reserved) {
       this.decision = decision;
       this.queue = queue;
-      this.vacant = vacant;
+      this.reserved = reserved;
     }
   }
 
@@ -73,9 +72,8 @@ public final class QueueGuard {
     this.latency = builder.latency;
     this.thresholds =
         new Thresholds(builder.maxWaiting, builder.maxQueueNanos, builder.hold.toNanos());
-    Pipeline pipeline = Pipeline.behind(latency.http());
-    this.faults = pipeline.faults();
-    List<GuardListener> shared = pipeline.listeners(GuardListener.class);
+    this.context = latency.context();
+    List<GuardListener> shared = context.listeners(GuardListener.class);
     this.listeners = Stream.concat(shared.stream(), builder.listeners.stream()).toList();
   }
 
@@ -131,57 +129,59 @@ public final class QueueGuard {
   private <T, E extends Exception> T decide(
       CallRequest request, Opener<T, E> primary, @Nullable Fallback<T, E> fallback) throws E {
     EndpointQueue queue = queue(EndpointQueue.nameFor(request));
-    Verdict verdict = queue.admit(request);
-    Queued queued = verdict.queued();
+    Admission admission = queue.admit(request);
+    Queued queued = admission.queued();
     if (queued == null) {
-      tell(verdict.decision(), request, null);
-      return carryOut(new Opening(verdict.decision(), queue, verdict.place()), primary);
+      notifyListeners(admission.decision(), request, null);
+      return run(new ActiveDecision(admission.decision(), queue, admission.entry()), primary);
     } else if (fallback == null) {
-      tell(GuardDecision.QUEUED, request, queued);
+      notifyListeners(GuardDecision.QUEUED, request, queued);
       throw new QueuedException(queued);
     }
-    tell(GuardDecision.DIVERTED, request, queued);
-    return carryOut(new Opening(GuardDecision.DIVERTED, queue, null), () -> fallback.open(queued));
+    notifyListeners(GuardDecision.DIVERTED, request, queued);
+    return run(
+        new ActiveDecision(GuardDecision.DIVERTED, queue, null), () -> fallback.open(queued));
   }
 
-  private void tell(GuardDecision decision, CallRequest request, @Nullable Queued queued) {
-    faults.forEach(
+  private void notifyListeners(
+      GuardDecision decision, CallRequest request, @Nullable Queued queued) {
+    context.runCallbacks(
         listeners, listener -> listener.onDecision(decision, request, Optional.ofNullable(queued)));
   }
 
-  private <T, E extends Exception> T carryOut(Opening decided, Opener<T, E> opener) throws E {
-    Opening outer = opening.get();
+  private <T, E extends Exception> T run(ActiveDecision decided, Opener<T, E> opener) throws E {
+    ActiveDecision outer = active.get();
     // A fallback may be guarded in turn, and is no less a fallback for being admitted there.
-    Opening current =
+    ActiveDecision current =
         outer != null && outer.decision == GuardDecision.DIVERTED
-            ? new Opening(outer.decision, decided.queue, decided.vacant)
+            ? new ActiveDecision(outer.decision, decided.queue, decided.reserved)
             : decided;
-    opening.set(current);
+    active.set(current);
     try {
       return opener.open();
     } finally {
-      opening.set(outer);
-      if (current.vacant != null) {
-        current.queue.release(current.vacant);
+      active.set(outer);
+      if (current.reserved != null) {
+        current.queue.release(current.reserved);
       }
     }
   }
 
   /** Runs on the thread that starts a call, for every call of the {@link LlmLatency}. */
   private void started(CallInFlight call) {
-    Opening current = opening.get();
+    ActiveDecision current = active.get();
     if (current != null) {
       call.note(current.decision);
-      if (current.vacant != null) {
-        current.queue.occupy(current.vacant, call);
-        current.vacant = null;
+      if (current.reserved != null) {
+        current.queue.bind(current.reserved, call);
+        current.reserved = null;
         return;
       }
     }
     CallRequest request = call.request();
     if (call.isHttp() && !isAccountedFor(call, request)) {
       EndpointQueue queue = queue(EndpointQueue.nameFor(request));
-      queue.occupy(queue.enter(request), call);
+      queue.bind(queue.enter(request), call);
     }
   }
 
@@ -194,17 +194,11 @@ public final class QueueGuard {
             .isPresent();
   }
 
+  /** An endpoint that finds no room gets an empty queue each time, so its calls are admitted. */
   private EndpointQueue queue(String endpoint) {
-    EndpointQueue known = queues.get(endpoint);
-    if (known != null) {
-      return known;
-    }
-    if (queues.size() >= MAX_ENDPOINTS) {
-      queues.values().removeIf(EndpointQueue::isIdle);
-    }
-    return queues.computeIfAbsent(
-        endpoint,
-        name -> new EndpointQueue(name, thresholds, latency::forecast, latency.http()::nanoTime));
+    EndpointQueue queue =
+        queues.getOrCreate(endpoint, name -> new EndpointQueue(name, thresholds, context));
+    return queue != null ? queue : new EndpointQueue(endpoint, thresholds, context);
   }
 
   /** Builds a {@link QueueGuard}. */
@@ -258,7 +252,7 @@ public final class QueueGuard {
         throw new IllegalArgumentException("a guard needs maxWaiting, maxQueueTime or both");
       }
       QueueGuard guard = new QueueGuard(this);
-      Pipeline.behind(latency.http()).addWatcher(guard::started);
+      latency.context().watchCalls(guard::started);
       return guard;
     }
 

@@ -1,6 +1,6 @@
 package io.llmlatency.guard;
 
-import io.llmlatency.internal.Words;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 
 /**
@@ -25,6 +25,6 @@ public record Queued(String endpoint, Reason reason, int waiting, Duration expec
   @Override
   public String toString() {
     return "Calls to %s are queued (%s waiting); expect a wait of about %s"
-        .formatted(endpoint, waiting, Words.time(expectedWait));
+        .formatted(endpoint, waiting, Formats.time(expectedWait));
   }
 }

@@ -11,22 +11,22 @@ record Thresholds(int maxWaiting, long maxQueueNanos, long holdNanos) {
   /** One late call is a straggler, or noise. */
   private static final int LATE_CALLS_IN_A_QUEUE = 2;
 
-  Queued.@Nullable Reason passedBy(Pressure pressure) {
-    if (pressure.waiting() >= maxWaiting) {
+  Queued.@Nullable Reason exceededBy(QueueState state) {
+    if (state.waiting() >= maxWaiting) {
       return Queued.Reason.LENGTH;
     }
     boolean late =
-        pressure.secondLongestNanos() > maxQueueNanos
-            || pressure.lateFinishers() >= LATE_CALLS_IN_A_QUEUE;
+        state.secondLongestNanos() > maxQueueNanos
+            || state.lateFinishers() >= LATE_CALLS_IN_A_QUEUE;
     return late ? Queued.Reason.TIME : null;
   }
 
   /** Calls come back only at half the thresholds, so that the guard does not flap. */
-  boolean areWellAbove(Pressure pressure) {
-    return pressure.waiting() <= maxWaiting / 2 && isPrompt(pressure.secondLongestNanos());
+  boolean allowRecovery(QueueState state) {
+    return state.waiting() <= maxWaiting / 2 && isShortWait(state.secondLongestNanos());
   }
 
-  boolean isPrompt(long queueNanos) {
+  boolean isShortWait(long queueNanos) {
     return queueNanos <= maxQueueNanos / 2;
   }
 }

@@ -1,12 +1,12 @@
 package io.llmlatency.objective;
 
-import io.llmlatency.internal.gathering.Samples;
+import io.llmlatency.internal.aggregation.Samples;
 import java.time.Duration;
 import java.util.Optional;
 
 /**
- * How calls fared against one objective. For inter-token latency, {@code good}, {@code slow} and
- * {@code failed} count gaps, and a failed call counts as many as the average call has.
+ * The result of one objective. For inter-token latency, {@code good}, {@code slow} and {@code
+ * failed} count gaps, and a failed call counts as many as the average call has.
  *
  * @param objective what was promised
  * @param good calls within the limit
@@ -56,6 +56,6 @@ public record Compliance(
 
   /** Whether enough were judged for the target to allow a miss: 20 for P95, 100 for P99. */
   public boolean hasEnoughCalls() {
-    return Samples.suffice(judged(), objective.percentile());
+    return Samples.areEnough(judged(), objective.percentile());
   }
 }

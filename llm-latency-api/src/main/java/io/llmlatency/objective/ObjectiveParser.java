@@ -2,7 +2,7 @@ package io.llmlatency.objective;
 
 import io.llmlatency.call.Figure;
 import io.llmlatency.internal.Names;
-import io.llmlatency.internal.Words;
+import io.llmlatency.text.Formats;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -50,7 +50,7 @@ final class ObjectiveParser {
         null,
         figure(text.substring(0, dot).strip()),
         percentile(text.substring(dot + 1, sign).strip()),
-        Words.parseTime(text.substring(sign + (inclusive ? 2 : 1)).strip()),
+        Formats.parseTime(text.substring(sign + (inclusive ? 2 : 1)).strip()),
         inclusive);
   }
 

@@ -3,7 +3,7 @@ package io.llmlatency.objective;
 import java.util.List;
 
 /**
- * How calls fared against all the objectives.
+ * The results of all the objectives.
  *
  * @param objectives one entry for each objective, in the order in which they were added
  * @param judgedCalls calls that at least one objective judged

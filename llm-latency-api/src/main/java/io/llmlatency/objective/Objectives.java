@@ -2,22 +2,23 @@ package io.llmlatency.objective;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.internal.gathering.Slices;
-import io.llmlatency.internal.gathering.Striped;
-import io.llmlatency.internal.gathering.Window;
+import io.llmlatency.call.ListenerContext;
+import io.llmlatency.call.Rule;
+import io.llmlatency.internal.RuleContext;
+import io.llmlatency.internal.aggregation.KeyedWindow;
+import io.llmlatency.internal.aggregation.Window;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Holds calls to their objectives. Thread-safe.
+ * Checks calls against objectives. Thread-safe.
  *
  * <pre>{@code
  * Objectives objectives = Objectives.create("ttft.p95<1.5s", "long-document:ttft.p95<6s");
@@ -27,34 +28,28 @@ import java.util.Set;
  * <p>An objective with no scenario judges all calls together, except those of a scenario that has a
  * looser limit for the same figure and percentile. {@link Compliance} says how a call is counted.
  */
-public final class Objectives implements CallListener {
-  private final List<Scorecard.Scope> scopes;
+public final class Objectives implements Rule<ObjectiveSnapshot> {
+  /** All calls share one tally, which knows each objective's scenarios. */
+  private static final String ALL_CALLS = "";
+
+  private static final KeyedWindow.Limits ONE_KEY = new KeyedWindow.Limits(1, Long.MAX_VALUE);
+
+  private final List<ObjectivesTally.Scope> scopes;
   private final Window window;
-  private final InstantSource clock;
-  private final Striped<Cards> stripes;
-  private final Retries retries = new Retries();
-
-  private record Cards(Slices<Scorecard> recent, Scorecard total) {
-    void add(CallRecord call) {
-      recent.add(call);
-      total.add(call);
-    }
-
-    void takeBack(Retries.Failure failure) {
-      recent.at(failure.endMillis()).ifPresent(card -> card.takeBack(failure));
-      total.takeBack(failure);
-    }
-  }
+  private final RuleContext context;
+  private final KeyedWindow<String, ObjectivesTally> recent;
+  private final KeyedWindow<String, ObjectivesTally> allTime;
+  private final RetryMatcher retries = new RetryMatcher();
 
   private Objectives(Builder builder) {
     this.scopes =
         builder.objectives.stream()
-            .map(objective -> Scorecard.Scope.of(objective, builder.objectives))
+            .map(objective -> ObjectivesTally.Scope.of(objective, builder.objectives))
             .toList();
     this.window = builder.window;
-    this.clock = builder.clock;
-    this.stripes =
-        new Striped<>(() -> new Cards(new Slices<>(window, clock, this::newCard), newCard()));
+    this.context = new RuleContext(builder.clock);
+    this.recent = newWindow(window);
+    this.allTime = newWindow(Window.WHOLE_RUN);
   }
 
   /** Returns these objectives, which are written as {@link Objective#parse} reads them. */
@@ -71,43 +66,48 @@ public final class Objectives implements CallListener {
 
   /** Returns the objectives, in the order in which they were added. */
   public List<Objective> list() {
-    return scopes.stream().map(Scorecard.Scope::objective).toList();
+    return scopes.stream().map(ObjectivesTally.Scope::objective).toList();
+  }
+
+  @Override
+  public void attach(ListenerContext latency) {
+    context.attach(latency);
   }
 
   @Override
   public void onCall(CallRecord call) {
-    Optional<Retries.Failure> retried = retries.add(call);
-    stripes.update(
-        cards -> {
-          cards.add(call);
-          retried.ifPresent(cards::takeBack);
-        });
+    RetryMatcher.Failure retried = retries.add(call).orElse(null);
+    for (KeyedWindow<String, ObjectivesTally> tallies : List.of(recent, allTime)) {
+      if (retried != null) {
+        tallies.update(ALL_CALLS, retried.endMillis(), tally -> tally.retract(retried));
+      }
+      tallies.add(ALL_CALLS, call);
+    }
   }
 
   /** Returns the result for the window that ends now. */
+  @Override
   public ObjectiveSnapshot snapshot() {
-    Instant now = clock.instant();
-    Scorecard sum = newCard();
-    stripes.forEach(cards -> cards.recent().addTo(sum, now));
-    return sum.snapshot(window, now);
+    Instant now = context.instant();
+    return recent.total(now).snapshot(window, now);
   }
 
   /** Returns the result for every call so far. */
   public ObjectiveSnapshot wholeRun() {
-    Scorecard sum = newCard();
-    stripes.forEach(cards -> sum.addAll(cards.total()));
-    return sum.snapshot(Window.WHOLE_RUN, clock.instant());
+    Instant now = context.instant();
+    return allTime.total(now).snapshot(Window.WHOLE_RUN, now);
   }
 
-  private Scorecard newCard() {
-    return new Scorecard(scopes);
+  private KeyedWindow<String, ObjectivesTally> newWindow(Window length) {
+    return new KeyedWindow<>(
+        ALL_CALLS, ONE_KEY, length, context, () -> new ObjectivesTally(scopes));
   }
 
   /** Builds {@link Objectives}. */
   public static final class Builder {
     private final Set<Objective> objectives = new LinkedHashSet<>();
     private Window window = Window.sliding(Duration.ofHours(1));
-    private InstantSource clock = InstantSource.system();
+    private @Nullable InstantSource clock;
 
     private Builder() {}
 
@@ -126,7 +126,13 @@ public final class Objectives implements CallListener {
       return this;
     }
 
-    /** Replaces the clock that says where the window ends. */
+    /** Keeps every call, in place of a window, as for a test run or a replay. */
+    public Builder wholeRun() {
+      this.window = Window.WHOLE_RUN;
+      return this;
+    }
+
+    /** Sets the clock that says where the window ends, by default the {@code LlmLatency}'s. */
     public Builder clock(InstantSource clock) {
       this.clock = requireNonNull(clock, "clock");
       return this;

@@ -2,12 +2,11 @@ package io.llmlatency.stats;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
-import io.llmlatency.call.Usage;
-import io.llmlatency.internal.gathering.Calls;
+import io.llmlatency.call.PromptSize;
 import java.util.Comparator;
 import java.util.List;
 
-/** A property by which calls can be seen apart. */
+/** A property by which calls can be grouped. */
 public enum Dimension {
   /** The call's scenario. */
   SCENARIO,
@@ -16,8 +15,8 @@ public enum Dimension {
   /** The requested model. */
   MODEL,
   /**
-   * The prompt's length in tokens: {@code <500}, {@code 500-2k}, {@code 2k-8k}, {@code 8k-32k},
-   * {@code 32k-128k} or {@code 128k+}. With no count, four bytes of the request stand for a token.
+   * The {@linkplain io.llmlatency.call.PromptSize prompt's size} in tokens: {@code <500}, {@code
+   * 500-2k}, {@code 2k-8k}, {@code 8k-32k}, {@code 32k-128k} or {@code 128k+}.
    */
   PROMPT_BAND,
   /**
@@ -36,7 +35,7 @@ public enum Dimension {
       case ENDPOINT -> call.request().endpoint().orElse(Group.UNKNOWN);
       case MODEL -> call.request().model().orElse(Group.UNKNOWN);
       case PROMPT_BAND ->
-          Calls.promptTokens(call.evidence()).map(Dimension::band).orElse(Group.UNKNOWN);
+          PromptSize.of(call.evidence()).map(size -> band(size.tokens())).orElse(Group.UNKNOWN);
       case WARMTH -> warmth(call);
     };
   }
@@ -61,8 +60,10 @@ public enum Dimension {
     if (call.flags().contains(Flag.COLD_START)) {
       return "cold";
     }
-    Usage usage = call.reply().usage();
-    long cached = usage.cachedTokens().orElse(0L);
-    return cached > 0 && 2 * cached >= usage.inputTokens().orElse(0L) ? "cache-hit" : "warm";
+    return PromptSize.of(call.evidence())
+            .filter(size -> size.cachedTokens() > 0 && size.cachedTokens() >= size.uncachedTokens())
+            .isPresent()
+        ? "cache-hit"
+        : "warm";
   }
 }

@@ -1,7 +1,7 @@
 package io.llmlatency.stats;
 
 import io.llmlatency.internal.Durations;
-import io.llmlatency.internal.gathering.Samples;
+import io.llmlatency.internal.aggregation.Samples;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongFunction;
@@ -29,7 +29,7 @@ public final class Distribution {
     if (!(percent >= 0 && percent <= 100)) {
       throw new IllegalArgumentException("percent must be from 0 to 100, but is " + percent);
     }
-    return Samples.suffice(count(), percent)
+    return Samples.areEnough(count(), percent)
         ? Optional.of(atRank.apply(Samples.rank(count(), percent)))
         : Optional.empty();
   }

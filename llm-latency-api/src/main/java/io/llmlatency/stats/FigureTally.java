@@ -6,10 +6,10 @@ import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
-import io.llmlatency.internal.gathering.Calls;
-import io.llmlatency.internal.gathering.Extent;
-import io.llmlatency.internal.gathering.Samples;
-import io.llmlatency.internal.gathering.Tally;
+import io.llmlatency.internal.aggregation.Calls;
+import io.llmlatency.internal.aggregation.Samples;
+import io.llmlatency.internal.aggregation.Tally;
+import io.llmlatency.internal.aggregation.TimeSpan;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
@@ -21,7 +21,7 @@ final class FigureTally implements Tally<FigureTally> {
 
   final Samples[] figures = new Samples[FIGURES.length];
   final Samples gaps = new Samples();
-  final Extent extent = new Extent();
+  final TimeSpan span = new TimeSpan();
   final long[] outcomes = new long[Outcome.values().length];
   final long[] splits = new long[Split.values().length];
   final Map<Phase, double[]> phaseNanos = new EnumMap<>(Phase.class);
@@ -38,7 +38,7 @@ final class FigureTally implements Tally<FigureTally> {
       Calls.completed(figure, call).ifPresent(figures[figure.ordinal()]::add);
     }
     gaps.addGaps(call.interTokenLatency());
-    extent.add(call);
+    span.add(call);
     outcomes[call.outcome().ordinal()]++;
     splits[call.split().ordinal()]++;
     inputTokens += call.reply().usage().inputTokens().orElse(0L);
@@ -54,7 +54,7 @@ final class FigureTally implements Tally<FigureTally> {
       figures[i].addAll(other.figures[i]);
     }
     gaps.addAll(other.gaps);
-    extent.addAll(other.extent);
+    span.addAll(other.span);
     Arrays.setAll(outcomes, i -> outcomes[i] + other.outcomes[i]);
     Arrays.setAll(splits, i -> splits[i] + other.splits[i]);
     inputTokens += other.inputTokens;

@@ -1,10 +1,10 @@
 package io.llmlatency.stats;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.internal.gathering.Calls;
-import io.llmlatency.internal.gathering.Period;
-import io.llmlatency.internal.gathering.Striped;
+import io.llmlatency.call.Rule;
+import io.llmlatency.internal.aggregation.Calls;
+import io.llmlatency.internal.aggregation.Period;
+import io.llmlatency.internal.aggregation.Striped;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * Keeps a run's figures interval by interval, to be drawn over time. Intervals start at one second,
  * and double whenever more than 60 of them would hold calls. Thread-safe.
  */
-public final class History implements CallListener {
+public final class History implements Rule<List<Summary>> {
   private static final int MAX_INTERVALS = 60;
 
   private final Striped<Intervals> stripes = new Striped<>(Intervals::new);
@@ -33,6 +33,7 @@ public final class History implements CallListener {
   }
 
   /** Returns the figures of each interval in which a call ended, oldest first. */
+  @Override
   public List<Summary> snapshot() {
     Intervals all = new Intervals();
     stripes.forEach(all::addAll);

@@ -1,6 +1,6 @@
 package io.llmlatency.stats;
 
-import io.llmlatency.internal.gathering.Period;
+import io.llmlatency.internal.aggregation.Period;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

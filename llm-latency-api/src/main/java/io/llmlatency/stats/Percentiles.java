@@ -2,12 +2,14 @@ package io.llmlatency.stats;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.ListenerContext;
+import io.llmlatency.call.Rule;
 import io.llmlatency.internal.Checks;
-import io.llmlatency.internal.gathering.Extent;
-import io.llmlatency.internal.gathering.Ledger;
-import io.llmlatency.internal.gathering.Window;
+import io.llmlatency.internal.RuleContext;
+import io.llmlatency.internal.aggregation.KeyedWindow;
+import io.llmlatency.internal.aggregation.TimeSpan;
+import io.llmlatency.internal.aggregation.Window;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -15,6 +17,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the percentiles of recent calls, by every {@link Dimension}. Thread-safe.
@@ -28,22 +31,22 @@ import java.util.Map;
  *
  * <p>A call belongs to the moment at which it ended, whenever it is handed over.
  */
-public final class Percentiles implements CallListener {
+public final class Percentiles implements Rule<PercentileSnapshot> {
   private static final Dimension[] DIMENSIONS = Dimension.values();
 
   private final Window window;
-  private final InstantSource clock;
-  private final Ledger<List<String>, FigureTally> ledger;
+  private final RuleContext context;
+  private final KeyedWindow<List<String>, FigureTally> tallies;
 
   private Percentiles(Builder builder) {
     this.window = builder.window;
-    this.clock = builder.clock;
-    this.ledger =
-        new Ledger<>(
+    this.context = new RuleContext(builder.clock);
+    this.tallies =
+        new KeyedWindow<>(
             Collections.nCopies(DIMENSIONS.length, Group.OVERFLOW),
-            new Ledger.Limits(builder.maxKeys, builder.maxBytes),
+            new KeyedWindow.Limits(builder.maxKeys, builder.maxBytes),
             window,
-            clock,
+            context,
             FigureTally::new);
   }
 
@@ -58,25 +61,31 @@ public final class Percentiles implements CallListener {
   }
 
   @Override
+  public void attach(ListenerContext latency) {
+    context.attach(latency);
+  }
+
+  @Override
   public void onCall(CallRecord call) {
     String[] key = new String[DIMENSIONS.length];
     Arrays.setAll(key, i -> DIMENSIONS[i].of(call));
-    ledger.add(Arrays.asList(key), call);
+    tallies.add(Arrays.asList(key), call);
   }
 
   /** Returns the figures of the window that ends now. */
+  @Override
   public PercentileSnapshot snapshot() {
-    Instant now = clock.instant();
-    Map<List<String>, FigureTally> tallies = ledger.read(now);
-    Extent extent = new Extent();
-    tallies.values().forEach(tally -> extent.addAll(tally.extent));
-    return new PercentileSnapshot(tallies, window.period(extent, now));
+    Instant now = context.instant();
+    Map<List<String>, FigureTally> byKey = tallies.read(now);
+    TimeSpan span = new TimeSpan();
+    byKey.values().forEach(tally -> span.addAll(tally.span));
+    return new PercentileSnapshot(byKey, window.period(span, now));
   }
 
   /** Builds {@link Percentiles}. */
   public static final class Builder {
     private Window window = Window.sliding(Duration.ofMinutes(5));
-    private InstantSource clock = InstantSource.system();
+    private @Nullable InstantSource clock;
     private int maxKeys = 256;
     private long maxBytes = 16_000_000;
 
@@ -109,7 +118,7 @@ public final class Percentiles implements CallListener {
       return this;
     }
 
-    /** Replaces the clock that says where the window ends. */
+    /** Sets the clock that says where the window ends, by default the {@code LlmLatency}'s. */
     public Builder clock(InstantSource clock) {
       this.clock = requireNonNull(clock, "clock");
       return this;

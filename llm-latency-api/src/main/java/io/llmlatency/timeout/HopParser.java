@@ -1,6 +1,6 @@
 package io.llmlatency.timeout;
 
-import io.llmlatency.internal.Words;
+import io.llmlatency.text.Formats;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,7 +22,7 @@ final class HopParser {
     String name = setting.group(1).strip();
     LimitKind kind = LimitKind.valueOf(setting.group(2).toUpperCase(Locale.ROOT));
     try {
-      return Hop.of(name, kind, Words.parseTime(setting.group(3).strip()), sideOf(name));
+      return Hop.of(name, kind, Formats.parseTime(setting.group(3).strip()), sideOf(name));
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("timeout '" + text + "': " + e.getMessage(), e);
     }

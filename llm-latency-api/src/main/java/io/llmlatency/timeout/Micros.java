@@ -1,7 +1,7 @@
 package io.llmlatency.timeout;
 
 import io.llmlatency.internal.Checks;
-import io.llmlatency.internal.Words;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
@@ -39,7 +39,7 @@ final class Micros {
   }
 
   static String text(long micros) {
-    return Words.time(duration(micros));
+    return Formats.time(duration(micros));
   }
 
   /** Rounds up to a value that one would type into a configuration. */

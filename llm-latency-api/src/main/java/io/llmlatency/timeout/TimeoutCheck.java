@@ -2,29 +2,34 @@ package io.llmlatency.timeout;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.ClientTimeouts;
+import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Phase;
+import io.llmlatency.call.Rule;
+import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Checks;
+import io.llmlatency.internal.RuleContext;
 import io.llmlatency.objective.Objective;
+import io.llmlatency.objective.Objectives;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Compares the timeouts on a call's way with what calls need, and with one another. Thread-safe.
  *
- * <p>Every {@code LlmLatency} has one, which reads the HTTP client's timeouts and logs a warning
- * when a finding appears. To declare more, add your own as a listener, and it takes that one's
- * place:
+ * <p>Every {@code LlmLatency} has one, which reads the HTTP client's timeouts and the objectives,
+ * and logs a warning when a finding appears. To declare more, add your own as a listener, and it
+ * takes that one's place:
  *
  * <pre>{@code
  * TimeoutCheck timeouts =
@@ -39,29 +44,36 @@ import java.util.function.Consumer;
  *
  * <p>A call that was cut counts with the time that it got, as the least that it needed.
  */
-public final class TimeoutCheck implements CallListener {
+public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
   private static final int MAX_SCENARIOS = 100;
   private static final String OTHER_SCENARIOS = "_OTHER";
 
-  private final Review.Settings settings;
+  private static final int MAX_PAST_ERRORS = 1_000;
+
   private final int window;
-  private final Announcer announcer;
-  private final Map<String, History> histories = new ConcurrentHashMap<>();
+  private final RuleContext context = new RuleContext(/* ownClock= */ null);
+  private final FindingNotifier notifier;
+  private final BoundedMap<String, RecentCalls> byScenario =
+      new BoundedMap<>(MAX_SCENARIOS, recent -> false);
+  private final Map<TimeoutFinding.Subject, TimeoutFinding> pastErrors = new LinkedHashMap<>();
   private final CallObserver observer = this::onCall;
+  private volatile ScenarioReview.Settings settings;
 
   private TimeoutCheck(Builder builder) {
     this.settings =
-        new Review.Settings(
+        new ScenarioReview.Settings(
             List.copyOf(builder.hops),
             builder.client,
             List.copyOf(builder.expectations),
             builder.retries,
             builder.headroom);
     this.window = builder.window;
-    this.announcer = new Announcer(builder.logs, builder.callbacks);
-    // Named scenarios are judged before their first call, and never crowded out.
-    builder.hops.forEach(hop -> hop.scenario().ifPresent(this::open));
-    builder.expectations.forEach(expected -> expected.scenario().ifPresent(this::open));
+    List<Consumer<TimeoutFinding>> callbacks = new ArrayList<>(builder.callbacks);
+    if (builder.wholeRun) {
+      callbacks.add(this::rememberIfError);
+    }
+    this.notifier = new FindingNotifier(context, builder.logs, callbacks);
+    reserveNamedScenarios();
   }
 
   /** Returns a check that knows only what HTTP adapters tell it. */
@@ -74,38 +86,72 @@ public final class TimeoutCheck implements CallListener {
     return new Builder();
   }
 
-  /** Returns what is wrong now, the gravest first and among those the binding limit first. */
+  /** Takes the objectives as expectations, and reports what can be found with no traffic. */
+  @Override
+  public synchronized void attach(ListenerContext latency) {
+    context.attach(latency);
+    settings =
+        settings.alsoExpecting(
+            latency.listeners(Objectives.class).stream()
+                .flatMap(objectives -> objectives.list().stream())
+                .flatMap(objective -> Expectation.of(objective).stream())
+                .toList());
+    reserveNamedScenarios();
+    scenarios().forEach(recent -> review(recent, Instant.EPOCH));
+  }
+
+  /**
+   * Returns the {@link #findings} and, after them, any past errors of a {@link Builder#wholeRun}.
+   */
+  @Override
+  public List<TimeoutFinding> snapshot() {
+    Map<TimeoutFinding.Subject, TimeoutFinding> all = new LinkedHashMap<>();
+    findings().forEach(finding -> all.put(finding.subject(), finding));
+    synchronized (pastErrors) {
+      pastErrors.forEach(
+          (subject, error) -> {
+            RecentCalls recent = byScenario.asMap().get(error.scenario());
+            if (recent != null && recent.hasDroppedCalls()) {
+              all.putIfAbsent(subject, error);
+            }
+          });
+    }
+    return List.copyOf(all.values());
+  }
+
+  /** Returns what is wrong now: the most severe first, and among those the binding limit first. */
   public List<TimeoutFinding> findings() {
     return scenarios().stream()
-        .flatMap(history -> new Review(settings, history).findings().stream())
-        .sorted(Review.BINDING_FIRST)
+        .flatMap(recent -> new ScenarioReview(settings, recent).findings().stream())
+        .sorted(ScenarioReview.MOST_SEVERE_FIRST)
         .toList();
   }
 
   /** Returns how far each timeout is from what each scenario's calls need. */
   public List<Headroom> headroom() {
-    return histories.values().stream()
-        .flatMap(history -> new Review(settings, history).headroom().stream())
+    return byScenario.asMap().values().stream()
+        .flatMap(recent -> new ScenarioReview(settings, recent).headroom().stream())
         .toList();
   }
 
   /** Says which timeout ended a call, and in which phase. Empty if none did, as far as is known. */
   public Optional<Expiry> explain(CallRecord call) {
-    Cut cut = Cut.of(call);
-    if (cut == null || cut == Cut.NONE) {
+    TerminationCause termination = TerminationCause.of(call);
+    if (termination == null || termination == TerminationCause.NONE) {
       return Optional.empty();
     }
     CallRequest request = call.request();
-    Chain chain =
-        Chain.of(
+    HopChain chain =
+        HopChain.of(
             settings.hops(), request.scenario(), request.endpoint().orElse(null), client(request));
-    Need need = new Need(call, cut, chain);
-    Optional<Hop> hop = connectTimeout(call, need).or(need::firedHop);
-    if (hop.isEmpty() && (cut == Cut.BROKEN || cut == Cut.CANCELLED)) {
+    TimeoutSample sample = new TimeoutSample(call, termination, chain);
+    Optional<Hop> hop = connectTimeout(call, sample).or(sample::firedHop);
+    if (hop.isEmpty()
+        && (termination == TerminationCause.BROKEN || termination == TerminationCause.CANCELLED)) {
       return Optional.empty();
     }
     Phase phase =
-        Cut.wasNeverSent(call.timeline())
+        TerminationCause.wasNeverSent(call.timeline())
             ? Phase.NETWORK
             : call.timeline().firstToken().isEmpty() ? Phase.SERVER : Phase.DECODE;
     return Optional.of(new Expiry(hop, phase));
@@ -114,11 +160,11 @@ public final class TimeoutCheck implements CallListener {
   /** A call whose body nothing guards may never end, so the first one is judged as it starts. */
   @Override
   public CallObserver onStart(CallRequest request) {
-    if (Chain.leavesBodyUnguarded(client(request))) {
-      History history = history(request.scenario());
-      if (history.latestChain().isEmpty()) {
-        history.chain(request.endpoint().orElse(null), client(request));
-        review(history, request.startedAt());
+    if (HopChain.leavesBodyUnguarded(client(request))) {
+      RecentCalls recent = callsOf(request.scenario());
+      if (recent.latestChain().isEmpty()) {
+        recent.chain(request.endpoint().orElse(null), client(request));
+        review(recent, request.startedAt());
       }
     }
     return observer;
@@ -126,40 +172,42 @@ public final class TimeoutCheck implements CallListener {
 
   @Override
   public void onCall(CallRecord call) {
-    Cut cut = Cut.of(call);
-    if (cut == null) {
+    TerminationCause termination = TerminationCause.of(call);
+    if (termination == null) {
       return;
     }
     CallRequest request = call.request();
-    History history = history(request.scenario());
-    Need need =
-        new Need(call, cut, history.chain(request.endpoint().orElse(null), client(request)));
+    RecentCalls recent = callsOf(request.scenario());
+    TimeoutSample sample =
+        new TimeoutSample(
+            call, termination, recent.chain(request.endpoint().orElse(null), client(request)));
     Instant now = request.startedAt();
-    if (showsANeed(call, need) && history.add(need, need.isSuspect(settings.headroom()), now)) {
-      review(history, now);
+    if (isRelevant(call, sample) && recent.add(sample, sample.isAtRisk(settings.headroom()), now)) {
+      review(recent, now);
     }
   }
 
   /** A server that cannot be reached, or a user who presses "stop", is no timeout's fault. */
-  private static boolean showsANeed(CallRecord call, Need need) {
-    if (need.cut == Cut.CANCELLED) {
-      return need.chain.hops().stream().anyMatch(hop -> Chain.isDeclared(hop) && need.exceeds(hop));
+  private static boolean isRelevant(CallRecord call, TimeoutSample sample) {
+    if (sample.termination == TerminationCause.CANCELLED) {
+      return sample.chain.hops().stream()
+          .anyMatch(hop -> HopChain.isDeclared(hop) && sample.exceeds(hop));
     }
-    return connectTimeout(call, need).isEmpty();
+    return connectTimeout(call, sample).isEmpty();
   }
 
-  private static Optional<Hop> connectTimeout(CallRecord call, Need need) {
-    return need.cut == Cut.CLIENT_TIMEOUT
-            && Cut.wasNeverSent(call.timeline())
+  private static Optional<Hop> connectTimeout(CallRecord call, TimeoutSample sample) {
+    return sample.termination == TerminationCause.CLIENT_TIMEOUT
+            && TerminationCause.wasNeverSent(call.timeline())
             && call.timeline().connect().isEmpty()
-        ? need.chain.connect().filter(need::exceeds)
+        ? sample.chain.connect().filter(sample::exceeds)
         : Optional.empty();
   }
 
-  private void review(History history, Instant now) {
-    if (announcer.hasAudience()) {
-      List<TimeoutFinding> findings = new Review(settings, history).findings();
-      announcer.announce(history.scenario(), findings, now);
+  private void review(RecentCalls recent, Instant now) {
+    if (notifier.hasRecipients()) {
+      List<TimeoutFinding> findings = new ScenarioReview(settings, recent).findings();
+      notifier.notifyOf(recent.scenario(), findings, now);
     }
   }
 
@@ -169,30 +217,42 @@ public final class TimeoutCheck implements CallListener {
   }
 
   /** Before any traffic, what holds for every scenario is judged as the default one. */
-  private List<History> scenarios() {
-    List<History> all = new ArrayList<>(histories.values());
+  private List<RecentCalls> scenarios() {
+    List<RecentCalls> all = new ArrayList<>(byScenario.asMap().values());
     boolean general = settings.expectations().stream().anyMatch(each -> each.scenario().isEmpty());
     if ((general || all.isEmpty())
-        && !histories.containsKey(CallRequest.DEFAULT_SCENARIO)
-        && all.stream().allMatch(history -> history.latestChain().isEmpty())) {
-      all.add(new History(CallRequest.DEFAULT_SCENARIO, settings.hops(), 1));
+        && !byScenario.asMap().containsKey(CallRequest.DEFAULT_SCENARIO)
+        && all.stream().allMatch(recent -> recent.latestChain().isEmpty())) {
+      all.add(new RecentCalls(CallRequest.DEFAULT_SCENARIO, settings.hops(), 1));
     }
     return all;
   }
 
-  private History history(String scenario) {
-    History known = histories.get(scenario);
-    if (known != null) {
-      return known;
-    }
-    return open(histories.size() < MAX_SCENARIOS ? scenario : OTHER_SCENARIOS);
+  private RecentCalls callsOf(String scenario) {
+    RecentCalls recent = byScenario.getOrCreate(scenario, this::newScenario);
+    return recent != null ? recent : byScenario.reserve(OTHER_SCENARIOS, this::newScenario);
   }
 
-  private History open(String scenario) {
-    History known = histories.get(scenario);
-    return known != null
-        ? known
-        : histories.computeIfAbsent(scenario, name -> new History(name, settings.hops(), window));
+  /** Scenarios that the settings name are checked before their first call, and always have room. */
+  private void reserveNamedScenarios() {
+    Stream.concat(
+            settings.hops().stream().map(Hop::scenario),
+            settings.expectations().stream().map(Expectation::scenario))
+        .flatMap(Optional::stream)
+        .forEach(scenario -> byScenario.reserve(scenario, this::newScenario));
+  }
+
+  private RecentCalls newScenario(String name) {
+    return new RecentCalls(name, settings.hops(), window);
+  }
+
+  private void rememberIfError(TimeoutFinding finding) {
+    synchronized (pastErrors) {
+      if (finding.severity() == TimeoutFinding.Severity.ERROR
+          && pastErrors.size() < MAX_PAST_ERRORS) {
+        pastErrors.put(finding.subject(), finding.toBuilder().isCurrent(false).build());
+      }
+    }
   }
 
   /** Builds a {@link TimeoutCheck}. */
@@ -203,9 +263,10 @@ public final class TimeoutCheck implements CallListener {
     private final List<Expectation> expectations = new ArrayList<>();
     private final List<Consumer<TimeoutFinding>> callbacks = new ArrayList<>();
     private ClientTimeouts client = ClientTimeouts.UNKNOWN;
-    private Retries retries = Retries.NONE;
+    private RetryPolicy retries = RetryPolicy.NONE;
     private double headroom = 0.2;
     private int window = 1_000;
+    private boolean wholeRun;
     private boolean logs = true;
 
     private Builder() {}
@@ -218,7 +279,7 @@ public final class TimeoutCheck implements CallListener {
 
     /** States the client's timeouts, for a check with no traffic and for calls that report none. */
     public Builder client(ClientTimeouts timeouts) {
-      Chain.of(List.of(), "", null, requireNonNull(timeouts, "client")); // Refuses bad values.
+      HopChain.of(List.of(), "", null, requireNonNull(timeouts, "client")); // Refuses bad values.
       this.client = timeouts;
       return this;
     }
@@ -233,7 +294,8 @@ public final class TimeoutCheck implements CallListener {
     public Builder retries(int attempts, Duration backOff) {
       Checks.positive("attempts", attempts);
       this.retries =
-          new Retries(attempts, backOff.isZero() ? backOff : Micros.checked("backOff", backOff));
+          new RetryPolicy(
+              attempts, backOff.isZero() ? backOff : Micros.checked("backOff", backOff));
       return this;
     }
 
@@ -243,7 +305,10 @@ public final class TimeoutCheck implements CallListener {
       return this;
     }
 
-    /** Takes an objective on TTFT or duration as an expectation. Others bound no timeout. */
+    /**
+     * Takes an objective on TTFT or duration as an expectation. Those of the {@code LlmLatency} are
+     * taken without this.
+     */
     public Builder objective(Objective objective) {
       Expectation.of(objective).ifPresent(expectations::add);
       return this;
@@ -268,25 +333,35 @@ public final class TimeoutCheck implements CallListener {
     }
 
     /**
-     * Adds a callback for each finding as it appears. It runs on the thread of a call, or in {@link
-     * #build}, and must not block.
+     * Keeps errors in the {@link #snapshot} after their calls have left the window, as for a
+     * replay.
+     */
+    public Builder wholeRun() {
+      this.wholeRun = true;
+      return this;
+    }
+
+    /**
+     * Adds a callback for each finding as it appears. It runs on the thread of a call, or as the
+     * {@code LlmLatency} is built, and must not block.
      */
     public Builder onFinding(Consumer<TimeoutFinding> callback) {
       callbacks.add(requireNonNull(callback, "callback"));
       return this;
     }
 
-    /** Sets whether warnings and errors go to the logger {@code io.llmlatency.timeout}. They do. */
+    /**
+     * Sets whether warnings and errors go to the logger {@code io.llmlatency.timeout}, as by
+     * default.
+     */
     public Builder logWarnings(boolean logs) {
       this.logs = logs;
       return this;
     }
 
-    /** Returns a new check, which has announced what it can find with no traffic. */
+    /** Returns a new instance. */
     public TimeoutCheck build() {
-      TimeoutCheck check = new TimeoutCheck(this);
-      check.scenarios().forEach(history -> check.review(history, Instant.EPOCH));
-      return check;
+      return new TimeoutCheck(this);
     }
   }
 }

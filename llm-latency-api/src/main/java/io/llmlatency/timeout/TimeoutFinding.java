@@ -18,7 +18,7 @@ public abstract class TimeoutFinding {
     LITTLE_HEADROOM,
     /** An answer that runs to {@code max_tokens} would not finish in time. */
     MAX_TOKENS_OUT_OF_REACH,
-    /** The hop gives up before those inside it, whose work then goes on for nobody. */
+    /** The hop gives up before those inside it, whose work is then wasted. */
     INVERTED_DEADLINES,
     /** The attempts and their back-off can outlast the caller's deadline. */
     RETRIES_EXCEED_DEADLINE,
@@ -28,7 +28,7 @@ public abstract class TimeoutFinding {
 
   /** How much it matters, from least to most. */
   public enum Severity {
-    /** Worth knowing, but possibly meant. It is not logged. */
+    /** Worth knowing, but possibly intended. It is not logged. */
     INFO,
     /** Calls will suffer if they get a little slower, or if a server stalls. */
     WARNING,
@@ -89,6 +89,12 @@ public abstract class TimeoutFinding {
   /** All of it in one sentence. */
   public abstract String message();
 
+  /**
+   * False for an error that the latest calls no longer show; see {@link
+   * TimeoutCheck.Builder#wholeRun}.
+   */
+  public abstract boolean isCurrent();
+
   /** Returns the {@link #message}. */
   @Override
   public final String toString() {
@@ -97,6 +103,8 @@ public abstract class TimeoutFinding {
 
   /** What makes two findings the same one, whatever their figures. */
   record Subject(Kind kind, String scenario, String hop, Optional<LimitKind> limitKind) {}
+
+  abstract Builder toBuilder();
 
   Subject subject() {
     return new Subject(kind(), scenario(), hop(), limitKind());
@@ -108,6 +116,7 @@ public abstract class TimeoutFinding {
         .severity(severity)
         .scenario(scenario)
         .basis(Basis.STATED)
+        .isCurrent(true)
         .calls(0);
   }
 
@@ -137,6 +146,8 @@ public abstract class TimeoutFinding {
 
     abstract Builder message(String sentence);
 
+    abstract Builder isCurrent(boolean current);
+
     abstract String scenario();
 
     abstract TimeoutFinding build();
@@ -150,7 +161,7 @@ public abstract class TimeoutFinding {
     }
 
     /** Completes the sentence that begins with the scenario. */
-    TimeoutFinding saying(String rest) {
+    TimeoutFinding withMessage(String rest) {
       // A scenario may come from a request header, and the sentence goes to a log.
       return message("In scenario " + scenario().replaceAll("\\p{Cc}", " ") + ", " + rest + ".")
           .build();

@@ -23,6 +23,7 @@ class TrendAlertsTest {
   private final List<Alert> events = new ArrayList<>();
   private TrendAlerts alerts;
   private LlmLatency latency;
+  private long expectedFaults;
 
   @BeforeEach
   void useDefaults() {
@@ -30,8 +31,8 @@ class TrendAlertsTest {
   }
 
   @AfterEach
-  void nothingThrew() {
-    assertThat(latency.faultCount()).isZero();
+  void everyFaultWasCounted() {
+    assertThat(latency.faultCount()).isEqualTo(expectedFaults);
   }
 
   @Test
@@ -102,6 +103,7 @@ class TrendAlertsTest {
           throw new IllegalStateException();
         };
     use(TrendAlerts.builder().logWarnings(false).onAlert(broken));
+    expectedFaults = 1;
     windows(0, 3, 200);
     windows(3, 5, 400);
 

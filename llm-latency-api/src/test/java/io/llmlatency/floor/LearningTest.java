@@ -125,13 +125,15 @@ class LearningTest {
   @Test
   void aForecastGivesTheFloorOfARequestInFlight() {
     CallRequest request = call().request(r -> r.bytes(500L)).evidence().request();
-    assertThat(latency.forecast(request)).isEqualTo(new Forecast(Optional.empty(), false));
+    assertThat(latency.context().forecast(request))
+        .isEqualTo(new Forecast(Optional.empty(), false));
 
     repeat(10, () -> sizedCall().request(r -> r.bytes(500L)));
 
-    assertThat(latency.forecast(request).floor().orElseThrow())
+    assertThat(latency.context().forecast(request).floor().orElseThrow())
         .isBetween(ofMillis(195), ofMillis(200));
-    assertThat(latency.forecast(request.toBuilder().bytes(50_000L).build()).floor()).isEmpty();
+    assertThat(latency.context().forecast(request.toBuilder().bytes(50_000L).build()).floor())
+        .isEmpty();
   }
 
   @Test

@@ -91,7 +91,7 @@ class NoTrafficTest {
     assertThat(new Traffic(Hop.total("lb", ofSeconds(45)), USER).onlyFinding())
         .hasToString(
             "In scenario default, the total limit of 30 s at user is shorter than the total limit"
-                + " of 45 s at lb inside it, so work can go on for nobody for 15 s; set lb to 30 s"
+                + " of 45 s at lb inside it, so work can continue unused for 15 s; set lb to 30 s"
                 + " or less.");
   }
 

@@ -8,8 +8,8 @@ import io.llmlatency.cli.io.OutputFile;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.floor.Floors;
-import io.llmlatency.internal.Words;
 import io.llmlatency.objective.Objective;
+import io.llmlatency.text.Formats;
 import io.llmlatency.timeout.Hop;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -116,7 +116,7 @@ final class ReportOptions {
 
   /** Parses a time from a millisecond to a week. */
   static Duration time(String option, String text) {
-    Duration time = parse(option, text, Words::parseTime);
+    Duration time = parse(option, text, Formats::parseTime);
     if (time.compareTo(Duration.ofMillis(1)) < 0 || time.compareTo(Duration.ofDays(7)) > 0) {
       throw new UserError(option + " must be from 1ms to a week, but is " + text);
     }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.cli.simulator.SimulatedServer;
-import io.llmlatency.internal.recording.Pipeline;
 import io.llmlatency.otel.OtelListener;
 import io.opentelemetry.proto.collector.metrics.v1.ExportMetricsServiceRequest;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
@@ -102,7 +101,7 @@ class DemoTest {
             Telemetry.from(
                 Map.of("OTEL_TRACES_EXPORTER", "otlp", "OTEL_EXPORTER_OTLP_ENDPOINT", " "));
         LlmLatency latency = telemetry.addTo(LlmLatency.builder()).build()) {
-      assertThat(Pipeline.behind(latency.http()).listeners(OtelListener.class)).isEmpty();
+      assertThat(latency.context().listeners(OtelListener.class)).isEmpty();
     }
   }
 

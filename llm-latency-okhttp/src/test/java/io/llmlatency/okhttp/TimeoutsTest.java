@@ -86,7 +86,8 @@ class TimeoutsTest extends OkHttpFixture {
 
     assertThatThrownBy(() -> read(client, chat())).isInstanceOf(SocketTimeoutException.class);
 
-    Expiry expiry = latency.timeouts().explain(nextCall()).orElseThrow();
+    Expiry expiry =
+        latency.context().listeners(TimeoutCheck.class).get(0).explain(nextCall()).orElseThrow();
     assertThat(expiry.hop().map(Hop::kind)).contains(LimitKind.IDLE);
     assertThat(expiry.phase()).isEqualTo(Phase.SERVER);
   }

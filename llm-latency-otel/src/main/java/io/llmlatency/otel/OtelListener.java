@@ -2,15 +2,17 @@ package io.llmlatency.otel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.llmlatency.alert.TrendAlerts;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
+import io.llmlatency.call.ListenerContext;
 import io.llmlatency.guard.GuardListener;
 import io.llmlatency.guard.Queued;
+import io.llmlatency.objective.Objectives;
 import io.llmlatency.timeout.TimeoutCheck;
-import io.llmlatency.timeout.TimeoutCheckAware;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.trace.Tracer;
@@ -18,8 +20,8 @@ import io.opentelemetry.context.Context;
 import java.util.Optional;
 
 /**
- * Gives each call a span with a child for each phase, and records its figures in histograms.
- * Thread-safe.
+ * Gives each call a span with a child for each phase, and records its figures in histograms. It
+ * also exports the metrics of its {@code LlmLatency}'s rules and guards. Thread-safe.
  *
  * <pre>{@code
  * LlmLatency latency = LlmLatency.builder().listener(OtelListener.create(openTelemetry)).build();
@@ -29,9 +31,10 @@ import java.util.Optional;
  * goes on the request, unless the request has one; baggage never does. Names follow OpenTelemetry's
  * GenAI conventions, v0.1.0, and what those lack is under {@code llm.latency}.
  */
-public final class OtelListener implements CallListener, TimeoutCheckAware, GuardListener {
+public final class OtelListener implements CallListener, GuardListener {
   static final String SCOPE = "io.llmlatency";
 
+  private final OpenTelemetry openTelemetry;
   private final Tracer tracer;
   private final CappedNames models;
   private final CallMetrics metrics;
@@ -39,6 +42,7 @@ public final class OtelListener implements CallListener, TimeoutCheckAware, Guar
   private final GuardTelemetry guards;
 
   private OtelListener(Builder builder) {
+    this.openTelemetry = builder.openTelemetry;
     this.tracer = builder.openTelemetry.getTracer(SCOPE);
     this.models = new CappedNames(builder.maxNames);
     Meter meter = builder.openTelemetry.getMeter(SCOPE);
@@ -84,8 +88,10 @@ public final class OtelListener implements CallListener, TimeoutCheckAware, Guar
   }
 
   @Override
-  public void use(TimeoutCheck check) {
-    timeouts.use(check);
+  public void attach(ListenerContext context) {
+    context.listeners(Objectives.class).forEach(rule -> RuleMetrics.export(openTelemetry, rule));
+    context.listeners(TrendAlerts.class).forEach(rule -> RuleMetrics.export(openTelemetry, rule));
+    context.listeners(TimeoutCheck.class).stream().findFirst().ifPresent(timeouts::use);
   }
 
   @Override

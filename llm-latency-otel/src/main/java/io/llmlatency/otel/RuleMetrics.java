@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.alert.Alert;
 import io.llmlatency.alert.Traffic;
 import io.llmlatency.alert.TrendAlerts;
+import io.llmlatency.call.Rule;
 import io.llmlatency.objective.Compliance;
 import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.Objectives;
@@ -16,26 +17,32 @@ import io.opentelemetry.api.metrics.BatchCallback;
 import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
 import io.opentelemetry.api.metrics.ObservableLongMeasurement;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /**
  * Exports the state of objectives and trend alerts as metrics, which are read at each collection.
  *
- * <pre>{@code
- * RuleMetrics.export(openTelemetry, objectives);
- * RuleMetrics.export(openTelemetry, trendAlerts);
- * }</pre>
+ * <p>{@link OtelListener} does this for the rules of its {@code LlmLatency}. Use this class for a
+ * rule that has no such listener beside it. A rule is exported once to each {@code OpenTelemetry},
+ * however often that is asked for.
  */
 public final class RuleMetrics implements AutoCloseable {
   private static final AttributeKey<String> OBJECTIVE =
       AttributeKey.stringKey("llm.latency.objective");
 
-  private final BatchCallback callback;
+  /** Where each rule is exported to, held weakly. An SDK would add up two exports of a counter. */
+  private static final Map<Rule<?>, Set<OpenTelemetry>> EXPORTED = new WeakHashMap<>();
 
-  private RuleMetrics(BatchCallback callback) {
-    this.callback = callback;
+  private final Runnable stop;
+
+  private RuleMetrics(Runnable stop) {
+    this.stop = stop;
   }
 
   /**
@@ -43,8 +50,46 @@ public final class RuleMetrics implements AutoCloseable {
    * counters start at zero, so that a backend can work out an error budget over any period.
    */
   public static RuleMetrics export(OpenTelemetry openTelemetry, Objectives objectives) {
-    requireNonNull(objectives, "objectives");
-    Meter meter = openTelemetry.getMeter(OtelListener.SCOPE);
+    return exportOnce(
+        openTelemetry,
+        requireNonNull(objectives, "objectives"),
+        meter -> observe(meter, objectives));
+  }
+
+  /** Exports a gauge that is 1 while a phase has an alert, and 0 once it has cleared. */
+  public static RuleMetrics export(OpenTelemetry openTelemetry, TrendAlerts alerts) {
+    return exportOnce(
+        openTelemetry, requireNonNull(alerts, "alerts"), meter -> observe(meter, alerts));
+  }
+
+  /** Stops the export, if this started it. That is needed only if the SDK outlives the rule. */
+  @Override
+  public void close() {
+    stop.run();
+  }
+
+  private static RuleMetrics exportOnce(
+      OpenTelemetry openTelemetry, Rule<?> rule, Function<Meter, BatchCallback> start) {
+    Set<OpenTelemetry> targets;
+    synchronized (EXPORTED) {
+      targets =
+          EXPORTED.computeIfAbsent(
+              rule,
+              unused ->
+                  Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>())));
+    }
+    if (!targets.add(openTelemetry)) {
+      return new RuleMetrics(() -> {});
+    }
+    BatchCallback callback = start.apply(openTelemetry.getMeter(OtelListener.SCOPE));
+    return new RuleMetrics(
+        () -> {
+          callback.close();
+          targets.remove(openTelemetry);
+        });
+  }
+
+  private static BatchCallback observe(Meter meter, Objectives objectives) {
     ObservableLongMeasurement calls = counter(meter, "calls", "Calls that an objective judged");
     ObservableLongMeasurement good = counter(meter, "good", "Calls within an objective's limit");
     ObservableDoubleMeasurement target =
@@ -52,7 +97,7 @@ public final class RuleMetrics implements AutoCloseable {
             .gaugeBuilder("llm.latency.objective.target")
             .setDescription("The share of calls that must be within an objective's limit")
             .buildObserver();
-    // A retry takes back the failure before it, but a counter that fell would look like a restart.
+    // A retry retracts the failure before it, but a counter that fell would look like a restart.
     Map<Objective, Long> mostJudged = new ConcurrentHashMap<>();
     Runnable read =
         () -> {
@@ -63,13 +108,10 @@ public final class RuleMetrics implements AutoCloseable {
             target.record(each.objective().target(), attributes);
           }
         };
-    return new RuleMetrics(meter.batchCallback(read, calls, good, target));
+    return meter.batchCallback(read, calls, good, target);
   }
 
-  /** Exports a gauge that is 1 while a phase has an alert, and 0 once it has cleared. */
-  public static RuleMetrics export(OpenTelemetry openTelemetry, TrendAlerts alerts) {
-    requireNonNull(alerts, "alerts");
-    Meter meter = openTelemetry.getMeter(OtelListener.SCOPE);
+  private static BatchCallback observe(Meter meter, TrendAlerts alerts) {
     ObservableLongMeasurement active =
         meter
             .gaugeBuilder("llm.latency.alert.active")
@@ -84,13 +126,7 @@ public final class RuleMetrics implements AutoCloseable {
           }
           states.forEach((attributes, state) -> active.record(state, attributes));
         };
-    return new RuleMetrics(meter.batchCallback(read, active));
-  }
-
-  /** Stops the export. There is no need to, unless the SDK outlives what is exported. */
-  @Override
-  public void close() {
-    callback.close();
+    return meter.batchCallback(read, active);
   }
 
   private static ObservableLongMeasurement counter(Meter meter, String name, String description) {

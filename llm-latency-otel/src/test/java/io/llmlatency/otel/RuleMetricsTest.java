@@ -4,7 +4,6 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
-import io.llmlatency.alert.TrendAlerts;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Outcome;
@@ -21,9 +20,11 @@ class RuleMetricsTest extends OtelFixture {
 
   @Test
   void countsGoodAndJudgedCallsFromZero() {
-    Objectives objectives = Objectives.create("chat:duration.p99.9<1s");
-    RuleMetrics.export(sdk, objectives);
-    LlmLatency rules = LlmLatency.builder().listener(objectives).build();
+    LlmLatency rules =
+        LlmLatency.builder()
+            .objectives("chat:duration.p99.9<1s")
+            .listener(OtelListener.create(sdk))
+            .build();
     assertThat(point("llm.latency.objective.calls").getValue()).isZero();
 
     rules.replay(call(0, 500, Outcome.OK));
@@ -48,6 +49,18 @@ class RuleMetricsTest extends OtelFixture {
   }
 
   @Test
+  void aRuleThatIsAlsoExportedByHandIsCountedOnce() {
+    Objectives objectives = Objectives.create("duration.p95<1s");
+    LlmLatency rules =
+        LlmLatency.builder().listener(objectives).listener(OtelListener.create(sdk)).build();
+    RuleMetrics.export(sdk, objectives);
+
+    rules.replay(call(0, 500, Outcome.OK));
+
+    assertThat(point("llm.latency.objective.calls").getValue()).isEqualTo(1);
+  }
+
+  @Test
   void aCounterDoesNotFallWhenARetryTakesBackAFailure() {
     Objectives objectives = Objectives.create("ttft.p95<1s");
     RuleMetrics.export(sdk, objectives);
@@ -64,10 +77,12 @@ class RuleMetricsTest extends OtelFixture {
 
   @Test
   void anAlertIsOneWhileActiveAndThenZero() {
-    TrendAlerts alerts =
-        TrendAlerts.builder().logWarnings(false).clock(() -> START.plusNanos(nanos.get())).build();
-    RuleMetrics.export(sdk, alerts);
-    LlmLatency rules = LlmLatency.builder().listener(alerts).build();
+    LlmLatency rules =
+        LlmLatency.builder()
+            .clock(() -> START.plusNanos(nanos.get()), nanos::get)
+            .defaultRules()
+            .listener(OtelListener.create(sdk))
+            .build();
 
     run(rules, 0, 900, 1_000);
     run(rules, 900, 1_200, 2_000);

@@ -1,5 +1,6 @@
 package io.llmlatency.internal.recording;
 
+import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;

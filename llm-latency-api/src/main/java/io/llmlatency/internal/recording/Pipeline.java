@@ -2,13 +2,15 @@ package io.llmlatency.internal.recording;
 
 import static java.util.Objects.requireNonNull;
 
+import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
+import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
-import io.llmlatency.http.HttpRecorder;
+import io.llmlatency.floor.Forecast;
 import io.llmlatency.internal.Faults;
 import io.llmlatency.internal.attribution.Attributor;
 import java.time.InstantSource;
@@ -19,13 +21,15 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /** What all calls of one {@code LlmLatency} share: clocks, attribution and listeners. */
-public final class Pipeline implements AutoCloseable {
+public final class Pipeline implements ListenerContext, AutoCloseable {
   private final List<CallListener> listeners;
   private final ScenarioRule scenarioRule;
   private final Attributor attributor;
+  private final Function<CallRequest, Forecast> forecasts;
   private final InstantSource wallClock;
   private final LongSupplier ticker;
   private final Faults faults = new Faults();
@@ -37,21 +41,43 @@ public final class Pipeline implements AutoCloseable {
       List<CallListener> listeners,
       ScenarioRule scenarioRule,
       Attributor attributor,
+      Function<CallRequest, Forecast> forecasts,
       InstantSource wallClock,
       LongSupplier ticker) {
     this.listeners = List.copyOf(listeners);
     this.scenarioRule = scenarioRule;
     this.attributor = attributor;
+    this.forecasts = forecasts;
     this.wallClock = wallClock;
     this.ticker = ticker;
   }
 
-  /** Returns the pipeline of an {@code LlmLatency}, whose public API does not show it. */
-  public static Pipeline behind(HttpRecorder recorder) {
-    return ((DefaultHttpRecorder) recorder).pipeline();
+  @Override
+  public InstantSource clock() {
+    return wallClock;
   }
 
-  /** Returns the listeners of a type, in the order in which they were added. */
+  @Override
+  public long nanoTime() {
+    return ticker.getAsLong();
+  }
+
+  @Override
+  public <T> void runCallbacks(List<T> callbacks, Consumer<T> action) {
+    faults.forEach(callbacks, action);
+  }
+
+  @Override
+  public void watchCalls(Consumer<CallInFlight> watcher) {
+    watchers.add(requireNonNull(watcher, "watcher"));
+  }
+
+  @Override
+  public Forecast forecast(CallRequest request) {
+    return forecasts.apply(request);
+  }
+
+  @Override
   public <T> List<T> listeners(Class<T> type) {
     return listeners.stream().filter(type::isInstance).map(type::cast).toList();
   }
@@ -86,11 +112,6 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /** Shows each wrapped call and each HTTP attempt to a watcher, on the thread that starts it. */
-  public void addWatcher(Consumer<CallInFlight> watcher) {
-    watchers.add(watcher);
-  }
-
   boolean isWatched() {
     return !watchers.isEmpty();
   }
@@ -101,10 +122,6 @@ public final class Pipeline implements AutoCloseable {
 
   InFlight inFlight() {
     return inFlight;
-  }
-
-  long nanoTime() {
-    return ticker.getAsLong();
   }
 
   Timestamp now() {

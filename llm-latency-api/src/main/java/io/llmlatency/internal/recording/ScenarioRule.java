@@ -2,7 +2,7 @@ package io.llmlatency.internal.recording;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
-import io.llmlatency.internal.gathering.Calls;
+import io.llmlatency.call.PromptSize;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -19,8 +19,8 @@ public final class ScenarioRule {
         || !call.request().scenario().equals(CallRequest.DEFAULT_SCENARIO)) {
       return call;
     }
-    return Calls.promptTokens(call)
-        .map(byLeastTokens::floorEntry)
+    return PromptSize.of(call)
+        .map(size -> byLeastTokens.floorEntry(size.tokens()))
         .map(rule -> call.request().toBuilder().scenario(rule.getValue()).build())
         .map(request -> new Evidence(request, call.timeline(), call.reply(), call.flags()))
         .orElse(call);

@@ -3,12 +3,12 @@ package io.llmlatency.cli.analysis;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Phase;
+import io.llmlatency.call.PromptSize;
 import io.llmlatency.cli.report.Charts;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
 import io.llmlatency.internal.Durations;
-import io.llmlatency.internal.gathering.Calls;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,7 +34,7 @@ final class PromptSample implements CallListener {
 
   @Override
   public synchronized void onCall(CallRecord call) {
-    if (call.timeline().firstToken().isEmpty() || Calls.promptTokens(call.evidence()).isEmpty()) {
+    if (call.timeline().firstToken().isEmpty() || PromptSize.of(call.evidence()).isEmpty()) {
       return;
     }
     long place = random.nextLong(++seen);
@@ -92,9 +92,6 @@ final class PromptSample implements CallListener {
   }
 
   private static long uncachedTokens(CallRecord call) {
-    return Math.max(
-        0,
-        Calls.promptTokens(call.evidence()).orElseThrow()
-            - call.reply().usage().cachedTokens().orElse(0L));
+    return PromptSize.of(call.evidence()).orElseThrow().uncachedTokens();
   }
 }

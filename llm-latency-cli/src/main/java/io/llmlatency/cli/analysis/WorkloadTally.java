@@ -6,12 +6,12 @@ import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.call.PromptSize;
 import io.llmlatency.call.Reply;
 import io.llmlatency.call.UnsplitReason;
-import io.llmlatency.call.Usage;
 import io.llmlatency.cli.report.Workload;
 import io.llmlatency.internal.Names;
-import io.llmlatency.internal.gathering.Calls;
+import io.llmlatency.internal.aggregation.Calls;
 import io.llmlatency.stats.Group;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -88,14 +88,10 @@ final class WorkloadTally implements CallListener {
   }
 
   private void addSizes(CallRecord call) {
-    Usage usage = call.reply().usage();
-    Optional<Long> prompt = Calls.promptTokens(call.evidence());
-    prompt.ifPresent(promptTokens::add);
-    sizedByBytes |=
-        prompt.isPresent()
-            && usage.inputTokens().isEmpty()
-            && call.request().promptTokens().isEmpty();
-    usage.outputTokens().ifPresent(outputTokens::add);
+    Optional<PromptSize> prompt = PromptSize.of(call.evidence());
+    prompt.ifPresent(size -> promptTokens.add(size.tokens()));
+    sizedByBytes |= prompt.isPresent() && !prompt.get().counted();
+    call.reply().usage().outputTokens().ifPresent(outputTokens::add);
   }
 
   private static String errorType(CallRecord call) {

@@ -1,0 +1,36 @@
+package io.llmlatency.call;
+
+import io.llmlatency.floor.Forecast;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * What an {@code LlmLatency} offers to its rules, exporters and guards. A listener gets it in
+ * {@link CallListener#attach}, and anything else from {@code LlmLatency.context()}. Thread-safe.
+ */
+public interface ListenerContext {
+  /** The wall clock that dates calls. */
+  InstantSource clock();
+
+  /** Reads the monotonic clock that times calls. */
+  long nanoTime();
+
+  /**
+   * Applies {@code action} to each of the user's callbacks. What one throws stops no other and
+   * reaches no caller: it is counted by {@code LlmLatency.faultCount()}, and logged once.
+   */
+  <T> void runCallbacks(List<T> callbacks, Consumer<T> action);
+
+  /** Returns the listeners of a type, the default rules included, in the order of their calls. */
+  <T> List<T> listeners(Class<T> type);
+
+  /**
+   * Shows {@code watcher} each wrapped call and each HTTP attempt that starts from now on, on the
+   * thread that starts it. The watcher must not block.
+   */
+  void watchCalls(Consumer<CallInFlight> watcher);
+
+  /** Returns what the calls so far say about the wait of a request that has no answer yet. */
+  Forecast forecast(CallRequest request);
+}

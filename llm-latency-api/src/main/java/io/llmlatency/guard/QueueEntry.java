@@ -1,0 +1,41 @@
+package io.llmlatency.guard;
+
+import io.llmlatency.call.CallInFlight;
+import io.llmlatency.call.CallRequest;
+import org.jspecify.annotations.Nullable;
+
+/** One call in an endpoint's queue, from its admission. Guarded by the queue's lock. */
+final class QueueEntry {
+  final long number;
+  final long since;
+  final ModelState model;
+  private final CallRequest asked;
+
+  /** Null for the moment between the admission and the start of the call. */
+  @Nullable CallInFlight call;
+
+  boolean answered;
+
+  QueueEntry(long number, long since, CallRequest asked, ModelState model) {
+    this.number = number;
+    this.since = since;
+    this.asked = asked;
+    this.model = model;
+  }
+
+  CallRequest request() {
+    return call == null ? asked : call.request();
+  }
+
+  boolean askedToStream() {
+    return asked.streamed();
+  }
+
+  CallInFlight.Stage stage() {
+    return call == null ? CallInFlight.Stage.WAITING : call.stage();
+  }
+
+  long waitedNanos() {
+    return call == null ? 0 : call.waited().toNanos();
+  }
+}

@@ -1,0 +1,216 @@
+package io.llmlatency.internal.aggregation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.llmlatency.call.CallRecord;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Tallies by key over a window, within a number of keys and of bytes. No call is lost to either
+ * limit: one that finds no room goes to the overflow key, and so do all the calls of the least used
+ * keys when the others have grown too large. Thread-safe.
+ */
+public final class KeyedWindow<K, T extends Tally<T>> {
+  /** Measuring the size walks every histogram, so it is done once in this many calls. */
+  private static final int MEASURE_EVERY = 64;
+
+  private final Map<K, KeyEntry> entries = new ConcurrentHashMap<>();
+  private final AtomicLong bytes = new AtomicLong();
+  private final ReentrantLock keysLock = new ReentrantLock();
+  private final KeyEntry overflow = new KeyEntry();
+  private final K overflowKey;
+  private final Limits limits;
+  private final Window window;
+  private final InstantSource clock;
+  private final Supplier<T> factory;
+  private volatile long lastEvictionSlice = Long.MIN_VALUE;
+
+  /** How many keys and how much of the heap a window may take. */
+  public record Limits(int keys, long bytes) {}
+
+  public KeyedWindow(
+      K overflowKey, Limits limits, Window window, InstantSource clock, Supplier<T> factory) {
+    this.overflowKey = overflowKey;
+    this.limits = limits;
+    this.window = window;
+    this.clock = clock;
+    this.factory = factory;
+  }
+
+  /** Adds a call to the slice in which it ended, unless that has left the window. */
+  public void add(K key, CallRecord call) {
+    update(key, Calls.endMillis(call), tally -> tally.add(call));
+  }
+
+  /** Changes a key's tally for a moment, unless that has left the window. */
+  public void update(K key, long epochMillis, Consumer<T> change) {
+    KeyEntry known = entries.get(key);
+    (known != null ? known : admit(key, epochMillis)).update(epochMillis, change);
+    if (bytes.get() > limits.bytes() * 0.85 && !entries.isEmpty()) {
+      withKeysLocked(this::evictLeastUsed);
+    }
+  }
+
+  /** Returns a new tally for each key that has calls in the window at {@code now}. */
+  public Map<K, T> read(Instant now) {
+    Map<K, T> tallies = new HashMap<>();
+    withKeysLocked(
+        () -> {
+          entries.forEach((key, entry) -> entry.read(key, now, tallies));
+          overflow.read(overflowKey, now, tallies);
+        });
+    return tallies;
+  }
+
+  /** Returns a new tally of all the calls in the window at {@code now}. */
+  public T total(Instant now) {
+    T total = factory.get();
+    read(now).values().forEach(total::addAll);
+    return total;
+  }
+
+  private KeyEntry admit(K key, long epochMillis) {
+    // A call that is dated in the future must not make every other key look idle.
+    long slice = window.sliceAt(Math.min(epochMillis, clock.millis()));
+    if (hasRoom() || slice != lastEvictionSlice) {
+      withKeysLocked(
+          () -> {
+            if (!hasRoom()) {
+              evictIdle(slice);
+            }
+            if (hasRoom()) {
+              entries.computeIfAbsent(key, unused -> new KeyEntry());
+            }
+          });
+    }
+    return entries.getOrDefault(key, overflow);
+  }
+
+  private void withKeysLocked(Runnable action) {
+    keysLock.lock();
+    try {
+      action.run();
+    } finally {
+      keysLock.unlock();
+    }
+  }
+
+  /** Half of the memory is kept for the keys that are already here to grow into. */
+  private boolean hasRoom() {
+    return entries.size() < limits.keys() && bytes.get() < limits.bytes() / 2;
+  }
+
+  private void evictIdle(long slice) {
+    lastEvictionSlice = slice;
+    entries.forEach(
+        (key, entry) -> {
+          if (!entry.hasCallsSince(slice - window.slices() + 1)) {
+            evict(key);
+          }
+        });
+  }
+
+  private void evictLeastUsed() {
+    Map<K, Long> calls = new HashMap<>();
+    entries.forEach((key, entry) -> calls.put(key, entry.calls()));
+    List<Map.Entry<K, Long>> leastUsedFirst = new ArrayList<>(calls.entrySet());
+    leastUsedFirst.sort(Map.Entry.comparingByValue());
+    for (Map.Entry<K, Long> entry : leastUsedFirst) {
+      if (bytes.get() > limits.bytes() * 0.75) {
+        evict(entry.getKey());
+      }
+    }
+  }
+
+  private void evict(K key) {
+    KeyEntry entry = requireNonNull(entries.remove(key));
+    entry.evicted = true;
+    entry.stripes.forEach(Stripe::moveToOverflow);
+  }
+
+  /** The calls of one key. */
+  private final class KeyEntry {
+    final Striped<Stripe> stripes = new Striped<>(() -> new Stripe(this));
+    volatile boolean evicted;
+
+    void update(long epochMillis, Consumer<T> change) {
+      stripes.update(stripe -> stripe.update(epochMillis, change));
+    }
+
+    void read(K key, Instant now, Map<K, T> tallies) {
+      stripes.forEach(
+          stripe -> {
+            if (stripe.slices.hasCallsAt(now)) {
+              stripe.slices.addTo(tallies.computeIfAbsent(key, unused -> factory.get()), now);
+            }
+          });
+    }
+
+    boolean hasCallsSince(long slice) {
+      List<Boolean> answers = new ArrayList<>();
+      stripes.forEach(stripe -> answers.add(stripe.slices.hasCallsSince(slice)));
+      return answers.contains(true);
+    }
+
+    long calls() {
+      LongAdder calls = new LongAdder();
+      stripes.forEach(stripe -> calls.add(stripe.calls));
+      return calls.sum();
+    }
+  }
+
+  /** The part of an entry that one thread at a time writes to. */
+  private final class Stripe {
+    final KeyEntry entry;
+    Slices<T> slices = new Slices<>(window, clock, factory);
+    long calls;
+    long size;
+    long lastSlice;
+
+    Stripe(KeyEntry entry) {
+      this.entry = entry;
+    }
+
+    void update(long epochMillis, Consumer<T> change) {
+      if (entry.evicted) {
+        overflow.update(epochMillis, change);
+        return;
+      }
+      long slice = window.sliceAt(epochMillis);
+      slices.update(slice, change);
+      if (calls++ % MEASURE_EVERY == 0 || slice > lastSlice) {
+        measureSize();
+      }
+      lastSlice = slice;
+    }
+
+    void moveToOverflow() {
+      overflow.stripes.update(
+          stripe -> {
+            stripe.slices.addAll(slices);
+            stripe.measureSize();
+          });
+      slices = new Slices<>(window, clock, factory);
+      measureSize();
+    }
+
+    private void measureSize() {
+      long before = size;
+      size = slices.bytes();
+      if (size != before) {
+        bytes.addAndGet(size - before);
+      }
+    }
+  }
+}

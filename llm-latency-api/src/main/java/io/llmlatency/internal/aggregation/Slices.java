@@ -1,0 +1,89 @@
+package io.llmlatency.internal.aggregation;
+
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A ring of tallies, one for each slice of a window. Not thread-safe. */
+final class Slices<T extends Tally<T>> {
+  private final Window window;
+  private final InstantSource clock;
+  private final Supplier<T> factory;
+  private final List<@Nullable Slice<T>> ring;
+
+  private record Slice<T>(long number, T tally) {}
+
+  Slices(Window window, InstantSource clock, Supplier<T> factory) {
+    this.window = window;
+    this.clock = clock;
+    this.factory = factory;
+    this.ring = new ArrayList<>(Collections.nCopies(window.slices(), null));
+  }
+
+  /** Changes the tally of a slice, unless the window has left that behind. */
+  void update(long number, Consumer<T> change) {
+    T tally = tally(number);
+    if (tally != null) {
+      change.accept(tally);
+    }
+  }
+
+  /** Adds the slices that are in the window at {@code now} to a total. */
+  void addTo(T total, Instant now) {
+    for (Slice<T> slice : ring) {
+      if (slice != null && isInWindow(slice, now)) {
+        total.addAll(slice.tally());
+      }
+    }
+  }
+
+  void addAll(Slices<T> other) {
+    for (Slice<T> slice : other.ring) {
+      if (slice != null) {
+        update(slice.number(), tally -> tally.addAll(slice.tally()));
+      }
+    }
+  }
+
+  boolean hasCallsAt(Instant now) {
+    return ring.stream().anyMatch(slice -> slice != null && isInWindow(slice, now));
+  }
+
+  boolean hasCallsSince(long oldestSlice) {
+    return ring.stream().anyMatch(slice -> slice != null && slice.number() >= oldestSlice);
+  }
+
+  long bytes() {
+    long bytes = 0;
+    for (Slice<T> slice : ring) {
+      bytes += slice == null ? 0 : slice.tally().bytes();
+    }
+    return bytes;
+  }
+
+  private @Nullable T tally(long number) {
+    int slot = Math.floorMod(number, ring.size());
+    Slice<T> slice = ring.get(slot);
+    if (slice == null
+        || slice.number() < number
+        || (slice.number() > number && isInTheFuture(slice, clock.instant()))) {
+      slice = new Slice<>(number, factory.get());
+      ring.set(slot, slice);
+    }
+    return slice.number() == number ? slice.tally() : null;
+  }
+
+  private boolean isInWindow(Slice<T> slice, Instant now) {
+    return slice.number() >= window.oldestSlice(now) && !isInTheFuture(slice, now);
+  }
+
+  /** True after the wall clock was set back. Such a slice must not be read or block its slot. */
+  private boolean isInTheFuture(Slice<T> slice, Instant now) {
+    return slice.number() > window.sliceAt(now.toEpochMilli()) + 1;
+  }
+}

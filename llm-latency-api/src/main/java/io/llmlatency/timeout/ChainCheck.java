@@ -1,0 +1,137 @@
+package io.llmlatency.timeout;
+
+import io.llmlatency.timeout.TimeoutFinding.Kind;
+import io.llmlatency.timeout.TimeoutFinding.Severity;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Finds what is wrong with the timeouts of one chain, whatever its calls need. */
+final class ChainCheck {
+  private static final long SHORTEST_SUGGESTED_IDLE = 30 * Micros.SECOND;
+
+  private final String scenario;
+  private final HopChain chain;
+  private final List<TimeoutSample> samples;
+
+  ChainCheck(String scenario, HopChain chain, List<TimeoutSample> samples) {
+    this.scenario = scenario;
+    this.chain = chain;
+    this.samples = samples;
+  }
+
+  /** The first inner deadline to pass ends the work, so only the shortest one matters. */
+  List<TimeoutFinding> invertedDeadlines() {
+    List<Hop> totals = chain.hops().stream().filter(ChainCheck::isTotal).toList();
+    List<TimeoutFinding> findings = new ArrayList<>();
+    for (int i = 0; i < totals.size() - 1; i++) {
+      Hop outer = totals.get(i);
+      Hop inner =
+          Collections.min(totals.subList(i + 1, totals.size()), Comparator.comparing(Hop::limit));
+      if (outer.limitMicros() < inner.limitMicros()
+          && (HopChain.isDeclared(outer) || HopChain.isDeclared(inner))) {
+        findings.add(inverted(outer, inner));
+      }
+    }
+    return findings;
+  }
+
+  private TimeoutFinding inverted(Hop outer, Hop inner) {
+    return TimeoutFinding.builder(Kind.INVERTED_DEADLINES, Severity.WARNING, scenario)
+        .at(outer)
+        .needed(inner.limit())
+        .atRisk(count(sample -> sample.exceeds(outer)), samples.size())
+        .suggested(outer.limit())
+        .withMessage(
+            ("%s is shorter than %s inside it, so work can continue unused for %s;"
+                    + " set %s to %s or less")
+                .formatted(
+                    outer.phrase(),
+                    inner.phrase(),
+                    Micros.text(inner.limitMicros() - outer.limitMicros()),
+                    inner.name(),
+                    Micros.text(outer.limitMicros())));
+  }
+
+  Optional<TimeoutFinding> retriesExceedingDeadline(RetryPolicy declared) {
+    Hop outer = chain.shortest(hop -> isTotal(hop) && hop.side() == Hop.Side.CALLER).orElse(null);
+    Hop inner =
+        chain
+            .shortest(hop -> isTotal(hop) && hop.side() != Hop.Side.CALLER)
+            .or(() -> chain.shortest(hop -> hop.side() != Hop.Side.CALLER))
+            .orElse(null);
+    // One attempt that is too long alone is not the retries' fault.
+    if (outer == null || inner == null || inner.limitMicros() > outer.limitMicros()) {
+      return Optional.empty();
+    }
+    int seen = samples.stream().mapToInt(sample -> sample.attemptNumber).max().orElse(1);
+    int attempts =
+        Math.max(declared.attempts(), Math.max(seen, chain.client().maxAttempts().orElse(1)));
+    long backOff = Micros.of(declared.backOff());
+    long worst = (long) ((double) attempts * inner.limitMicros() + backOff);
+    if (attempts == 1 || worst <= outer.limitMicros()) {
+      return Optional.empty();
+    }
+    long each = (outer.limitMicros() - backOff) / attempts;
+    each -= each % (100 * Micros.MILLISECOND);
+    return Optional.of(
+        TimeoutFinding.builder(Kind.RETRIES_EXCEED_DEADLINE, Severity.WARNING, scenario)
+            .at(outer)
+            .needed(Micros.duration(worst))
+            .atRisk(
+                count(sample -> sample.attemptNumber > 1 || sample.exceeds(inner)), samples.size())
+            .suggested(each > 0 ? Micros.duration(each) : null)
+            .withMessage(
+                "%d attempts under %s can take %s %s back-off, beyond %s; make fewer attempts%s"
+                    .formatted(
+                        attempts,
+                        inner.phrase(),
+                        Micros.text(worst),
+                        backOff > 0 ? "with" : "before",
+                        outer.phrase(),
+                        each > 0 ? ", or allow each " + Micros.text(each) : "")));
+  }
+
+  /** A timeout on the headers alone looks like a guard. No timeout at all may well be intended. */
+  Optional<TimeoutFinding> unguardedBody() {
+    if (!HopChain.leavesBodyUnguarded(chain.client())
+        || chain.hops().stream().anyMatch(ChainCheck::guardsBody)) {
+      return Optional.empty();
+    }
+    Hop headers = chain.shortest(hop -> hop.kind() == LimitKind.HEADERS).orElse(null);
+    long silence = samples.stream().mapToLong(sample -> sample.silence).max().orElse(0);
+    long idle = Math.max(SHORTEST_SUGGESTED_IDLE, Micros.roundedUp(2.0 * silence));
+    Severity severity = headers == null ? Severity.INFO : Severity.WARNING;
+    TimeoutFinding.Builder finding =
+        TimeoutFinding.builder(Kind.UNGUARDED_BODY, severity, scenario);
+    String cause =
+        headers == null ? "the client has no timeout" : headers.phrase() + " ends at the headers";
+    return Optional.of(
+        (headers == null ? finding.hop(Hop.CLIENT) : finding.at(headers))
+            .atRisk(
+                count(sample -> HopChain.leavesBodyUnguarded(sample.chain.client())),
+                samples.size())
+            .suggested(Micros.duration(idle))
+            .withMessage(
+                ("%s, so a body that stalls blocks its reader forever;"
+                        + " close a response that is silent for %s")
+                    .formatted(cause, Micros.text(idle))));
+  }
+
+  private long count(Predicate<TimeoutSample> atRisk) {
+    return samples.stream().filter(atRisk).count();
+  }
+
+  private static boolean isTotal(Hop hop) {
+    return hop.kind() == LimitKind.TOTAL;
+  }
+
+  /** A deadline in a header is left to the very server that may stall. */
+  private static boolean guardsBody(Hop hop) {
+    return hop.kind() != LimitKind.HEADERS
+        && (HopChain.isDeclared(hop) || hop.side() == Hop.Side.CLIENT);
+  }
+}

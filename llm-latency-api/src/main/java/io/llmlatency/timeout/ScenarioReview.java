@@ -1,0 +1,125 @@
+package io.llmlatency.timeout;
+
+import io.llmlatency.call.ClientTimeouts;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Runs every check on one scenario's latest calls. */
+final class ScenarioReview {
+  /** The most severe first, then the one that most calls hit, then the shortest. */
+  static final Comparator<TimeoutFinding> MOST_SEVERE_FIRST =
+      Comparator.comparing(TimeoutFinding::severity, Comparator.reverseOrder())
+          .thenComparing(TimeoutFinding::kind)
+          .thenComparing(finding -> -finding.shareAtRisk().orElse(0.0))
+          .thenComparing(finding -> finding.limit().orElse(Duration.ZERO))
+          .thenComparing(TimeoutFinding::scenario);
+
+  private static final int MAX_CHAINS = 16;
+
+  private final Settings settings;
+  private final String scenario;
+  private final List<TimeoutSample> samples;
+  private final List<HopChain> chains = new ArrayList<>();
+  private final Map<TimeoutFinding.Subject, TimeoutFinding> findings = new LinkedHashMap<>();
+
+  /** What the user has declared. */
+  record Settings(
+      List<Hop> hops,
+      ClientTimeouts client,
+      List<Expectation> expectations,
+      RetryPolicy retries,
+      double headroom) {
+    Settings alsoExpecting(List<Expectation> more) {
+      List<Expectation> all =
+          Stream.concat(expectations.stream(), more.stream()).distinct().toList();
+      return new Settings(hops, client, all, retries, headroom);
+    }
+  }
+
+  ScenarioReview(Settings settings, RecentCalls recent) {
+    this.settings = settings;
+    this.scenario = recent.scenario();
+    this.samples = recent.samples();
+    Set<HopChain> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (TimeoutSample sample : samples) {
+      if (chains.size() < MAX_CHAINS && seen.add(sample.chain)) {
+        chains.add(sample.chain);
+      }
+    }
+    if (chains.isEmpty()) {
+      chains.add(
+          recent
+              .latestChain()
+              .orElseGet(() -> HopChain.of(settings.hops, scenario, null, settings.client)));
+    }
+  }
+
+  List<Headroom> headroom() {
+    return distinctSettings().stream()
+        .flatMap(setting -> new LimitCheck(setting, samples).headroom(scenario).stream())
+        .toList();
+  }
+
+  List<TimeoutFinding> findings() {
+    for (Hop setting : distinctSettings()) {
+      new LimitCheck(setting, samples).observed(scenario, settings.headroom).ifPresent(this::add);
+    }
+    new UndeclaredHopCheck(scenario, samples).find().ifPresent(this::add);
+    new MaxTokensCheck(scenario, samples).outOfReach(/* stated= */ false).ifPresent(this::add);
+    for (HopChain chain : chains) {
+      ChainCheck check = new ChainCheck(scenario, chain, samples);
+      check.invertedDeadlines().forEach(this::add);
+      check.retriesExceedingDeadline(settings.retries).ifPresent(this::add);
+      check.unguardedBody().ifPresent(this::add);
+      Expectation.combined(settings.expectations, scenario)
+          .ifPresent(expected -> checkExpectation(new TimeoutSample(expected, chain)));
+    }
+    return findings.values().stream().filter(finding -> !isImplied(finding)).toList();
+  }
+
+  private void checkExpectation(TimeoutSample expected) {
+    for (Hop hop : expected.chain.hops()) {
+      new LimitCheck(hop, List.of(expected))
+          .stated(scenario, settings.headroom)
+          .ifPresent(this::add);
+    }
+    new MaxTokensCheck(scenario, List.of(expected))
+        .outOfReach(/* stated= */ true)
+        .ifPresent(this::add);
+  }
+
+  /** Of two equally severe findings the first stays: the observed one, on the latest chain. */
+  private void add(TimeoutFinding finding) {
+    findings.merge(
+        finding.subject(),
+        finding,
+        (first, later) -> later.severity().compareTo(first.severity()) > 0 ? later : first);
+  }
+
+  private boolean isImplied(TimeoutFinding finding) {
+    return finding.kind() == TimeoutFinding.Kind.LITTLE_HEADROOM
+        && findings.containsKey(
+            new TimeoutFinding.Subject(
+                TimeoutFinding.Kind.TOO_SHORT, scenario, finding.hop(), finding.limitKind()));
+  }
+
+  private List<Hop> distinctSettings() {
+    List<Hop> distinct = new ArrayList<>();
+    for (HopChain chain : chains) {
+      for (Hop hop : chain.hops()) {
+        if (distinct.stream().noneMatch(hop::isSameSetting)) {
+          distinct.add(hop);
+        }
+      }
+    }
+    return distinct;
+  }
+}

@@ -1,0 +1,72 @@
+package io.llmlatency.timeout;
+
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Timeline;
+import io.llmlatency.internal.Durations;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** How a call ended, as far as timeouts are concerned. */
+enum TerminationCause {
+  /** It finished, so its times are all that it needed. */
+  NONE,
+  /** A timeout fired in this process. */
+  CLIENT_TIMEOUT,
+  /** The response's status says that something on the way timed out. */
+  TIMEOUT_STATUS,
+  /** The response broke off, which is all that a gateway can do once it has sent the headers. */
+  BROKEN,
+  /** The caller gave up, perhaps at its deadline. */
+  CANCELLED;
+
+  private static final Set<Integer> TIMEOUT_STATUSES = Set.of(408, 504, 524);
+  private static final Optional<String> ERROR_EVENT = Optional.of("stream_error");
+
+  /** An SDK's exception or an error event shows no status, so only its speed marks a refusal. */
+  private static final Duration SLOWEST_REFUSAL = Duration.ofSeconds(5);
+
+  /** Returns null for a call that says nothing of how long a healthy one takes. */
+  static @Nullable TerminationCause of(CallRecord call) {
+    return switch (call.outcome()) {
+      case OK -> NONE;
+      case TIMEOUT -> hasTimeoutStatus(call) ? TIMEOUT_STATUS : CLIENT_TIMEOUT;
+      case TRUNCATED -> BROKEN;
+      case CANCELLED -> CANCELLED;
+      case ERROR -> hasTimeoutStatus(call) ? TIMEOUT_STATUS : brokeOff(call) ? BROKEN : null;
+      case ABANDONED -> null;
+    };
+  }
+
+  /** Whether an HTTP client began the call, but never got its request out. */
+  static boolean wasNeverSent(Timeline timeline) {
+    return timeline.attemptStart().isPresent()
+        && timeline.sent().isEmpty()
+        && timeline.headers().isEmpty()
+        && timeline.firstToken().isEmpty();
+  }
+
+  /** Whether a timeout on that side ends a call in this way. */
+  boolean canComeFrom(Hop.Side side) {
+    return switch (this) {
+      case NONE -> false;
+      case CLIENT_TIMEOUT -> true; // A hop that is only named may be a timeout in this process.
+      case TIMEOUT_STATUS, BROKEN -> side != Hop.Side.CLIENT;
+      case CANCELLED -> side == Hop.Side.CALLER;
+    };
+  }
+
+  private static boolean hasTimeoutStatus(CallRecord call) {
+    return call.reply().httpStatus().filter(TIMEOUT_STATUSES::contains).isPresent();
+  }
+
+  private static boolean brokeOff(CallRecord call) {
+    Timeline timeline = call.timeline();
+    boolean mayBeRefusal =
+        timeline.firstToken().isEmpty()
+            && (timeline.sent().isEmpty() || call.reply().errorType().equals(ERROR_EVENT))
+            && !Durations.atLeast(call.duration(), SLOWEST_REFUSAL);
+    return call.reply().httpStatus().orElse(200) < 300 && !wasNeverSent(timeline) && !mayBeRefusal;
+  }
+}

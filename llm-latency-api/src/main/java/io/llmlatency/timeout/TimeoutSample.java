@@ -1,0 +1,149 @@
+package io.llmlatency.timeout;
+
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Gap;
+import io.llmlatency.call.Timeline;
+import java.util.Comparator;
+import java.util.Optional;
+
+/** What one call needed of each kind of timeout, in microseconds. Immutable once made. */
+final class TimeoutSample {
+  /** A shorter answer's pace is too noisy to project from. */
+  private static final long MIN_CHUNKS_FOR_PACE = 5;
+
+  final HopChain chain;
+  final TerminationCause termination;
+  long whole = Micros.UNKNOWN;
+  long attempt = Micros.UNKNOWN;
+  long silence = Micros.UNKNOWN;
+  long headers = Micros.UNKNOWN;
+  long firstToken = Micros.UNKNOWN;
+  long perToken = Micros.UNKNOWN;
+  long maxTokens = Micros.UNKNOWN;
+  int attemptNumber = 1;
+  boolean silenceInferred;
+  boolean endedInSilence;
+  boolean usedHalfItsCap;
+
+  TimeoutSample(CallRecord call, TerminationCause termination, HopChain chain) {
+    this.chain = chain;
+    this.termination = termination;
+    Timeline timeline = call.timeline();
+    long start = Math.max(0, Micros.of(timeline.attemptStart()));
+    whole = Micros.of(timeline.end());
+    attempt = Math.max(0, whole - start);
+    headers = timeline.headers().isPresent() ? Micros.of(timeline.headers()) - start : attempt;
+    silenceInferred = timeline.longestSilence().isEmpty();
+    silence = silenceInferred ? inferSilence(call) : Micros.of(timeline.longestSilence());
+    endedInSilence = whole - Micros.of(timeline.lastToken()) >= silence - slack(silence);
+    attemptNumber = call.request().attempt();
+    maxTokens = call.request().maxTokens().orElse(Micros.UNKNOWN);
+    usedHalfItsCap =
+        maxTokens > 0 && 2 * call.reply().usage().outputTokens().orElse(0L) >= maxTokens;
+    if (timeline.firstToken().isPresent()
+        && call.reply().outputChunks().orElse(Long.MAX_VALUE) >= MIN_CHUNKS_FOR_PACE) {
+      firstToken = Micros.of(timeline.firstToken()) - start;
+      perToken = Micros.of(call.timePerOutputToken());
+    }
+  }
+
+  TimeoutSample(Expectation expected, HopChain chain) {
+    this.chain = chain;
+    this.termination = TerminationCause.NONE;
+    firstToken = Micros.of(expected.firstToken());
+    perToken = Micros.of(expected.timePerOutputToken());
+    maxTokens = expected.maxTokens().orElse(Micros.UNKNOWN);
+    usedHalfItsCap = true;
+    long stated = Micros.of(expected.longestSilence());
+    whole = Math.max(Micros.of(expected.duration()), Math.max(firstToken, stated));
+    attempt = whole;
+    silence = stated != Micros.UNKNOWN ? stated : expected.streamed() ? firstToken : whole;
+    // Many servers hold their headers until they have something to say.
+    headers =
+        firstToken == Micros.UNKNOWN || !expected.streamed()
+            ? silence
+            : Math.min(silence, firstToken);
+  }
+
+  /** Returns the time that a hop's timer saw. */
+  long of(Hop hop) {
+    return switch (hop.kind()) {
+      case TOTAL -> hop.side() == Hop.Side.CALLER ? whole : attempt;
+      case IDLE -> silence;
+      case HEADERS -> headers;
+      case CONNECT -> attempt;
+    };
+  }
+
+  /** As {@link #of}, but a call that was cut a moment early has still reached the limit. */
+  long against(Hop hop) {
+    long time = of(hop);
+    long limit = hop.limitMicros();
+    return termination != TerminationCause.NONE && time >= limit - slack(limit)
+        ? Math.max(time, limit)
+        : time;
+  }
+
+  boolean exceeds(Hop hop) {
+    return termination == TerminationCause.NONE
+        ? of(hop) > hop.limitMicros()
+        : against(hop) >= hop.limitMicros();
+  }
+
+  /** Returns the known timeout that cut this call, if one fits. */
+  Optional<Hop> firedHop() {
+    Comparator<Hop> gatewaysLast =
+        Comparator.comparing(
+            hop ->
+                termination == TerminationCause.CLIENT_TIMEOUT && hop.side() == Hop.Side.GATEWAY);
+    return chain.hops().stream()
+        .filter(hop -> termination.canComeFrom(hop.side()) && couldHaveFired(hop))
+        .min(gatewaysLast.thenComparingLong(hop -> Math.abs(of(hop) - hop.limitMicros())));
+  }
+
+  /** The client's timer is certain, however late the caller noticed. Another hop's must be near. */
+  private boolean couldHaveFired(Hop hop) {
+    long lateness = of(hop) - hop.limitMicros();
+    long allowed = Math.max(500 * Micros.MILLISECOND, hop.limitMicros() / 20);
+    return exceeds(hop)
+        && (hop.kind() != LimitKind.IDLE || endedInSilence)
+        && (hop.side() == Hop.Side.CLIENT || lateness <= allowed);
+  }
+
+  /** A hop's timer may start a little before this library's. */
+  private static long slack(long limit) {
+    return Math.max(limit / 50, Math.min(100 * Micros.MILLISECOND, limit / 10));
+  }
+
+  /**
+   * For a log without the figure: the longest stretch between known events, as if with no pings.
+   */
+  private static long inferSilence(CallRecord call) {
+    Timeline timeline = call.timeline();
+    long sent = Math.max(0, Micros.of(timeline.sent().or(timeline::attemptStart)));
+    long headers = Math.max(sent, Micros.of(timeline.headers()));
+    long firstOutput = Micros.of(timeline.firstToken().orElse(timeline.end()));
+    long longest = Math.max(headers - sent, firstOutput - headers);
+    if (timeline.lastToken().isPresent()) {
+      longest = Math.max(longest, Micros.of(timeline.end()) - Micros.of(timeline.lastToken()));
+    }
+    for (Gap gap : call.interTokenLatency()) {
+      longest = Math.max(longest, Micros.of(gap.length()));
+    }
+    return longest;
+  }
+
+  /** Whether the call was cut, or came within {@code headroom} of a limit. */
+  boolean isAtRisk(double headroom) {
+    for (Hop hop : chain.hops()) {
+      if (isNear(hop, headroom)) {
+        return true;
+      }
+    }
+    return termination != TerminationCause.NONE;
+  }
+
+  boolean isNear(Hop hop, double headroom) {
+    return exceeds(hop) || of(hop) > hop.limitMicros() * (1 - headroom);
+  }
+}

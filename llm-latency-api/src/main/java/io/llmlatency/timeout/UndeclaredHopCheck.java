@@ -1,0 +1,164 @@
+package io.llmlatency.timeout;
+
+import io.llmlatency.timeout.TimeoutFinding.Basis;
+import io.llmlatency.timeout.TimeoutFinding.Kind;
+import io.llmlatency.timeout.TimeoutFinding.Severity;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a timeout that nobody declared, by its two marks: failures that cluster at one duration or
+ * one length of silence, and healthy calls that do not outlast it.
+ */
+final class UndeclaredHopCheck {
+  /** Refusals are quick, and so cluster as well. */
+  private static final long SHORTEST_LIMIT = 200 * Micros.MILLISECOND;
+
+  private static final long NARROWEST_CLUSTER = 100 * Micros.MILLISECOND;
+  private static final double CLUSTER_WIDTH = 0.04;
+
+  private final String scenario;
+  private final List<TimeoutSample> samples;
+  private final List<TimeoutSample> unexplained;
+
+  /**
+   * @param survivors the healthy calls to the same endpoints that lasted as long
+   */
+  private record Cluster(LimitKind kind, long time, List<TimeoutSample> members, long survivors) {
+    int size() {
+      return members.size();
+    }
+
+    boolean letsFewThrough() {
+      return survivors <= size() / 10;
+    }
+  }
+
+  UndeclaredHopCheck(String scenario, List<TimeoutSample> samples) {
+    this.scenario = scenario;
+    this.samples = samples;
+    this.unexplained = samples.stream().filter(UndeclaredHopCheck::isUnexplained).toList();
+  }
+
+  Optional<TimeoutFinding> find() {
+    if (unexplained.size() < LimitCheck.MIN_CALLS) {
+      return Optional.empty();
+    }
+    List<Cluster> clusters =
+        Stream.of(
+                densest(LimitKind.TOTAL, sample -> sample.attempt),
+                densest(LimitKind.IDLE, sample -> sample.silence))
+            .filter(this::isTimeout)
+            .sorted(
+                Comparator.comparing(Cluster::letsFewThrough)
+                    .thenComparing(Cluster::size)
+                    .reversed())
+            .toList();
+    if (clusters.isEmpty()) {
+      return Optional.empty();
+    }
+    Cluster best = clusters.get(0);
+    Cluster other = clusters.get(clusters.size() - 1);
+    // Calls that never got a byte were as long as they were silent.
+    boolean eitherKind =
+        clusters.size() == 2
+            && other.size() == best.size()
+            && other.letsFewThrough() == best.letsFewThrough();
+    return Optional.of(finding(best, eitherKind ? null : best.kind));
+  }
+
+  private static boolean isUnexplained(TimeoutSample sample) {
+    return sample.termination != TerminationCause.NONE
+        && sample.termination != TerminationCause.CANCELLED
+        && sample.firedHop().isEmpty();
+  }
+
+  private Cluster densest(LimitKind kind, ToLongFunction<TimeoutSample> time) {
+    List<TimeoutSample> sorted =
+        unexplained.stream()
+            .filter(sample -> time.applyAsLong(sample) >= SHORTEST_LIMIT)
+            .filter(sample -> kind != LimitKind.IDLE || sample.endedInSilence)
+            .sorted(Comparator.comparingLong(time))
+            .toList();
+    List<TimeoutSample> best = List.of();
+    for (int from = 0, to = 0; from < sorted.size(); from++) {
+      long lowest = time.applyAsLong(sorted.get(from));
+      while (to < sorted.size() && time.applyAsLong(sorted.get(to)) <= lowest + width(lowest)) {
+        to++;
+      }
+      if (to - from > best.size()) {
+        best = sorted.subList(from, to);
+      }
+    }
+    long middle = best.isEmpty() ? 0 : time.applyAsLong(best.get(best.size() / 2));
+    Set<@Nullable String> endpoints = new HashSet<>();
+    best.forEach(sample -> endpoints.add(sample.chain.endpoint()));
+    long survivors =
+        samples.stream()
+            .filter(
+                sample ->
+                    sample.termination == TerminationCause.NONE
+                        && endpoints.contains(sample.chain.endpoint()))
+            .filter(sample -> time.applyAsLong(sample) >= middle)
+            .count();
+    return new Cluster(kind, middle, best, survivors);
+  }
+
+  /** A status that says "timeout" is believed even if the calls of some other route survive. */
+  private boolean isTimeout(Cluster cluster) {
+    int size = cluster.size();
+    long candidates =
+        unexplained.stream().filter(sample -> sample.attempt >= SHORTEST_LIMIT).count();
+    boolean standsOut = size >= LimitCheck.MIN_CALLS && size * (size < 10 ? 2L : 4L) >= candidates;
+    return standsOut
+        && (cluster.letsFewThrough()
+            || cluster.members.stream()
+                .noneMatch(sample -> sample.termination == TerminationCause.BROKEN));
+  }
+
+  private TimeoutFinding finding(Cluster cluster, @Nullable LimitKind kind) {
+    long suggested = Micros.roundedUp(2.0 * cluster.time * (1 - CLUSTER_WIDTH));
+    return TimeoutFinding.builder(Kind.UNDECLARED_HOP, Severity.ERROR, scenario)
+        .hop(TimeoutFinding.UNDECLARED)
+        .limitKind(kind)
+        .limit(Micros.duration(cluster.time))
+        .needed(Micros.duration(cluster.time))
+        .basis(Basis.AT_LEAST)
+        .atRisk(cluster.size(), samples.size())
+        .suggested(Micros.duration(suggested))
+        .withMessage(
+            ("%d of %d calls were cut after %s%s, which points to an undeclared hop"
+                    + " with %s limit%s; find it, raise it to %s and declare it")
+                .formatted(
+                    cluster.size(),
+                    samples.size(),
+                    Micros.text(cluster.time),
+                    kind == LimitKind.IDLE ? " of silence" : "",
+                    kind == null
+                        ? "a total or idle"
+                        : kind == LimitKind.IDLE ? "an idle" : "a total",
+                    matchingDefaults(cluster.time, kind),
+                    Micros.text(suggested)));
+  }
+
+  private static String matchingDefaults(long time, @Nullable LimitKind kind) {
+    List<String> names =
+        Preset.ALL.stream()
+            .map(Preset::hop)
+            .filter(hop -> kind == null || hop.kind() == kind)
+            .filter(hop -> Math.abs(hop.limitMicros() - time) <= width(time) / 2)
+            .map(Hop::name)
+            .toList();
+    return names.isEmpty() ? "" : " (the default of " + String.join(", ", names) + ")";
+  }
+
+  private static long width(long time) {
+    return Math.max(NARROWEST_CLUSTER, (long) (time * CLUSTER_WIDTH));
+  }
+}
