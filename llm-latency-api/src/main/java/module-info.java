@@ -13,6 +13,7 @@ module io.llmlatency {
   exports io.llmlatency.guard;
   exports io.llmlatency.http;
   exports io.llmlatency.log;
+  exports io.llmlatency.metrics;
   exports io.llmlatency.objective;
   exports io.llmlatency.stats;
   exports io.llmlatency.text;

@@ -1,14 +1,18 @@
 package io.llmlatency.otel;
 
+import static io.llmlatency.metrics.Labels.spell;
 import static io.llmlatency.otel.Keys.seconds;
-import static io.llmlatency.otel.Keys.spell;
 
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Reply;
 import io.llmlatency.call.Timeline;
+import io.llmlatency.metrics.CallMetrics;
+import io.llmlatency.metrics.Labels;
 import io.opentelemetry.api.common.AttributeKey;
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.common.AttributesBuilder;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.SpanKind;
@@ -27,24 +31,24 @@ import java.util.Optional;
 /** The span of one call, from its start. */
 final class CallSpan implements CallObserver {
   private final Tracer tracer;
-  private final CappedNames models;
-  private final CallMetrics metrics;
-  private final TimeoutTelemetry timeouts;
+  private final CallMetrics<Context> metrics;
+  private final TimeoutAttributes timeouts;
+  private final boolean parentHasUsage;
   private final CallRequest atStart;
   private final Span span;
   private final Context context;
 
   CallSpan(
       Tracer tracer,
-      CappedNames models,
-      CallMetrics metrics,
-      TimeoutTelemetry timeouts,
+      CallMetrics<Context> metrics,
+      TimeoutAttributes timeouts,
       Context parent,
+      boolean parentHasUsage,
       CallRequest request) {
     this.tracer = tracer;
-    this.models = models;
     this.metrics = metrics;
     this.timeouts = timeouts;
+    this.parentHasUsage = parentHasUsage;
     this.atStart = request;
     SpanBuilder builder =
         tracer
@@ -52,9 +56,13 @@ final class CallSpan implements CallObserver {
             .setParent(parent)
             .setSpanKind(SpanKind.CLIENT)
             .setStartTimestamp(request.startedAt());
-    describeTarget(request, builder::setAttribute);
+    builder.setAllAttributes(target(request));
     this.span = builder.startSpan();
     this.context = parent.with(span);
+  }
+
+  boolean isRecording() {
+    return span.isRecording();
   }
 
   @Override
@@ -80,7 +88,7 @@ final class CallSpan implements CallObserver {
         describeRequest(call.request());
         describeReply(call.reply());
         // A backend adds up the token counts of all the spans in a trace.
-        if (!call.request().tracedByClient()) {
+        if (!parentHasUsage && !call.request().tracedByClient()) {
           describeUsage(call.reply());
         }
         describeConclusions(call);
@@ -96,32 +104,31 @@ final class CallSpan implements CallObserver {
 
   private String name(CallRequest request) {
     String model = request.model().orElse(null);
-    return model == null ? request.operation() : request.operation() + " " + models.admit(model);
+    return model == null
+        ? request.operation()
+        : request.operation() + " " + metrics.modelName(model);
   }
 
   /** What samplers may decide by. */
-  private static void describeTarget(CallRequest request, Target target) {
-    target.set(Keys.OPERATION, request.operation());
-    target.set(Keys.PROVIDER, request.provider().orElse(Keys.OTHER));
-    target.set(Keys.SCENARIO, request.scenario());
-    request.model().ifPresent(model -> target.set(Keys.REQUEST_MODEL, model));
-    if (request.endpoint().isPresent()) {
-      Server server = Server.of(request.endpoint().get());
-      target.set(Keys.SERVER_ADDRESS, server.address());
-      if (server.port() != null) {
-        target.set(Keys.SERVER_PORT, server.port());
-      }
-    }
+  private static Attributes target(CallRequest request) {
+    AttributesBuilder target =
+        Attributes.builder()
+            .put(Keys.OPERATION, request.operation())
+            .put(Keys.PROVIDER, request.provider().orElse(Labels.OTHER))
+            .put(Keys.SCENARIO, request.scenario());
+    request.model().ifPresent(model -> target.put(Keys.REQUEST_MODEL, model));
+    request.endpoint().map(Labels::ofEndpoint).map(Keys::attributes).ifPresent(target::putAll);
+    return target.build();
   }
 
   private void describeRequest(CallRequest request) {
     if (!hasSameTarget(request)) {
       span.updateName(name(request));
-      describeTarget(request, span::setAttribute);
+      span.setAllAttributes(target(request));
     }
     span.setAttribute(Keys.STREAM, request.streamed());
     set(Keys.ID, request.id());
-    set(GuardTelemetry.DECISION, request.guardDecision().map(Keys::spell));
+    set(Keys.GUARD_DECISION, request.guardDecision().map(Labels::spell));
     set(Keys.MAX_TOKENS, request.maxTokens());
     if (request.attempt() > 1) {
       span.setAttribute(Keys.ATTEMPT, request.attempt());
@@ -141,7 +148,7 @@ final class CallSpan implements CallObserver {
     span.setAttribute(Keys.OUTCOME, spell(reply.outcome()));
     if (reply.outcome().isFailure()) {
       span.setStatus(StatusCode.ERROR);
-      span.setAttribute(Keys.ERROR_TYPE, reply.errorType().orElse(Keys.OTHER));
+      span.setAttribute(Keys.ERROR_TYPE, reply.errorType().orElse(Labels.OTHER));
     }
     set(Keys.HTTP_STATUS, reply.httpStatus().map(Integer::longValue));
     set(Keys.RESPONSE_ID, reply.id());
@@ -161,6 +168,7 @@ final class CallSpan implements CallObserver {
     span.setAttribute(Keys.SPLIT, spell(call.split()));
     set(Keys.FIRST_CHUNK, call.timeline().firstToken().map(Keys::seconds));
     call.timePerOutputToken().ifPresent(time -> span.setAttribute(Keys.TPOT, seconds(time)));
+    set(Keys.SLOWDOWN, call.slowdown().map(Keys::seconds));
     if (!call.flags().isEmpty()) {
       List<String> flags = new ArrayList<>(call.flags().size());
       call.flags().forEach(flag -> flags.add(spell(flag)));
@@ -187,10 +195,5 @@ final class CallSpan implements CallObserver {
     if (value.isPresent()) {
       span.setAttribute(key, value.get());
     }
-  }
-
-  /** A span or its builder, which have no interface in common. */
-  private interface Target {
-    <T> void set(AttributeKey<T> key, T value);
   }
 }

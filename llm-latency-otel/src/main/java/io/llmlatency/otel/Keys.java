@@ -6,22 +6,23 @@ import static io.opentelemetry.api.common.AttributeKey.longKey;
 import static io.opentelemetry.api.common.AttributeKey.stringArrayKey;
 import static io.opentelemetry.api.common.AttributeKey.stringKey;
 
+import io.llmlatency.metrics.Labels;
 import io.opentelemetry.api.common.AttributeKey;
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.common.AttributesBuilder;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** The attributes of spans and metrics, and how their values are spelt. Times are in seconds. */
+/** The attributes of spans. Times are in seconds. */
 final class Keys {
-  static final AttributeKey<String> OPERATION = stringKey("gen_ai.operation.name");
-  static final AttributeKey<String> PROVIDER = stringKey("gen_ai.provider.name");
-  static final AttributeKey<String> REQUEST_MODEL = stringKey("gen_ai.request.model");
+  static final AttributeKey<String> OPERATION = stringKey(Labels.OPERATION);
+  static final AttributeKey<String> PROVIDER = stringKey(Labels.PROVIDER);
+  static final AttributeKey<String> REQUEST_MODEL = stringKey(Labels.REQUEST_MODEL);
   static final AttributeKey<Boolean> STREAM = booleanKey("gen_ai.request.stream");
   static final AttributeKey<Long> MAX_TOKENS = longKey("gen_ai.request.max_tokens");
   static final AttributeKey<String> RESPONSE_ID = stringKey("gen_ai.response.id");
-  static final AttributeKey<String> RESPONSE_MODEL = stringKey("gen_ai.response.model");
+  static final AttributeKey<String> RESPONSE_MODEL = stringKey(Labels.RESPONSE_MODEL);
   static final AttributeKey<List<String>> FINISH_REASONS =
       stringArrayKey("gen_ai.response.finish_reasons");
   static final AttributeKey<Double> FIRST_CHUNK = doubleKey("gen_ai.response.time_to_first_chunk");
@@ -32,21 +33,19 @@ final class Keys {
       longKey("gen_ai.usage.cache_write.input_tokens");
   static final AttributeKey<Long> REASONING_TOKENS =
       longKey("gen_ai.usage.reasoning.output_tokens");
-  static final AttributeKey<String> MODALITY = stringKey("gen_ai.token.modality");
-  static final AttributeKey<String> SERVER_ADDRESS = stringKey("server.address");
-  static final AttributeKey<Long> SERVER_PORT = longKey("server.port");
   static final AttributeKey<Long> HTTP_STATUS = longKey("http.response.status_code");
-  static final AttributeKey<String> ERROR_TYPE = stringKey("error.type");
+  static final AttributeKey<String> ERROR_TYPE = stringKey(Labels.ERROR_TYPE);
 
   static final AttributeKey<String> ID = stringKey("llm.latency.id");
-  static final AttributeKey<String> SCENARIO = stringKey("llm.latency.scenario");
-  static final AttributeKey<String> OUTCOME = stringKey("llm.latency.outcome");
-  static final AttributeKey<String> PHASE = stringKey("llm.latency.phase");
-  static final AttributeKey<String> SPLIT = stringKey("llm.latency.split");
+  static final AttributeKey<String> SCENARIO = stringKey(Labels.SCENARIO);
+  static final AttributeKey<String> OUTCOME = stringKey(Labels.OUTCOME);
+  static final AttributeKey<String> SPLIT = stringKey(Labels.SPLIT);
   static final AttributeKey<String> UNSPLIT_REASON = stringKey("llm.latency.unsplit_reason");
   static final AttributeKey<List<String>> FLAGS = stringArrayKey("llm.latency.flags");
   static final AttributeKey<Long> ATTEMPT = longKey("llm.latency.attempt");
   static final AttributeKey<Double> TPOT = doubleKey("llm.latency.time_per_output_token");
+  static final AttributeKey<Double> SLOWDOWN = doubleKey("llm.latency.slowdown");
+  static final AttributeKey<String> GUARD_DECISION = stringKey(Labels.GUARD_DECISION);
   static final AttributeKey<Double> DNS = doubleKey("llm.latency.network.dns");
   static final AttributeKey<Double> CONNECT = doubleKey("llm.latency.network.connect");
   static final AttributeKey<Double> TLS = doubleKey("llm.latency.network.tls");
@@ -55,15 +54,20 @@ final class Keys {
       stringKey("llm.latency.network.round_trip_source");
   static final AttributeKey<Boolean> PARTIAL = booleanKey("llm.latency.network.partial");
 
-  /** What the conventions call a value that is unknown or not listed. */
-  static final String OTHER = "_OTHER";
-
-  private static final Map<Enum<?>, String> SPELLINGS = new ConcurrentHashMap<>();
-
   private Keys() {}
 
-  static String spell(Enum<?> constant) {
-    return SPELLINGS.computeIfAbsent(constant, known -> known.name().toLowerCase(Locale.ROOT));
+  /** Converts labels, each of which is a string or a long. */
+  static Attributes attributes(Map<String, Object> labels) {
+    AttributesBuilder attributes = Attributes.builder();
+    labels.forEach(
+        (name, value) -> {
+          if (value instanceof Long number) {
+            attributes.put(name, number.longValue());
+          } else {
+            attributes.put(name, value.toString());
+          }
+        });
+    return attributes.build();
   }
 
   static double seconds(Duration time) {

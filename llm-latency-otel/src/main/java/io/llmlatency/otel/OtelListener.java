@@ -2,7 +2,6 @@ package io.llmlatency.otel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.alert.TrendAlerts;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
@@ -11,13 +10,20 @@ import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.guard.GuardListener;
 import io.llmlatency.guard.Queued;
-import io.llmlatency.objective.Objectives;
+import io.llmlatency.metrics.CallMetrics;
+import io.llmlatency.metrics.RuleSeries;
+import io.llmlatency.metrics.Series;
 import io.llmlatency.timeout.TimeoutCheck;
 import io.opentelemetry.api.OpenTelemetry;
+import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.Meter;
+import io.opentelemetry.api.metrics.MeterProvider;
+import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 
 /**
  * Gives each call a span with a child for each phase, and records its figures in histograms. It
@@ -34,21 +40,26 @@ import java.util.Optional;
 public final class OtelListener implements CallListener, GuardListener {
   static final String SCOPE = "io.llmlatency";
 
-  private final OpenTelemetry openTelemetry;
+  private static final System.Logger LOG = System.getLogger("io.llmlatency");
+
+  private final OpenTelemetry meters;
   private final Tracer tracer;
-  private final CappedNames models;
-  private final CallMetrics metrics;
-  private final TimeoutTelemetry timeouts;
-  private final GuardTelemetry guards;
+  private final int maxNames;
+  private final BooleanSupplier parentHasUsage;
+  private final CallMetrics<Context> metrics;
+  private final TimeoutAttributes timeouts = new TimeoutAttributes();
+  private final AtomicBoolean warnOfLostMetrics;
 
   private OtelListener(Builder builder) {
-    this.openTelemetry = builder.openTelemetry;
+    this.meters = builder.spansOnly ? OpenTelemetry.noop() : builder.openTelemetry;
     this.tracer = builder.openTelemetry.getTracer(SCOPE);
-    this.models = new CappedNames(builder.maxNames);
-    Meter meter = builder.openTelemetry.getMeter(SCOPE);
-    this.metrics = new CallMetrics(meter, new SeriesCatalog(models, builder.maxNames));
-    this.timeouts = new TimeoutTelemetry(meter, builder.maxNames);
-    this.guards = new GuardTelemetry(meter, models, builder.maxNames);
+    this.maxNames = builder.maxNames;
+    this.parentHasUsage = builder.parentHasUsage;
+    Meter meter = meters.getMeter(SCOPE);
+    this.metrics = new CallMetrics<>(maxNames, series -> Instruments.bind(meter, series));
+    // An SDK that has no metric reader hands out the no-op meter.
+    boolean noop = meter.getClass() == MeterProvider.noop().get(SCOPE).getClass();
+    this.warnOfLostMetrics = new AtomicBoolean(noop && !builder.spansOnly);
   }
 
   /** Returns a listener with the default settings. */
@@ -68,12 +79,13 @@ public final class OtelListener implements CallListener, GuardListener {
 
   @Override
   public CallObserver onStart(CallRequest request) {
-    return start(Context.current(), request);
+    return start(Context.current(), parentHasUsage.getAsBoolean(), request);
   }
 
   @Override
   public CallListener bindToCaller() {
     Context caller = Context.current();
+    boolean callerHasUsage = parentHasUsage.getAsBoolean();
     return new CallListener() {
       @Override
       public void onCall(CallRecord call) {
@@ -82,31 +94,49 @@ public final class OtelListener implements CallListener, GuardListener {
 
       @Override
       public CallObserver onStart(CallRequest request) {
-        return start(caller, request);
+        return start(caller, callerHasUsage, request);
       }
     };
   }
 
   @Override
   public void attach(ListenerContext context) {
-    context.listeners(Objectives.class).forEach(rule -> RuleMetrics.export(openTelemetry, rule));
-    context.listeners(TrendAlerts.class).forEach(rule -> RuleMetrics.export(openTelemetry, rule));
+    RuleSeries.ofAll(context, maxNames).forEach(series -> RuleMetrics.export(meters, series));
     context.listeners(TimeoutCheck.class).stream().findFirst().ifPresent(timeouts::use);
   }
 
   @Override
   public void onDecision(GuardDecision decision, CallRequest request, Optional<Queued> queued) {
-    guards.record(decision, request, queued);
+    Series counted = metrics.recordDecision(decision, request, queued);
+    if (queued.isPresent()) {
+      // A refused call has no span of its own, and a diverted one's does not name the primary.
+      Attributes attributes =
+          Keys.attributes(counted.labels()).toBuilder()
+              .put("llm.latency.guard.waiting", queued.get().waiting())
+              .put("llm.latency.guard.expected_wait", Keys.seconds(queued.get().expectedWait()))
+              .build();
+      Span.current().addEvent("llm.latency.guard", attributes);
+    }
   }
 
-  private CallObserver start(Context parent, CallRequest request) {
-    return new CallSpan(tracer, models, metrics, timeouts, parent, request);
+  private CallObserver start(Context parent, boolean hasUsage, CallRequest request) {
+    CallSpan span = new CallSpan(tracer, metrics, timeouts, parent, hasUsage, request);
+    if (span.isRecording() && warnOfLostMetrics.compareAndSet(true, false)) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "LLM calls are traced, but their metrics go nowhere: this OpenTelemetry has no metric"
+              + " reader. Give it one, or add a MicrometerListener and build the OtelListener with"
+              + " spansOnly().");
+    }
+    return span;
   }
 
   /** Builds an {@link OtelListener}. */
   public static final class Builder {
     private final OpenTelemetry openTelemetry;
-    private int maxNames = 100;
+    private int maxNames = CallMetrics.DEFAULT_MAX_NAMES;
+    private boolean spansOnly;
+    private BooleanSupplier parentHasUsage = () -> false;
 
     private Builder(OpenTelemetry openTelemetry) {
       this.openTelemetry = requireNonNull(openTelemetry, "openTelemetry");
@@ -122,6 +152,24 @@ public final class OtelListener implements CallListener, GuardListener {
         throw new IllegalArgumentException("maxNames must be positive, but is " + count);
       }
       this.maxNames = count;
+      return this;
+    }
+
+    /**
+     * Exports no metrics, for an application that records them elsewhere, as with Micrometer.
+     * Without this, a warning is logged once if spans are recorded and metrics go nowhere.
+     */
+    public Builder spansOnly() {
+      this.spansOnly = true;
+      return this;
+    }
+
+    /**
+     * Leaves the token counts off the span of a call when {@code test} is true where the call is
+     * made. This is for a framework whose own span has them, so that a trace holds them once.
+     */
+    public Builder omitUsageWhen(BooleanSupplier test) {
+      this.parentHasUsage = requireNonNull(test, "test");
       return this;
     }
 

@@ -1,7 +1,7 @@
 package io.llmlatency.otel;
 
+import static io.llmlatency.metrics.Labels.spell;
 import static io.llmlatency.otel.Keys.seconds;
-import static io.llmlatency.otel.Keys.spell;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;

@@ -1,14 +1,26 @@
 package io.llmlatency.otel;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRecorder;
+import io.opentelemetry.api.OpenTelemetry;
+import io.opentelemetry.api.common.AttributeKey;
+import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.metrics.data.HistogramPointData;
 import io.opentelemetry.sdk.metrics.data.MetricData;
 import io.opentelemetry.sdk.trace.data.SpanData;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -54,7 +66,7 @@ class MetricsTest extends OtelFixture {
     assertThat(points("llm.latency.phase.duration"))
         .extracting(
             point ->
-                point.getAttributes().get(Keys.PHASE)
+                point.getAttributes().get(AttributeKey.stringKey("llm.latency.phase"))
                     + " "
                     + point.getAttributes().get(Keys.SPLIT)
                     + " "
@@ -65,6 +77,53 @@ class MetricsTest extends OtelFixture {
             "queue reported 0.7",
             "prefill reported 0.26",
             "decode null 0.2");
+  }
+
+  @Test
+  void aSlowdownIsOnTheSpanAndInAHistogram() {
+    List<CallRecord> calls = new ArrayList<>();
+    try (LlmLatency source = LlmLatency.builder().listener(calls::add).build()) {
+      source.call("m").start().end();
+    }
+
+    CallRecord call = calls.get(0);
+    CallRecord.Builder slowed =
+        CallRecord.builder(call.evidence()).phases(call.phases()).split(call.split());
+    OtelListener.create(sdk).onCall(slowed.slowdown(Duration.ofMillis(250)).build());
+
+    assertThat(span("chat m").getAttributes().get(Keys.SLOWDOWN)).isEqualTo(0.25);
+    assertThat(metric("llm.latency.slowdown").getUnit()).isEqualTo("s");
+    assertThat(points("llm.latency.slowdown"))
+        .extracting(HistogramPointData::getSum)
+        .containsExactly(0.25);
+  }
+
+  @Test
+  void spansWhoseMetricsGoNowhereAreWarnedOfOnce() {
+    OpenTelemetry tracesOnly =
+        OpenTelemetrySdk.builder().setTracerProvider(sdk.getSdkTracerProvider()).build();
+
+    assertThat(warnings(OtelListener.create(tracesOnly))).containsOnlyOnce("metrics go nowhere");
+    assertThat(warnings(OtelListener.builder(tracesOnly).spansOnly().build())).isEmpty();
+    assertThat(warnings(OtelListener.create(OpenTelemetry.noop()))).isEmpty();
+    assertThat(warnings(OtelListener.builder(sdk).spansOnly().build())).isEmpty();
+    assertThat(metrics.collectAllMetrics()).isEmpty();
+    assertThat(warnings(OtelListener.create(sdk))).isEmpty();
+  }
+
+  private static String warnings(OtelListener listener) {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    StreamHandler handler = new StreamHandler(text, new SimpleFormatter());
+    Logger logger = Logger.getLogger("io.llmlatency");
+    logger.addHandler(handler);
+    try (LlmLatency measured = LlmLatency.builder().listener(listener).build()) {
+      measured.call("m").start().end();
+      measured.call("m").start().end();
+    } finally {
+      handler.close();
+      logger.removeHandler(handler);
+    }
+    return text.toString(UTF_8);
   }
 
   @Test

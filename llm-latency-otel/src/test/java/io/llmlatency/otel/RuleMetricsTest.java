@@ -11,6 +11,7 @@ import io.llmlatency.call.Reply;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.objective.Objectives;
 import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.sdk.metrics.data.DoublePointData;
 import io.opentelemetry.sdk.metrics.data.LongPointData;
 import java.util.List;
 import java.util.Set;
@@ -86,7 +87,7 @@ class RuleMetricsTest extends OtelFixture {
 
     run(rules, 0, 900, 1_000);
     run(rules, 900, 1_200, 2_000);
-    LongPointData active = point("llm.latency.alert.active");
+    DoublePointData active = alert();
     run(rules, 1_200, 1_500, 1_000);
 
     assertThat(active.getValue()).isEqualTo(1);
@@ -99,7 +100,7 @@ class RuleMetricsTest extends OtelFixture {
                 .put("server.address", "llm.test")
                 .put("server.port", 443)
                 .build());
-    assertThat(point("llm.latency.alert.active").getValue()).isZero();
+    assertThat(alert().getValue()).isZero();
   }
 
   @Test
@@ -125,6 +126,10 @@ class RuleMetricsTest extends OtelFixture {
       rules.replay(call(second, millis, Outcome.OK));
     }
     at(toSecond * 1_000L);
+  }
+
+  private DoublePointData alert() {
+    return metric("llm.latency.alert.active").getDoubleGaugeData().getPoints().iterator().next();
   }
 
   private LongPointData point(String name) {

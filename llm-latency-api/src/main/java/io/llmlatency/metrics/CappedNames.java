@@ -1,4 +1,4 @@
-package io.llmlatency.otel;
+package io.llmlatency.metrics;
 
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,9 +12,9 @@ final class CappedNames {
     this.limit = limit;
   }
 
-  /** Returns the name, or {@link Keys#OTHER} if it came too late. */
+  /** Returns the name, or {@link Labels.OTHER} if it came too late. */
   String admit(String name) {
-    return known.contains(name) || (known.size() < limit && add(name)) ? name : Keys.OTHER;
+    return known.contains(name) || (known.size() < limit && add(name)) ? name : Labels.OTHER;
   }
 
   private synchronized boolean add(String name) {

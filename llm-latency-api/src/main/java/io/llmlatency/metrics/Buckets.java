@@ -1,4 +1,4 @@
-package io.llmlatency.otel;
+package io.llmlatency.metrics;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -7,7 +7,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
 /**
- * Bucket advice. Each list is fine where its figure usually lies, so that a 30% change shows, and
+ * Bucket bounds. Each list is fine where its figure usually lies, so that a 30% change shows, and
  * coarse out to the ends of its range.
  */
 final class Buckets {
@@ -17,8 +17,9 @@ final class Buckets {
   static final List<Double> PHASE = with(steps(0.018, 42, 8), 0.002, 0.008, 90, 200, 600);
   static final List<Double> FIRST_TOKEN = with(steps(0.063, 16, 10), 0.01, 0.03, 30, 60, 180, 600);
   static final List<Double> TOKEN_GAP = with(steps(0.002, 0.4, 10), 0.0005, 0.001, 1, 3, 10, 60);
-  static final List<Long> INPUT_TOKENS = whole(with(steps(100, 130_000, 8), 10, 30, 3e5, 1e6, 1e7));
-  static final List<Long> OUTPUT_TOKENS = whole(with(steps(10, 10_000, 8), 1, 4, 2e4, 5e4, 2e5));
+  static final List<Double> INPUT_TOKENS =
+      whole(with(steps(100, 130_000, 8), 10, 30, 3e5, 1e6, 1e7));
+  static final List<Double> OUTPUT_TOKENS = whole(with(steps(10, 10_000, 8), 1, 4, 2e4, 5e4, 2e5));
 
   private Buckets() {}
 
@@ -35,7 +36,7 @@ final class Buckets {
     return DoubleStream.concat(fine, DoubleStream.of(coarse)).sorted().boxed().toList();
   }
 
-  private static List<Long> whole(List<Double> bounds) {
-    return bounds.stream().map(Math::round).toList();
+  private static List<Double> whole(List<Double> bounds) {
+    return bounds.stream().map(bound -> (double) Math.round(bound)).toList();
   }
 }

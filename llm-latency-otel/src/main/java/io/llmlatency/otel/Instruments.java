@@ -1,0 +1,88 @@
+package io.llmlatency.otel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.llmlatency.metrics.CallMetrics.Instrument;
+import io.llmlatency.metrics.Metric;
+import io.llmlatency.metrics.RuleSeries;
+import io.llmlatency.metrics.Series;
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.metrics.BatchCallback;
+import io.opentelemetry.api.metrics.DoubleHistogram;
+import io.opentelemetry.api.metrics.LongCounter;
+import io.opentelemetry.api.metrics.LongCounterBuilder;
+import io.opentelemetry.api.metrics.Meter;
+import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
+import io.opentelemetry.api.metrics.ObservableLongMeasurement;
+import io.opentelemetry.api.metrics.ObservableMeasurement;
+import io.opentelemetry.context.Context;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes OpenTelemetry's instruments for the library's metrics. */
+final class Instruments {
+  private Instruments() {}
+
+  /** Returns a histogram or a counter. The SDK gives the series of one metric one storage. */
+  static Instrument<Context> bind(Meter meter, Series series) {
+    Metric metric = series.metric();
+    Attributes attributes = Keys.attributes(series.labels());
+    if (metric.kind() == Metric.Kind.COUNTER) {
+      LongCounter counter = counter(meter, metric).build();
+      return (value, exemplar) -> counter.add((long) value, attributes, orRoot(exemplar));
+    }
+    DoubleHistogram histogram =
+        meter
+            .histogramBuilder(metric.name())
+            .setUnit(metric.unit())
+            .setDescription(metric.description())
+            .setExplicitBucketBoundariesAdvice(metric.buckets())
+            .build();
+    return (value, exemplar) -> histogram.record(value, attributes, orRoot(exemplar));
+  }
+
+  /** Reads a rule at each collection, until the result is closed. */
+  static BatchCallback observe(Meter meter, RuleSeries rule) {
+    Map<Metric, ObservableMeasurement> observers = new LinkedHashMap<>();
+    rule.metrics().forEach(metric -> observers.put(metric, observer(meter, metric)));
+    List<ObservableMeasurement> all = List.copyOf(observers.values());
+    return meter.batchCallback(
+        () -> rule.read().forEach((series, value) -> report(observers, series, value)),
+        all.get(0),
+        all.subList(1, all.size()).toArray(ObservableMeasurement[]::new));
+  }
+
+  private static void report(
+      Map<Metric, ObservableMeasurement> observers, Series series, double value) {
+    ObservableMeasurement observer = requireNonNull(observers.get(series.metric()));
+    Attributes attributes = Keys.attributes(series.labels());
+    if (series.metric().kind() == Metric.Kind.COUNTER) {
+      ((ObservableLongMeasurement) observer).record((long) value, attributes);
+    } else {
+      ((ObservableDoubleMeasurement) observer).record(value, attributes);
+    }
+  }
+
+  private static ObservableMeasurement observer(Meter meter, Metric metric) {
+    return metric.kind() == Metric.Kind.COUNTER
+        ? counter(meter, metric).buildObserver()
+        : meter
+            .gaugeBuilder(metric.name())
+            .setUnit(metric.unit())
+            .setDescription(metric.description())
+            .buildObserver();
+  }
+
+  private static LongCounterBuilder counter(Meter meter, Metric metric) {
+    return meter
+        .counterBuilder(metric.name())
+        .setUnit(metric.unit())
+        .setDescription(metric.description());
+  }
+
+  private static Context orRoot(@Nullable Context exemplar) {
+    return exemplar == null ? Context.root() : exemplar;
+  }
+}
