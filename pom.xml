@@ -24,6 +24,7 @@
     <module>llm-latency-anthropic</module>
     <module>llm-latency-aws</module>
     <module>llm-latency-otel</module>
+    <module>llm-latency-micrometer</module>
     <module>examples</module>
     <module>examples/sdks</module>
     <module>examples/spring-ai</module>
@@ -44,6 +45,8 @@
     <anthropic.version>3.19.0</anthropic.version>
     <auto-value.version>1.11.1</auto-value.version>
     <aws.version>2.59.7</aws.version>
+    <!-- The oldest that works, which is Spring Boot 3.5's. -->
+    <micrometer.version>1.15.12</micrometer.version>
     <okhttp.version>4.12.0</okhttp.version>
     <opentelemetry.version>1.68.0</opentelemetry.version>
     <spring-ai.version>2.0.2</spring-ai.version>

@@ -49,6 +49,11 @@
         <artifactId>llm-latency-aws</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.llmlatency</groupId>
+        <artifactId>llm-latency-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
