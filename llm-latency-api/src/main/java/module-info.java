@@ -15,6 +15,7 @@ module io.llmlatency {
   exports io.llmlatency.log;
   exports io.llmlatency.metrics;
   exports io.llmlatency.objective;
+  exports io.llmlatency.report;
   exports io.llmlatency.stats;
   exports io.llmlatency.text;
   exports io.llmlatency.timeout;

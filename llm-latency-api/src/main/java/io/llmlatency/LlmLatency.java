@@ -20,6 +20,7 @@ import io.llmlatency.internal.recording.DefaultHttpRecorder;
 import io.llmlatency.internal.recording.Pipeline;
 import io.llmlatency.internal.recording.ScenarioRule;
 import io.llmlatency.internal.recording.WrappedCallRegistry;
+import io.llmlatency.report.Snapshot;
 import io.llmlatency.wire.WireFormat;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -35,11 +36,13 @@ import java.util.function.LongSupplier;
  * or wrap calls with {@link #call}, and close it at shutdown. Thread-safe.
  *
  * <pre>{@code
- * LlmLatency latency = LlmLatency.builder().listener(OtelListener.create(openTelemetry)).build();
+ * LlmLatency latency =
+ *     LlmLatency.builder().defaultRules().listener(OtelListener.create(openTelemetry)).build();
  *
  * try (var tokens = latency.call("my-model").iterate(() -> model.tokenIterator(prompt))) {
  *   tokens.forEachRemaining(System.out::print);
  * }
+ * System.out.println(latency.snapshot());
  * }</pre>
  *
  * <p>Measuring never changes a call, and nothing leaves the process except through a listener.
@@ -107,6 +110,13 @@ public final class LlmLatency implements AutoCloseable {
   /** Returns the floors as they stand, learned or given, to be read or saved. */
   public Floors floors() {
     return histories.floors();
+  }
+
+  /**
+   * Returns what the rules say now, as one value that prints as a report and has {@code toJson()}.
+   */
+  public Snapshot snapshot() {
+    return Snapshot.of(pipeline.listeners(CallListener.class));
   }
 
   /** Returns what listeners get in {@link CallListener#attach}, for extensions that come later. */

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The rules that a builder adds to the user's listeners. Nothing else in the core names a rule. */
+/** The rules that a builder adds to the user's listeners. The core itself knows no rule. */
 final class RuleSet {
   private final List<Objective> objectives = new ArrayList<>();
   private boolean defaults;

@@ -13,7 +13,6 @@ import io.llmlatency.compatibility.testing.Conversation;
 import io.llmlatency.compatibility.testing.Fixture;
 import io.llmlatency.compatibility.testing.Task;
 import io.llmlatency.jdk.JdkLatency;
-import io.llmlatency.timeout.TimeoutCheck;
 import io.llmlatency.timeout.TimeoutFinding;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -166,7 +165,7 @@ class JdkClientTest {
     Await.until(
         "the timeout check's finding",
         () ->
-            fixture.latency.context().listeners(TimeoutCheck.class).get(0).findings().stream()
+            fixture.latency.snapshot().timeouts().stream()
                 .anyMatch(finding -> finding.kind() == TimeoutFinding.Kind.UNGUARDED_BODY));
   }
 

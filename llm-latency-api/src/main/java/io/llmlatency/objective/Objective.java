@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.call.Figure;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Names;
-import io.llmlatency.text.Formats;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Optional;
@@ -120,9 +119,13 @@ public final class Objective {
     boolean inSeconds = limit.toSeconds() > 0;
     return (scenario == null ? "" : scenario + ":")
         + (figure == null ? INTER_TOKEN_LATENCY : Names.of(figure))
-        + (percentile == 100 ? ".max" : ".p" + Formats.number(BigDecimal.valueOf(percentile)))
+        + (percentile == 100 ? ".max" : ".p" + plain(BigDecimal.valueOf(percentile)))
         + (inclusive ? "<=" : "<")
-        + Formats.number(BigDecimal.valueOf(limit.toNanos(), inSeconds ? 9 : 6))
+        + plain(BigDecimal.valueOf(limit.toNanos(), inSeconds ? 9 : 6))
         + (inSeconds ? "s" : "ms");
+  }
+
+  private static String plain(BigDecimal number) {
+    return number.stripTrailingZeros().toPlainString();
   }
 }

@@ -2,6 +2,7 @@ package io.llmlatency.stats;
 
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Samples;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongFunction;
@@ -64,5 +65,17 @@ public final class Distribution {
   /** Returns how many values are no longer than {@code time}, give or take 1% of that time. */
   public long countUpTo(Duration time) {
     return samples.countUpTo(time);
+  }
+
+  /** Returns the main percentiles in a line. */
+  @Override
+  public String toString() {
+    return "P50 %s, P95 %s, P99 %s, max %s (%s)"
+        .formatted(
+            Formats.time(p50()),
+            Formats.time(p95()),
+            Formats.time(p99()),
+            Formats.time(max()),
+            Formats.count(count(), "value"));
   }
 }

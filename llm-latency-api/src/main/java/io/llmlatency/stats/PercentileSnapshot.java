@@ -40,6 +40,12 @@ public final class PercentileSnapshot {
         .toList();
   }
 
+  /** Returns the {@link #total} in a line. */
+  @Override
+  public String toString() {
+    return total().toString();
+  }
+
   private static Map<Dimension, String> values(List<String> key, Dimension... dimensions) {
     Map<Dimension, String> values = new LinkedHashMap<>();
     for (Dimension dimension : dimensions) {

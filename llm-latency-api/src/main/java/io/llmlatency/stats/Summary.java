@@ -6,6 +6,7 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.internal.aggregation.Period;
 import io.llmlatency.internal.aggregation.Samples;
+import io.llmlatency.text.Formats;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
@@ -14,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The figures of some calls over a stretch of time. Immutable.
+ * The figures of some calls over a period. Immutable.
  *
  * <p>Every call is counted. One that failed or was given up adds no duration and no decode phase,
  * and adds its other figures only if a token came.
@@ -49,6 +50,11 @@ public final class Summary {
     return tally.outcomes[outcome.ordinal()];
   }
 
+  /** How many calls ended in an error, a timeout or a truncated answer. */
+  public long failures() {
+    return Arrays.stream(Outcome.values()).filter(Outcome::isFailure).mapToLong(this::calls).sum();
+  }
+
   /** How many calls had their wait split in one way. */
   public long calls(Split split) {
     return tally.splits[split.ordinal()];
@@ -78,6 +84,13 @@ public final class Summary {
     return Collections.unmodifiableMap(shares);
   }
 
+  /** The phase with the largest share. Absent if no call succeeded. */
+  public Optional<Phase> mainPhase() {
+    return phaseShares().entrySet().stream()
+        .max(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey);
+  }
+
   /** Successful calls per second. */
   public double requestsPerSecond() {
     return period.perSecond((double) calls(Outcome.OK));
@@ -91,6 +104,17 @@ public final class Summary {
   /** Generated tokens per second, over all calls together. Absent if the servers counted none. */
   public Optional<Double> outputTokensPerSecond() {
     return rate(tally.outputTokens);
+  }
+
+  /** Returns the counts, the TTFT and the duration in a line. */
+  @Override
+  public String toString() {
+    return "%s, %s failed; TTFT %s; duration %s"
+        .formatted(
+            Formats.count(calls(), "call"),
+            Formats.count(failures()),
+            of(Figure.TTFT),
+            of(Figure.DURATION));
   }
 
   private Optional<Double> rate(long tokens) {

@@ -1,4 +1,4 @@
-/** Formats figures and tables, for reports and messages. */
+/** Formats figures and tables. Programs need it only to write a report of their own. */
 @NullMarked
 package io.llmlatency.text;
 

@@ -62,7 +62,7 @@ class NotificationTest {
     }
 
     assertThat(logged).singleElement().asString().startsWith("WARNING").contains("10 s at client");
-    assertThat(rig.latency.context().listeners(TimeoutCheck.class).get(0).findings()).hasSize(1);
+    assertThat(rig.latency.snapshot().timeouts()).hasSize(1);
   }
 
   @Test

@@ -7,25 +7,26 @@ import io.llmlatency.cli.io.Progress;
 import io.llmlatency.cli.load.Credentials;
 import io.llmlatency.cli.load.Driver;
 import io.llmlatency.cli.load.Sender;
-import io.llmlatency.cli.render.TextReport;
-import io.llmlatency.cli.report.Figures;
 import io.llmlatency.cli.simulator.SimulatedServer;
 import io.llmlatency.cli.workload.Batch;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.okhttp.OkHttpGuard;
+import io.llmlatency.report.Figures;
+import io.llmlatency.report.Sections;
 import io.llmlatency.stats.Percentiles;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 
-/** The demo's last act: one burst of calls, sent without and then with the queue guard. */
+/** The demo's last part: one burst of calls, sent without and then with the queue guard. */
 final class Burst {
   private Burst() {}
 
@@ -48,17 +49,15 @@ final class Burst {
               burst,
               countsDiverted,
               latency -> guarded(client, latency, primary.slots(), fallback));
-      return TextReport.table(
-          "A burst of " + burst.size() + " calls",
-          List.of(
-              new Figures.Named("as it comes", unguarded),
-              new Figures.Named("with the queue guard", guarded)),
-          "The guard let "
-              + primary.slots()
-              + " calls await their first token at a time, and sent "
-              + diverted
-              + " to a second simulated server.",
-          coloured);
+      String note =
+          "The guard let %d calls await their first token at a time, and sent %d to a second simulated server."
+              .formatted(primary.slots(), diverted.get());
+      return Sections.table(
+              "A burst of " + burst.size() + " calls",
+              List.of(
+                  Map.entry("as it comes", unguarded), Map.entry("with the queue guard", guarded)))
+          .withNotes(List.of(note))
+          .toText(coloured);
     } finally {
       client.connectionPool().evictAll();
     }
@@ -89,6 +88,6 @@ final class Burst {
                 Credentials.NONE)) {
       driver.run(burst, sender);
     }
-    return Figures.of(percentiles.snapshot().total()).withoutShares();
+    return Figures.of(percentiles.snapshot().total());
   }
 }

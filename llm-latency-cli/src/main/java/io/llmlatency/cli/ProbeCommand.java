@@ -1,11 +1,11 @@
 package io.llmlatency.cli;
 
-import io.llmlatency.cli.io.Formats;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.load.Credentials;
 import io.llmlatency.cli.workload.BaseUrl;
 import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.cli.workload.RequestFile;
+import io.llmlatency.text.Formats;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

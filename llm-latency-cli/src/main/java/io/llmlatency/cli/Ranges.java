@@ -1,7 +1,7 @@
 package io.llmlatency.cli;
 
-import io.llmlatency.cli.io.Formats;
 import io.llmlatency.cli.io.UserError;
+import io.llmlatency.text.Formats;
 
 /** Refuses a number that is out of range, by its option's name. */
 final class Ranges {

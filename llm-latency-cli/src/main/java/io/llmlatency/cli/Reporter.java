@@ -116,7 +116,7 @@ final class Reporter {
    */
   void writeFiles(LlmLatency latency) {
     Report report = analysis.report(latency.floors(), earlier);
-    if (report.total().calls() > 0) {
+    if (report.total().summary().calls() > 0) {
       write(report);
     }
   }

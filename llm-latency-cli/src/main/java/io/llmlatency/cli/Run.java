@@ -2,7 +2,6 @@ package io.llmlatency.cli;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
-import io.llmlatency.cli.io.Formats;
 import io.llmlatency.cli.io.OutputFile;
 import io.llmlatency.cli.io.Progress;
 import io.llmlatency.cli.io.UserError;
@@ -14,6 +13,7 @@ import io.llmlatency.cli.workload.BaseUrl;
 import io.llmlatency.cli.workload.Batch;
 import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.log.CallLog;
+import io.llmlatency.text.Formats;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.llmlatency.cli;
 
-import io.llmlatency.cli.io.Formats;
+import io.llmlatency.text.Formats;
 import java.io.PrintWriter;
 import java.util.Map;
 

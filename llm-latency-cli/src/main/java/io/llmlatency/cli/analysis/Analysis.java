@@ -3,30 +3,24 @@ package io.llmlatency.cli.analysis;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.alert.AlertSnapshot;
 import io.llmlatency.alert.TrendAlerts;
-import io.llmlatency.alert.WorkloadChange;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Figure;
 import io.llmlatency.cli.report.Charts;
 import io.llmlatency.cli.report.Comparison;
-import io.llmlatency.cli.report.Figures;
-import io.llmlatency.cli.report.Findings;
 import io.llmlatency.cli.report.Report;
-import io.llmlatency.cli.report.Verdict;
 import io.llmlatency.cli.report.Workload;
 import io.llmlatency.cli.workload.Step;
 import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.floor.Floors;
-import io.llmlatency.objective.ObjectiveSnapshot;
 import io.llmlatency.objective.Objectives;
-import io.llmlatency.stats.Dimension;
-import io.llmlatency.stats.Group;
+import io.llmlatency.report.Figures;
+import io.llmlatency.report.Snapshot;
 import io.llmlatency.stats.History;
-import io.llmlatency.stats.PercentileSnapshot;
 import io.llmlatency.stats.Percentiles;
 import io.llmlatency.stats.Summary;
-import java.util.Comparator;
+import io.llmlatency.timeout.TimeoutCheck;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +28,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Hears every call of a run or a log, and makes the report. Thread-safe. */
+/** Receives every call of a run or a log, and makes the report. Thread-safe. */
 public final class Analysis {
   private static final List<Figure> DRAWN = List.of(Figure.TTFT, Figure.TPOT, Figure.DURATION);
 
@@ -48,7 +42,7 @@ public final class Analysis {
   private final Objectives objectives;
   private final TrendAlerts alerts;
   private final Diagnoser diagnoser;
-  private final TimeoutWatch timeouts;
+  private final TimeoutCheck timeouts;
   private final List<CallListener> listeners;
 
   public Analysis(Rules rules) {
@@ -56,7 +50,7 @@ public final class Analysis {
     this.objectives = rules.newObjectives();
     this.alerts = rules.newAlerts();
     this.diagnoser = rules.newDiagnoser();
-    this.timeouts = new TimeoutWatch(rules);
+    this.timeouts = rules.newTimeoutCheck();
     this.listeners = List.of(percentiles, workload, prompts, objectives, alerts, diagnoser);
   }
 
@@ -67,10 +61,13 @@ public final class Analysis {
 
   /** Returns a builder for an instance whose calls the caller passes to {@link #add}. */
   public LlmLatency.Builder replayLibrary() {
-    return LlmLatency.builder().listener(timeouts.listener());
+    return LlmLatency.builder().listener(timeouts);
   }
 
-  /** Returns a builder for an instance whose calls are reported apart, and teach no floor. */
+  /**
+   * Returns a builder for an instance whose calls are reported apart, and are not used to learn
+   * floors.
+   */
   public LlmLatency.Builder warmUpLibrary() {
     return LlmLatency.builder().listener(warmUp);
   }
@@ -87,27 +84,18 @@ public final class Analysis {
 
   /** Makes the report, once the last call has ended. */
   public Report report(Floors floors, @Nullable Report earlier) {
-    PercentileSnapshot snapshot = percentiles.snapshot();
-    Figures total = Figures.withRates(snapshot.total());
-    Map<Dimension, List<Figures.Named>> groups = groups(snapshot);
-    Workload asked = workload.snapshot();
-    ObjectiveSnapshot results = objectives.wholeRun();
     AlertSnapshot trends = alerts.finish();
+    Snapshot snapshot = Snapshot.of(List.of(percentiles, objectives, alerts, diagnoser, timeouts));
+    Figures total = Figures.withRates(snapshot.percentiles().orElseThrow().total());
+    Workload asked = workload.snapshot();
     return new Report(
-        asked,
-        diagnoser.snapshot().map(Verdict::of).orElse(null),
+        snapshot,
         total,
+        asked,
         loads.snapshot(),
-        groups,
         history.snapshot().stream().map(Charts.Interval::of).toList(),
         prompts.snapshot(floors),
-        distributions(snapshot.total()),
-        results.objectives().stream().map(Findings.Objective::of).toList(),
-        results.judgedCalls() == 0 ? null : results.goodput(),
-        trends.alerts().stream().map(Findings.Alert::of).toList(),
-        trends.workloadChanges().stream().map(WorkloadChange::toString).toList(),
-        trends.judgedWindows(),
-        timeouts.snapshot(groups.getOrDefault(Dimension.SCENARIO, List.of())),
+        distributions(total.summary()),
         apart(),
         earlier == null ? null : Comparison.of(earlier, asked),
         Stream.concat(Caveats.of(asked, total, trends).stream(), loads.note().stream()).toList());
@@ -143,32 +131,12 @@ public final class Analysis {
         .build();
   }
 
-  private List<Figures.Named> apart() {
+  private List<Report.Uncounted> apart() {
     return Stream.of(
-            new Figures.Named("warm-up", Figures.of(warmUp.snapshot().total())),
-            new Figures.Named("calibration", Figures.of(calibration.snapshot().total())))
-        .filter(group -> group.figures().calls() > 0)
+            new Report.Uncounted("warm-up", Figures.of(warmUp.snapshot().total())),
+            new Report.Uncounted("calibration", Figures.of(calibration.snapshot().total())))
+        .filter(group -> group.figures().summary().calls() > 0)
         .toList();
-  }
-
-  private static Map<Dimension, List<Figures.Named>> groups(PercentileSnapshot snapshot) {
-    Map<Dimension, List<Figures.Named>> groups = new EnumMap<>(Dimension.class);
-    for (Dimension dimension : Dimension.values()) {
-      groups.put(
-          dimension,
-          snapshot.by(dimension).stream()
-              .map(
-                  group ->
-                      new Figures.Named(
-                          group.key().getOrDefault(dimension, Group.UNKNOWN),
-                          Figures.of(group.summary())))
-              .sorted(
-                  Comparator.comparing(
-                      group -> Step.parse(group.name()).orElse(null),
-                      Comparator.nullsLast(Step.ORDER)))
-              .toList());
-    }
-    return groups;
   }
 
   private static Map<Figure, List<Charts.Bin>> distributions(Summary total) {

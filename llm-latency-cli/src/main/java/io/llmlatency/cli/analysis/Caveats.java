@@ -4,9 +4,9 @@ import io.llmlatency.alert.AlertSnapshot;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
-import io.llmlatency.cli.io.Formats;
-import io.llmlatency.cli.report.Figures;
 import io.llmlatency.cli.report.Workload;
+import io.llmlatency.report.Figures;
+import io.llmlatency.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +20,7 @@ final class Caveats {
     if (total.estimated()) {
       notes.add(
           "Queue and prefill are estimated in "
-              + calls(total.splits().getOrDefault(Split.ESTIMATED, 0L), total)
+              + calls(total.summary().calls(Split.ESTIMATED), total)
               + ": prefill is what an unqueued call of that size takes, and queue is the excess.");
     }
     workload
@@ -50,7 +50,7 @@ final class Caveats {
   }
 
   private static String calls(long count, Figures total) {
-    return count == total.calls() ? "every call" : Formats.count(count, "call");
+    return count == total.summary().calls() ? "every call" : Formats.count(count, "call");
   }
 
   private static String cause(UnsplitReason reason) {
@@ -66,7 +66,7 @@ final class Caveats {
       case UNREADABLE -> "the response could not be read";
       case UNKNOWN_PROMPT_SIZE -> "the prompt's size is unknown";
       case BEYOND_FLOOR -> "the prompt is far longer than those that the floor rests on";
-      case NO_FLOOR -> "no floor was known yet, which probe --calibrate or --floors would mend";
+      case NO_FLOOR -> "no floor was known yet, which probe --calibrate or --floors would fix";
     };
   }
 

@@ -2,16 +2,16 @@ package io.llmlatency.cli.analysis;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
-import io.llmlatency.cli.io.Formats;
-import io.llmlatency.cli.report.Figures;
 import io.llmlatency.cli.report.LoadCurve;
 import io.llmlatency.cli.workload.Load;
 import io.llmlatency.cli.workload.Step;
 import io.llmlatency.objective.ObjectiveSnapshot;
 import io.llmlatency.objective.Objectives;
+import io.llmlatency.report.Figures;
 import io.llmlatency.stats.Group;
 import io.llmlatency.stats.Percentiles;
 import io.llmlatency.stats.Summary;
+import io.llmlatency.text.Formats;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -152,7 +152,7 @@ final class LoadTally {
     List<LoadCurve.Point> found = new ArrayList<>();
     for (Point point : points) {
       Summary summary = point.percentiles().snapshot().total();
-      ObjectiveSnapshot results = point.objectives().wholeRun();
+      ObjectiveSnapshot results = point.objectives().snapshot();
       Boolean met = results.judgedCalls() == 0 ? null : !results.anyMissed();
       if (kind != LoadCurve.Kind.IN_FLIGHT) {
         found.add(new LoadCurve.Point(point.label(), Figures.withRates(summary), met));

@@ -8,7 +8,6 @@ import io.llmlatency.cli.report.Charts;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
-import io.llmlatency.internal.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -71,7 +70,7 @@ final class PromptSample implements CallListener {
         Collections.max(
             WAIT, Comparator.comparing(phase -> call.phase(phase).orElse(Duration.ZERO)));
     return new Charts.FirstToken(
-        uncachedTokens(call), Durations.toMillis(call.timeline().firstToken().orElseThrow()), main);
+        uncachedTokens(call), Charts.millis(call.timeline().firstToken().orElseThrow()), main);
   }
 
   private static Charts.FloorLine line(FloorKey key, Floor floor, List<CallRecord> calls) {
@@ -85,7 +84,7 @@ final class PromptSample implements CallListener {
                 tokens ->
                     floor
                         .at(tokens)
-                        .map(wait -> new Charts.FloorPoint(tokens, Durations.toMillis(wait)))
+                        .map(wait -> new Charts.FloorPoint(tokens, Charts.millis(wait)))
                         .stream())
             .toList();
     return new Charts.FloorLine(key.endpoint(), key.model(), points);

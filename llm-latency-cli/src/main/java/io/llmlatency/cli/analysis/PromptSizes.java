@@ -1,7 +1,7 @@
 package io.llmlatency.cli.analysis;
 
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.cli.io.Formats;
+import io.llmlatency.text.Formats;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.LongSummaryStatistics;

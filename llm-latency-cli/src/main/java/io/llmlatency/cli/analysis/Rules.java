@@ -5,12 +5,13 @@ import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.timeout.Hop;
+import io.llmlatency.timeout.TimeoutCheck;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user holds the calls to.
+ * The settings of the library's rules, each of which covers the whole run.
  *
  * @param objectives the objectives
  * @param hops the declared timeouts
@@ -29,13 +30,20 @@ public record Rules(
   public record Alternative(String name, Duration timePerToken) {}
 
   Objectives newObjectives() {
-    Objectives.Builder builder = Objectives.builder();
+    Objectives.Builder builder = Objectives.builder().wholeRun();
     objectives.forEach(builder::add);
     return builder.build();
   }
 
   TrendAlerts newAlerts() {
     return TrendAlerts.builder().window(window).tolerance(tolerance).logWarnings(false).build();
+  }
+
+  TimeoutCheck newTimeoutCheck() {
+    TimeoutCheck.Builder builder = TimeoutCheck.builder().wholeRun().logWarnings(false);
+    hops.forEach(builder::hop);
+    objectives.forEach(builder::objective);
+    return builder.build();
   }
 
   Diagnoser newDiagnoser() {

@@ -10,9 +10,8 @@ import io.llmlatency.call.PromptSize;
 import io.llmlatency.call.Reply;
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.cli.report.Workload;
-import io.llmlatency.internal.Names;
-import io.llmlatency.internal.aggregation.Calls;
 import io.llmlatency.stats.Group;
+import io.llmlatency.text.Formats;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
@@ -50,7 +49,8 @@ final class WorkloadTally implements CallListener {
     calls++;
     streamed += request.streamed() ? 1 : 0;
     firstMillis = Math.min(firstMillis, request.startedAt().toEpochMilli());
-    lastMillis = Math.max(lastMillis, Calls.endMillis(call));
+    lastMillis =
+        Math.max(lastMillis, request.startedAt().toEpochMilli() + call.duration().toMillis());
     request.endpoint().filter(unused -> endpoints.size() < MOST_NAMES).ifPresent(endpoints::add);
     request.model().filter(unused -> models.size() < MOST_NAMES).ifPresent(models::add);
     request.maxTokens().ifPresent(maxTokens::add);
@@ -97,14 +97,14 @@ final class WorkloadTally implements CallListener {
   private static String errorType(CallRecord call) {
     Reply reply = call.reply();
     if (call.outcome() != Outcome.ERROR) {
-      return Names.of(call.outcome());
+      return Formats.label(call.outcome());
     }
     return reply
         .httpStatus()
         .filter(status -> status >= 300)
         .map(status -> "HTTP " + status)
         .or(() -> reply.errorType().map(type -> type.substring(type.lastIndexOf('.') + 1)))
-        .orElse(Names.of(Outcome.ERROR));
+        .orElse(Formats.label(Outcome.ERROR));
   }
 
   private static final class Counts {

@@ -1,5 +1,6 @@
 package io.llmlatency.cli.io;
 
+import io.llmlatency.text.Formats;
 import java.io.PrintWriter;
 import java.util.concurrent.TimeUnit;
 

@@ -1,11 +1,11 @@
 package io.llmlatency.cli.load;
 
 import io.llmlatency.call.CallRequest;
-import io.llmlatency.cli.io.Formats;
 import io.llmlatency.cli.io.Progress;
 import io.llmlatency.cli.workload.Batch;
 import io.llmlatency.cli.workload.Load;
 import io.llmlatency.cli.workload.ProbeRequest;
+import io.llmlatency.text.Formats;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;

@@ -6,11 +6,14 @@ import static java.util.Objects.requireNonNull;
 import com.github.mustachejava.DefaultMustacheFactory;
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Phase;
-import io.llmlatency.cli.io.Formats;
 import io.llmlatency.cli.report.Charts;
 import io.llmlatency.cli.report.Report;
-import io.llmlatency.cli.report.Verdict;
-import io.llmlatency.internal.Names;
+import io.llmlatency.diagnosis.Breakdown;
+import io.llmlatency.diagnosis.Diagnosis;
+import io.llmlatency.report.Sections;
+import io.llmlatency.report.Snapshot;
+import io.llmlatency.text.Formats;
+import io.llmlatency.text.Section;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
@@ -22,7 +25,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A report as one page that needs no network. The template escapes every name. */
 public final class HtmlReport {
@@ -37,6 +39,17 @@ public final class HtmlReport {
   private static final double VISIBLE_SHARE = 0.005;
 
   private static final Pattern BEFORE_UNIT = Pattern.compile("(?<=\\d) (?=(m?s|calls?)\\b)");
+
+  private static final Section NO_OBJECTIVES =
+      hint("Objectives", "None were set. Add one with --slo 'ttft.p95<1.5s'.");
+  private static final Section NO_ALERTS =
+      hint(
+          "Trend alerts",
+          "Not judged: the calls end before the baseline does. A shorter --window would help.");
+  private static final Section NO_TIMEOUTS =
+      hint(
+          "Timeouts",
+          "No known timeout cuts a healthy call. Declare others with --timeout NAME=total:10s.");
 
   private HtmlReport() {}
 
@@ -56,49 +69,43 @@ public final class HtmlReport {
   }
 
   private static void addWords(Report report, Map<String, Object> page) {
-    List<Section.Line> diagnosis = Conclusions.diagnosis(report).lines();
+    List<Section.Line> diagnosis = RunSections.diagnosis(report).lines();
     page.put("subject", Formats.printable(WorkloadWords.title(report.workload(), report.total())));
     page.put("headline", sentence(diagnosis.get(0).text()));
     page.put("findings", lines(diagnosis.subList(1, diagnosis.size())));
     page.put("workload", lines(WorkloadWords.lines(report)));
-    page.put("breakdowns", breakdowns(report.diagnosis()));
-    page.put("estimate", Labels.estimate(report.total()));
+    page.put(
+        "breakdowns", report.snapshot().diagnosis().map(HtmlReport::breakdowns).orElse(List.of()));
+    page.put("estimate", report.total().estimateMark());
     page.put(
         "phases",
-        report.total().shares().keySet().stream()
+        report.total().summary().phaseShares().keySet().stream()
             .filter(phase -> isVisible(phase, report))
             .map(
                 phase ->
                     Map.of(
                         "phase",
-                        Names.of(phase),
+                        Formats.label(phase),
                         "label",
-                        Labels.of(Figure.of(phase), report.total())))
+                        report.total().label(Figure.of(phase))))
             .toList());
   }
 
   private static void addTables(Report report, Map<String, Object> page) {
-    List<Section> figures = new ArrayList<>();
-    if (!report.total().times().isEmpty()) {
-      figures.add(Tables.phases(report));
-    }
-    if (!report.loadCurves().isEmpty()) {
-      figures.add(Tables.loads(report.loadCurves()));
-    }
-    figures.addAll(Tables.groups(report));
-    page.put("figures", sections(figures.stream()));
-    page.put(
-        "comparison",
-        sections(
-            Stream.ofNullable(report.comparison())
-                .map(earlier -> Tables.comparison(earlier, report.total()))));
+    Snapshot snapshot = report.snapshot();
+    page.put("figures", sections(RunSections.figures(report).stream()));
+    page.put("comparison", sections(ComparisonTable.of(report).stream()));
     page.put(
         "rules",
         sections(
             Stream.of(
-                Conclusions.objectives(report),
-                Conclusions.alerts(report),
-                Conclusions.timeouts(report))));
+                Sections.objectives(snapshot).orElse(NO_OBJECTIVES),
+                Sections.alerts(snapshot).orElse(NO_ALERTS),
+                Sections.timeouts(snapshot).orElse(NO_TIMEOUTS))));
+  }
+
+  private static Section hint(String title, String text) {
+    return Section.ofLines(title, List.of(Section.Line.plain(text)));
   }
 
   /** A phase may be small overall, and still large in one bar. */
@@ -107,20 +114,16 @@ public final class HtmlReport {
     return intervals.anyMatch(shares -> shares.getOrDefault(phase, 0.0) >= VISIBLE_SHARE);
   }
 
-  private static List<Map<String, Object>> breakdowns(@Nullable Verdict verdict) {
+  private static List<Map<String, Object>> breakdowns(Diagnosis diagnosis) {
     List<Map<String, Object>> bars = new ArrayList<>();
-    if (verdict != null) {
-      bars.add(breakdown("The typical call (P50)", verdict.typical()));
-      if (verdict.slowest() != null) {
-        bars.add(breakdown("The slowest 5% (P95)", verdict.slowest()));
-      }
-    }
+    bars.add(breakdown("The typical call (P50)", diagnosis.typical()));
+    diagnosis.slowest().ifPresent(calls -> bars.add(breakdown("The slowest 5% (P95)", calls)));
     return bars;
   }
 
-  private static Map<String, Object> breakdown(String name, Verdict.Shares calls) {
+  private static Map<String, Object> breakdown(String name, Breakdown calls) {
     return Map.of(
-        "name", name, "duration", Formats.millis(calls.durationMs()), "bar", bar(calls.shares()));
+        "name", name, "duration", Formats.time(calls.duration()), "bar", bar(calls.shares()));
   }
 
   private static List<Map<String, Object>> sections(Stream<Section> sections) {
@@ -141,7 +144,7 @@ public final class HtmlReport {
 
   private static Map<String, Object> row(Section.Row row) {
     return Map.of(
-        "tone", Names.of(row.tone()),
+        "tone", Formats.label(row.tone()),
         "heading", row.isHeading(),
         "name", Formats.printable(row.cells().get(0)),
         "cells", row.cells().subList(1, row.cells().size()),
@@ -154,7 +157,7 @@ public final class HtmlReport {
             share ->
                 Map.<String, Object>of(
                     "phase",
-                    Names.of(share.getKey()),
+                    Formats.label(share.getKey()),
                     "width",
                     String.format(Locale.ROOT, "%.2f", share.getValue() * 100),
                     "share",
@@ -168,7 +171,7 @@ public final class HtmlReport {
 
   private static List<Map<String, String>> lines(List<Section.Line> lines) {
     return lines.stream()
-        .map(line -> Map.of("tone", Names.of(line.tone()), "text", sentence(line.text())))
+        .map(line -> Map.of("tone", Formats.label(line.tone()), "text", sentence(line.text())))
         .toList();
   }
 

@@ -1,9 +1,8 @@
 package io.llmlatency.cli.render;
 
 import io.llmlatency.call.Phase;
-import io.llmlatency.cli.io.Formats;
-import io.llmlatency.cli.report.Figures;
 import io.llmlatency.cli.report.LoadCurve;
+import io.llmlatency.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -43,7 +42,7 @@ final class LoadWords {
     return curves.stream()
         .map(
             curve ->
-                Labels.capitalised(
+                Formats.capitalised(
                         (curve.name().isEmpty() ? "" : "for " + curve.name() + ", ") + queue(curve))
                     + objectives(curve))
         .toList();
@@ -67,7 +66,7 @@ final class LoadWords {
     }
     LoadCurve.Point heaviest = points.get(points.size() - 1);
     String at = " at " + spelled(heaviest.load());
-    Phase main = heaviest.figures().mainPhase().orElse(null);
+    Phase main = heaviest.figures().summary().mainPhase().orElse(null);
     if (main == null) {
       return "no call succeeded" + at + ".";
     }
@@ -76,7 +75,7 @@ final class LoadWords {
       case CLIENT ->
           "most of the time" + at + " is a backlog in the client, which the server never saw.";
       default ->
-          heaviest.figures().shares().containsKey(Phase.QUEUE)
+          heaviest.figures().summary().phaseShares().containsKey(Phase.QUEUE)
               ? "the queue does not take over: its " + share + " is " + share(heaviest) + "."
               : "the wait" + at + " could not be split, so the queue is not known.";
     };
@@ -99,12 +98,8 @@ final class LoadWords {
   }
 
   private static String share(LoadCurve.Point point) {
-    Figures figures = point.figures();
-    String share =
-        figures.shares().containsKey(Phase.QUEUE)
-            ? Formats.percent(figures.shares().get(Phase.QUEUE))
-            : "unknown";
-    return share + " at " + spelled(point.load());
+    Double share = point.figures().summary().phaseShares().get(Phase.QUEUE);
+    return (share == null ? "unknown" : Formats.percent(share)) + " at " + spelled(point.load());
   }
 
   /** Turns {@code 4/s} into {@code 4 calls/s}. */

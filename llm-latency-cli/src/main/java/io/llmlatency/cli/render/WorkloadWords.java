@@ -2,11 +2,12 @@ package io.llmlatency.cli.render;
 
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.cli.io.Formats;
-import io.llmlatency.cli.report.Figures;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.cli.report.Workload;
-import io.llmlatency.internal.Names;
+import io.llmlatency.report.Figures;
+import io.llmlatency.stats.Summary;
+import io.llmlatency.text.Formats;
+import io.llmlatency.text.Section;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,23 +26,19 @@ final class WorkloadWords {
   /** Returns the calls, their target and their time, as in a title. */
   static String title(Workload workload, Figures total) {
     String title =
-        Formats.count(total.calls(), "call")
+        Formats.count(total.summary().calls(), "call")
             + names(" to ", workload.models())
             + names(" at ", workload.endpoints());
     Instant from = workload.from();
     Instant to = workload.to();
     return from == null || to == null
         ? title
-        : title
-            + ", in "
-            + Labels.span(Duration.between(from, to))
-            + " from "
-            + Labels.moment(from);
+        : title + ", in " + length(Duration.between(from, to)) + " from " + Formats.moment(from);
   }
 
   static List<Section.Line> lines(Report report) {
     List<Section.Line> lines = new ArrayList<>();
-    if (report.total().calls() > 0) {
+    if (report.total().summary().calls() > 0) {
       lines.add(Section.Line.plain(sizes(report.workload())));
       lines.add(Section.Line.plain(pace(report.workload(), report.total())));
       outcomes(report).ifPresent(lines::add);
@@ -67,23 +64,20 @@ final class WorkloadWords {
             : streamed == 0 ? "not streamed" : Formats.percent(streamed) + " streamed");
     return (parts.get(0).startsWith("max_")
             ? "With " + String.join(", ", parts)
-            : Labels.capitalised(String.join(", ", parts)))
+            : Formats.capitalised(String.join(", ", parts)))
         + ".";
   }
 
   private static String pace(Workload workload, Figures total) {
     List<String> parts = new ArrayList<>();
     add(parts, "", workload.inFlight(), " in flight");
-    parts.add(Formats.number(total.callsPerSecond()) + " successful calls/s");
-    if (total.outputTokensPerSecond() != null) {
-      parts.add(Formats.number(total.outputTokensPerSecond()) + " output tokens/s");
-    }
+    parts.add(total.throughput());
     return String.join(", ", parts) + ".";
   }
 
   private static Optional<Section.Line> outcomes(Report report) {
-    Figures total = report.total();
-    long givenUp = total.calls() - total.failures() - total.outcomes().getOrDefault(Outcome.OK, 0L);
+    Summary total = report.total().summary();
+    long givenUp = total.calls() - total.failures() - total.calls(Outcome.OK);
     List<String> parts = new ArrayList<>();
     if (total.failures() > 0) {
       String causes =
@@ -105,28 +99,36 @@ final class WorkloadWords {
   private static Optional<String> guard(Workload workload) {
     String decisions =
         workload.guardDecisions().entrySet().stream()
-            .map(calls -> Names.of(calls.getKey()) + " ×" + Formats.count(calls.getValue()))
+            .map(calls -> Formats.label(calls.getKey()) + " ×" + Formats.count(calls.getValue()))
             .collect(Collectors.joining(", "));
     return decisions.isEmpty() ? Optional.empty() : Optional.of("Queue guard: " + decisions + ".");
   }
 
-  private static String apart(Figures.Named group) {
-    Figures figures = group.figures();
+  private static String apart(Report.Uncounted group) {
+    Summary figures = group.figures().summary();
     List<String> parts = new ArrayList<>(List.of(Formats.count(figures.calls(), "call")));
     if (figures.failures() > 0) {
       parts.add(figures.failures() + " failed");
     }
     String slowest = figures.calls() > 1 ? "up to " : "";
     for (Figure figure : List.of(Figure.TTFT, Figure.DURATION)) {
-      if (figures.times().containsKey(figure)) {
+      if (figures.of(figure).count() > 0) {
         parts.add(
-            Labels.of(figure, figures)
-                + " "
-                + slowest
-                + Formats.millis(figures.time(figure).maxMs()));
+            group.figures().label(figure) + " " + slowest + Formats.time(figures.of(figure).max()));
       }
     }
-    return Labels.capitalised(group.name()) + ", not counted: " + String.join(", ", parts) + ".";
+    return Formats.capitalised(group.name()) + ", not counted: " + String.join(", ", parts) + ".";
+  }
+
+  private static String length(Duration run) {
+    if (run.toMinutes() < 2) {
+      return Formats.time(run);
+    } else if (run.toHours() < 2) {
+      return run.toMinutes() + " min";
+    }
+    return run.toDays() < 2
+        ? run.toHours() + " h " + run.toMinutesPart() + " min"
+        : run.toDays() + " days";
   }
 
   private static void add(

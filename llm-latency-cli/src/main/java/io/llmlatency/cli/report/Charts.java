@@ -2,9 +2,10 @@ package io.llmlatency.cli.report;
 
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Phase;
-import io.llmlatency.internal.Durations;
+import io.llmlatency.report.Figures;
 import io.llmlatency.stats.Distribution;
 import io.llmlatency.stats.Summary;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,17 +27,17 @@ public final class Charts {
       Instant to,
       long calls,
       long failures,
-      Spread duration,
+      Map<String, Object> duration,
       Map<Phase, Double> shares) {
     public static Interval of(Summary summary) {
-      Figures figures = Figures.of(summary);
+
       return new Interval(
           summary.from(),
           summary.to(),
-          figures.calls(),
-          figures.failures(),
-          figures.time(Figure.DURATION),
-          figures.shares());
+          summary.calls(),
+          summary.failures(),
+          Figures.of(summary).toMap(Figure.DURATION),
+          summary.phaseShares());
     }
   }
 
@@ -56,16 +57,24 @@ public final class Charts {
   /** How many values lie above the bin before, and up to {@code toMs}. */
   public record Bin(double fromMs, double toMs, long count) {}
 
+  /** Returns a time in the charts' unit. */
+  public static double millis(Duration time) {
+    return time.toNanos() / 1e6;
+  }
+
   /** Divides values into bins that are equally wide on a logarithmic scale. */
   public static List<Bin> histogram(Distribution values) {
-    double lowest = Math.max(0.001, Durations.toMillis(values.percentile(0).orElseThrow()));
-    double highest = Math.max(lowest, Durations.toMillis(values.max().orElseThrow()));
+    double lowest = Math.max(0.001, millis(values.percentile(0).orElseThrow()));
+    double highest = Math.max(lowest, millis(values.max().orElseThrow()));
     double ratio = Math.max(NARROWEST_BIN, Math.pow(highest / lowest, 1.0 / BINS));
     List<Bin> bins = new ArrayList<>();
     long counted = 0;
     for (double from = lowest; counted < values.count(); from *= ratio) {
       double to = from * ratio;
-      long upTo = to >= highest ? values.count() : values.countUpTo(Durations.ofMillis(to));
+      long upTo =
+          to >= highest
+              ? values.count()
+              : values.countUpTo(Duration.ofNanos(Math.round(to * 1_000) * 1_000));
       bins.add(new Bin(from, to, upTo - counted));
       counted = upTo;
     }

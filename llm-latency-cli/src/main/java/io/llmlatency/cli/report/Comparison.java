@@ -1,6 +1,7 @@
 package io.llmlatency.cli.report;
 
-import io.llmlatency.cli.io.Formats;
+import io.llmlatency.report.Figures;
+import io.llmlatency.text.Formats;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

@@ -1,12 +1,13 @@
 package io.llmlatency.cli.report;
 
 import io.llmlatency.call.Phase;
+import io.llmlatency.report.Figures;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one kind of call fares as the load rises.
+ * How one kind of call performs as the load rises.
  *
  * @param name what sets these calls apart from those of other curves, or empty
  * @param kind what the load is measured in
@@ -34,7 +35,7 @@ public record LoadCurve(
   /** The figures at one load. With no objective to judge by, {@code meetsObjectives} is null. */
   public record Point(String load, Figures figures, @Nullable Boolean meetsObjectives) {
     boolean isMostlyQueue() {
-      return figures.mainPhase().equals(Optional.of(Phase.QUEUE));
+      return figures.summary().mainPhase().equals(Optional.of(Phase.QUEUE));
     }
   }
 
@@ -46,7 +47,12 @@ public record LoadCurve(
     for (Point point : points) {
       if (point.isMostlyQueue()) {
         takeover = takeover == null ? point.load() : takeover;
-      } else if (point.figures().mainPhase().filter(phase -> phase != Phase.CLIENT).isPresent()) {
+      } else if (point
+          .figures()
+          .summary()
+          .mainPhase()
+          .filter(phase -> phase != Phase.CLIENT)
+          .isPresent()) {
         takeover = null;
       }
     }
@@ -61,7 +67,7 @@ public record LoadCurve(
 
   /** The number of calls at all loads. */
   public long calls() {
-    return points.stream().mapToLong(point -> point.figures().calls()).sum();
+    return points.stream().mapToLong(point -> point.figures().summary().calls()).sum();
   }
 
   /** Whether any queue on this curve comes from a floor. */

@@ -3,7 +3,7 @@ package io.llmlatency.cli.report;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.UnsplitReason;
-import io.llmlatency.cli.io.Formats;
+import io.llmlatency.text.Formats;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

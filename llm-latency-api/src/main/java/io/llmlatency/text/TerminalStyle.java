@@ -1,15 +1,13 @@
-package io.llmlatency.cli.render;
+package io.llmlatency.text;
 
 import io.llmlatency.call.Phase;
 import java.util.Map;
 
-/**
- * Draws on a terminal. Each phase has its own glyph too, so that bars can be read without colour.
- */
-final class Ink {
+/** Colours and bars. Each phase has its own glyph, so that bars can be read without colour. */
+final class TerminalStyle {
   private final boolean coloured;
 
-  Ink(boolean coloured) {
+  TerminalStyle(boolean coloured) {
     this.coloured = coloured;
   }
 

@@ -1,0 +1,175 @@
+package io.llmlatency.report;
+
+import io.llmlatency.alert.Alert;
+import io.llmlatency.alert.AlertSnapshot;
+import io.llmlatency.diagnosis.Diagnosis;
+import io.llmlatency.objective.Compliance;
+import io.llmlatency.objective.ObjectiveSnapshot;
+import io.llmlatency.stats.Dimension;
+import io.llmlatency.stats.PercentileSnapshot;
+import io.llmlatency.stats.Summary;
+import io.llmlatency.text.Formats;
+import io.llmlatency.text.Section;
+import io.llmlatency.timeout.TimeoutFinding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The parts of a snapshot's text, for a report that adds parts of its own. A rule with nothing to
+ * say has no section.
+ */
+public final class Sections {
+  private static final int MAX_ADVICE = 2;
+
+  private Sections() {}
+
+  /** Returns a table for each of these dimensions that divides the calls in a way of its own. */
+  public static List<Section> groups(PercentileSnapshot percentiles, Set<Dimension> dimensions) {
+    return GroupTables.by(dimensions, percentiles);
+  }
+
+  /** Returns a table of the same kind, with a row for each named group. */
+  public static Section table(String title, List<Map.Entry<String, Figures>> groups) {
+    return GroupTables.of(title, groups);
+  }
+
+  /** Returns the result of each objective, and the goodput. */
+  public static Optional<Section> objectives(Snapshot snapshot) {
+    return snapshot
+        .objectives()
+        .filter(all -> !all.objectives().isEmpty())
+        .map(Sections::objectives);
+  }
+
+  /** Returns the alerts and changes of workload, once a window has been judged. */
+  public static Optional<Section> alerts(Snapshot snapshot) {
+    return snapshot.alerts().filter(all -> all.judgedWindows() > 0).map(Sections::alerts);
+  }
+
+  /** Returns the timeout findings. */
+  public static Optional<Section> timeouts(Snapshot snapshot) {
+    List<Section.Line> lines = snapshot.timeouts().stream().map(Sections::line).toList();
+    return lines.isEmpty() ? Optional.empty() : Optional.of(Section.ofLines("Timeouts", lines));
+  }
+
+  /** Returns the diagnosis's findings, and then its best advice. */
+  public static Optional<Section> diagnosis(Snapshot snapshot) {
+    return snapshot.diagnosis().map(Sections::diagnosis);
+  }
+
+  static Section overview(Figures total) {
+    Summary summary = total.summary();
+    if (summary.calls() == 0) {
+      return Section.ofLines("No recent calls", List.of());
+    }
+    List<Section.Line> lines =
+        new ArrayList<>(List.of(Section.Line.plain(total.throughput() + ".")));
+    if (summary.failures() > 0) {
+      lines.add(
+          new Section.Line(
+              Section.Tone.BAD, Formats.count(summary.failures(), "call") + " failed."));
+    }
+    return Section.ofLines(
+        Formats.count(summary.calls(), "call") + " since " + Formats.moment(summary.from()), lines);
+  }
+
+  private static Section objectives(ObjectiveSnapshot results) {
+    List<String> notes = new ArrayList<>();
+    if (results.judgedCalls() > 0) {
+      notes.add("Goodput: " + Formats.number(results.goodput()) + " calls/s met every objective.");
+    }
+    for (Compliance result : results.objectives()) {
+      if (result.status() == Compliance.Status.NO_DATA) {
+        notes.add("No call has the scenario and the figure of " + result.objective() + ".");
+      } else if (!result.hasEnoughCalls()) {
+        notes.add("There are too few calls for " + result.objective() + " to allow a single miss.");
+      }
+    }
+    return new Section(
+        "Objectives",
+        List.of(),
+        List.of("", "result", "observed", "within", "slow", "failed", "retried"),
+        results.objectives().stream().map(Sections::row).toList(),
+        notes);
+  }
+
+  private static Section alerts(AlertSnapshot trends) {
+    List<Section.Line> lines = new ArrayList<>();
+    for (Alert alert : trends.alerts()) {
+      String period =
+          Formats.moment(alert.startedAt())
+              + alert.clearedAt().map(end -> " until " + Formats.moment(end)).orElse("");
+      lines.add(
+          new Section.Line(
+              alert.isActive() ? Section.Tone.BAD : Section.Tone.WARNING, period + ": " + alert));
+    }
+    trends
+        .workloadChanges()
+        .forEach(change -> lines.add(Section.Line.plain("The workload changed: " + change)));
+    if (lines.isEmpty()) {
+      lines.add(
+          Section.Line.plain(
+              "No phase became slower in "
+                  + Formats.count(trends.judgedWindows(), "window")
+                  + "."));
+    }
+    return Section.ofLines("Trend alerts", lines);
+  }
+
+  private static Section diagnosis(Diagnosis diagnosis) {
+    Stream<Section.Line> advice =
+        diagnosis.advice().stream()
+            .limit(MAX_ADVICE)
+            .map(saving -> new Section.Line(Section.Tone.ADVICE, saving.text()));
+    return Section.ofLines(
+        "Diagnosis",
+        Stream.concat(diagnosis.findings().stream().map(Section.Line::plain), advice).toList());
+  }
+
+  private static Section.Row row(Compliance result) {
+    Section.Tone tone =
+        switch (result.status()) {
+          case MET -> Section.Tone.PLAIN;
+          case MISSED -> Section.Tone.BAD;
+          case NO_DATA -> Section.Tone.WARNING;
+        };
+    // Rounded down, so that a miss never reads as the target.
+    String within =
+        result
+            .share()
+            .map(
+                share ->
+                    String.format(Locale.ROOT, "%.1f%%", Math.floor(share * 1_000 + 1e-9) / 10))
+            .orElse(Formats.ABSENT);
+    return new Section.Row(
+        tone,
+        List.of(
+            result.objective().toString(),
+            Formats.label(result.status()).replace('_', ' '),
+            Formats.time(result.observed()),
+            within,
+            Formats.count(result.slow()),
+            Formats.count(result.failed()),
+            Formats.count(result.retriedAttempts())),
+        Map.of());
+  }
+
+  private static Section.Line line(TimeoutFinding finding) {
+    Section.Tone tone =
+        switch (finding.severity()) {
+          case ERROR -> Section.Tone.BAD;
+          case WARNING -> Section.Tone.WARNING;
+          case INFO -> Section.Tone.PLAIN;
+        };
+    return new Section.Line(
+        tone,
+        Formats.capitalised(Formats.label(finding.severity()))
+            + (finding.isCurrent() ? ": " : ", earlier in the log: ")
+            + finding.message());
+  }
+}

@@ -1,0 +1,123 @@
+package io.llmlatency.report;
+
+import io.llmlatency.alert.AlertSnapshot;
+import io.llmlatency.alert.TrendAlerts;
+import io.llmlatency.call.CallListener;
+import io.llmlatency.call.Rule;
+import io.llmlatency.diagnosis.Diagnoser;
+import io.llmlatency.diagnosis.Diagnosis;
+import io.llmlatency.objective.ObjectiveSnapshot;
+import io.llmlatency.objective.Objectives;
+import io.llmlatency.stats.Dimension;
+import io.llmlatency.stats.PercentileSnapshot;
+import io.llmlatency.stats.Percentiles;
+import io.llmlatency.text.Section;
+import io.llmlatency.timeout.TimeoutCheck;
+import io.llmlatency.timeout.TimeoutFinding;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * What all the rules say at one moment. Immutable.
+ *
+ * <pre>{@code
+ * LlmLatency latency = LlmLatency.builder().defaultRules().objectives("ttft.p95<1.5s").build();
+ * ...
+ * System.out.println(latency.snapshot());
+ * }</pre>
+ *
+ * <p>Each part covers its own rule's window, and is absent if there is no such rule.
+ */
+public final class Snapshot {
+  private final Optional<PercentileSnapshot> percentiles;
+  private final Optional<ObjectiveSnapshot> objectives;
+  private final Optional<AlertSnapshot> alerts;
+  private final List<TimeoutFinding> timeouts;
+  private final Optional<Diagnosis> diagnosis;
+
+  private Snapshot(List<? extends CallListener> rules) {
+    this.percentiles = read(rules, Percentiles.class);
+    this.objectives = read(rules, Objectives.class);
+    this.alerts = read(rules, TrendAlerts.class);
+    this.timeouts = read(rules, TimeoutCheck.class).orElse(List.of());
+    this.diagnosis = read(rules, Diagnoser.class).orElse(Optional.empty());
+  }
+
+  /** Reads the first rule of each kind among these listeners. */
+  public static Snapshot of(List<? extends CallListener> rules) {
+    return new Snapshot(rules);
+  }
+
+  /** The percentiles of each figure, in total and by group. */
+  public Optional<PercentileSnapshot> percentiles() {
+    return percentiles;
+  }
+
+  /** The result of each objective. */
+  public Optional<ObjectiveSnapshot> objectives() {
+    return objectives;
+  }
+
+  /** The phases that are or were slower than their baseline. */
+  public Optional<AlertSnapshot> alerts() {
+    return alerts;
+  }
+
+  /** The timeouts that do not fit the calls, the most severe first. */
+  public List<TimeoutFinding> timeouts() {
+    return timeouts;
+  }
+
+  /** Where the time goes, and what would help. Also absent if no call succeeded. */
+  public Optional<Diagnosis> diagnosis() {
+    return diagnosis;
+  }
+
+  /**
+   * Returns the snapshot as a JSON object, with the keys of the command line's {@code report
+   * --json}. Times are in milliseconds, shares are from 0 to 1, and an absent value is left out.
+   */
+  public String toJson() {
+    return JsonObject.write(toMap());
+  }
+
+  /** Returns the same as new maps, lists, strings, numbers and booleans, for any JSON library. */
+  public Map<String, Object> toMap() {
+    return SnapshotJson.of(this);
+  }
+
+  /** Returns the report as text, on several lines. It ends with the diagnosis. */
+  @Override
+  public String toString() {
+    List<Section> sections = new ArrayList<>();
+    if (percentiles.isPresent()) {
+      Figures total = Figures.withRates(percentiles.get().total());
+      sections.add(Sections.overview(total));
+      total.phaseTable().ifPresent(sections::add);
+      sections.addAll(Sections.groups(percentiles.get(), EnumSet.allOf(Dimension.class)));
+    }
+    Sections.objectives(this).ifPresent(sections::add);
+    Sections.alerts(this).ifPresent(sections::add);
+    Sections.timeouts(this).ifPresent(sections::add);
+    Sections.diagnosis(this).ifPresent(sections::add);
+    if (sections.isEmpty()) {
+      return "Nothing to report. For percentiles, build the LlmLatency with defaultRules().";
+    }
+    return sections.stream()
+        .map(section -> section.toText(/* coloured= */ false))
+        .collect(Collectors.joining())
+        .strip();
+  }
+
+  private static <S> Optional<S> read(
+      List<? extends CallListener> rules, Class<? extends Rule<S>> kind) {
+    return rules.stream()
+        .filter(kind::isInstance)
+        .findFirst()
+        .map(rule -> kind.cast(rule).snapshot());
+  }
+}

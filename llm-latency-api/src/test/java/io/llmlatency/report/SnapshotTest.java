@@ -1,0 +1,116 @@
+package io.llmlatency.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.llmlatency.LlmLatency;
+import io.llmlatency.objective.Objectives;
+import io.llmlatency.stats.Percentiles;
+import io.llmlatency.testing.FakeClock;
+import io.llmlatency.testing.Made;
+import io.llmlatency.timeout.Hop;
+import io.llmlatency.timeout.TimeoutCheck;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class SnapshotTest {
+  private final FakeClock clock = new FakeClock();
+  private final LlmLatency.Builder builder = LlmLatency.builder().clock(clock, clock);
+
+  @Test
+  void theDefaultRulesPrintAsAReport() {
+    LlmLatency latency = queued(builder.defaultRules().objectives("ttft.p95<1.5s"));
+
+    assertThat(latency.snapshot().toString())
+        .startsWith("30 calls since 2026-01-01 00:00:00 UTC")
+        .containsPattern("queue +2 s +2 s +– +2 s")
+        .containsPattern("ttft.p95<1.5s +missed")
+        .containsPattern("(?s)Diagnosis\n  The typical call .* is queue.*capacity");
+  }
+
+  @Test
+  void theJsonHasEachRulesResults() {
+    LlmLatency latency = queued(builder.defaultRules().objectives("ttft.p95<1.5s"));
+
+    assertThat(latency.snapshot().toJson())
+        .startsWith("{\"v\":1,")
+        .contains("\"main_phase\":\"queue\"")
+        .contains("\"queue\":{\"count\":30,\"p50_ms\":2000.0,\"p95_ms\":2000.0,\"max_ms\":2000.0,")
+        .contains("{\"objective\":\"ttft.p95<1.5s\",\"status\":\"missed\",")
+        .endsWith("\"alerts\":[],\"workload_changes\":[],\"judged_windows\":0,\"timeouts\":[]}");
+  }
+
+  @Test
+  void aNameStaysTextInBothForms() {
+    LlmLatency latency = queued(builder.defaultRules());
+    Made.at(0).scenario("a\"\n\u001b[2J").into(latency);
+
+    assertThat(latency.snapshot().toString()).contains("a\"\uFFFD\uFFFD[2J");
+    assertThat(latency.snapshot().toJson()).contains("\"a\\\"\\n\\u001B[2J\"");
+  }
+
+  @Test
+  void aSnapshotKeepsItsValuesWhileTheWindowMovesByTheInstancesClock() {
+    LlmLatency latency = queued(builder.defaultRules());
+    Snapshot before = latency.snapshot();
+    String json = before.toJson();
+
+    Made.at(40).into(latency);
+    clock.advance(Duration.ofMinutes(10));
+
+    assertThat(before.toJson()).isEqualTo(json);
+    assertThat(latency.snapshot()).hasToString("No recent calls");
+  }
+
+  @Test
+  void aRuleThatIsAbsentHasNoPart() {
+    Snapshot snapshot = queued(builder).snapshot();
+
+    assertThat(snapshot.percentiles()).isEmpty();
+    assertThat(snapshot.toJson()).isEqualTo("{\"v\":1,\"timeouts\":[]}");
+    assertThat(snapshot.toString()).contains("defaultRules()");
+  }
+
+  @Test
+  void theUsersRuleTakesTheDefaultsPlace() {
+    LlmLatency latency =
+        queued(builder.defaultRules().listener(Percentiles.builder().wholeRun().build()));
+    clock.advance(Duration.ofDays(1));
+
+    assertThat(latency.context().listeners(Percentiles.class)).hasSize(1);
+    assertThat(latency.snapshot().percentiles().orElseThrow().toString())
+        .startsWith("30 calls, 0 failed; TTFT P50 2");
+  }
+
+  @Test
+  void theUsersTimeoutCheckGetsTheObjectives() {
+    TimeoutCheck check = TimeoutCheck.builder().hop(Hop.preset("envoy")).logWarnings(false).build();
+
+    LlmLatency latency = builder.listener(check).objectives("chat:duration.p95<20s").build();
+
+    assertThat(latency.snapshot().timeouts())
+        .singleElement()
+        .asString()
+        .contains("scenario chat", "15 s at envoy is too short for the duration of 20 s");
+  }
+
+  @Test
+  void badObjectivesAreRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> builder.objectives("ttft<1s"))
+        .withMessageContaining("ttft<1s");
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            builder.objectives("ttft.p95<1s").listener(Objectives.create("tpot.p50<1s"))::build)
+        .withMessageContaining("put them all in one");
+  }
+
+  private LlmLatency queued(LlmLatency.Builder rules) {
+    LlmLatency latency = rules.build();
+    for (int second = 0; second < 30; second++) {
+      Made.at(second).queue(2_000).into(latency);
+    }
+    clock.at(60_000);
+    return latency;
+  }
+}

@@ -1,0 +1,116 @@
+package io.llmlatency.cli.render;
+
+import io.llmlatency.call.Outcome;
+import io.llmlatency.cli.report.LoadCurve;
+import io.llmlatency.cli.report.Report;
+import io.llmlatency.report.Sections;
+import io.llmlatency.stats.Dimension;
+import io.llmlatency.stats.Summary;
+import io.llmlatency.text.Formats;
+import io.llmlatency.text.Section;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The library's sections, with what a whole run adds to them. */
+final class RunSections {
+  private RunSections() {}
+
+  /** Returns the tables of phases, groups and loads. */
+  static List<Section> figures(Report report) {
+    List<Section> sections = new ArrayList<>();
+    report.total().phaseTable().ifPresent(table -> sections.add(table.withNotes(report.notes())));
+    Set<Dimension> dimensions = EnumSet.allOf(Dimension.class);
+    if (sweeps(report).stream().mapToLong(LoadCurve::calls).sum()
+        == report.total().summary().calls()) {
+      // A sweep's own table already has its scenarios and prompt sizes.
+      dimensions.removeAll(Set.of(Dimension.SCENARIO, Dimension.PROMPT_BAND));
+    }
+    sections.addAll(Sections.groups(report.snapshot().percentiles().orElseThrow(), dimensions));
+    if (!report.loadCurves().isEmpty()) {
+      sections.add(loads(report.loadCurves()));
+    }
+    return sections;
+  }
+
+  /** Returns the diagnosis. Its first line is the headline: in a sweep, the turning point. */
+  static Section diagnosis(Report report) {
+    Section section = Sections.diagnosis(report.snapshot()).orElse(null);
+    if (section == null) {
+      return Section.ofLines(
+          "Diagnosis", List.of(strong(whyNoDiagnosis(report.total().summary()))));
+    }
+    List<LoadCurve> sweeps = sweeps(report);
+    Optional<String> takeover = LoadWords.headline(sweeps.isEmpty() ? report.loadCurves() : sweeps);
+    List<Section.Line> loads =
+        Stream.concat(takeover.stream(), LoadWords.sentences(sweeps).stream())
+            .map(Section.Line::plain)
+            .toList();
+    List<Section.Line> lines = new ArrayList<>(section.lines());
+    int findings =
+        (int) lines.stream().takeWhile(line -> line.tone() != Section.Tone.ADVICE).count();
+    lines.addAll(!sweeps.isEmpty() && takeover.isPresent() ? 0 : findings, loads);
+    lines.set(0, strong(lines.get(0).text()));
+    return section.withLines(lines);
+  }
+
+  private static Section loads(List<LoadCurve> curves) {
+    List<LoadCurve.Point> points =
+        curves.stream().flatMap(curve -> curve.points().stream()).toList();
+    Section table =
+        Sections.table(
+            "By load",
+            points.stream().map(point -> Map.entry(point.load(), point.figures())).toList());
+    boolean judged = points.stream().anyMatch(point -> point.meetsObjectives() != null);
+    Iterator<Section.Row> plainRows = table.rows().iterator();
+    List<Section.Row> rows = new ArrayList<>();
+    for (LoadCurve curve : curves) {
+      if (!curve.name().isEmpty()) {
+        rows.add(Section.Row.heading(curve.name()));
+      }
+      for (LoadCurve.Point point : curve.points()) {
+        Section.Row row = plainRows.next();
+        Boolean met = point.meetsObjectives();
+        String result = met == null ? Formats.ABSENT : met ? "met" : "missed";
+        Section.Tone tone =
+            point.load().equals(curve.queueTakesOverAt()) ? Section.Tone.STRONG : row.tone();
+        rows.add(
+            new Section.Row(tone, judged ? append(row.cells(), result) : row.cells(), row.bar()));
+      }
+    }
+    return new Section(
+        table.title(),
+        List.of(),
+        judged ? append(table.head(), "SLO") : table.head(),
+        rows,
+        List.of());
+  }
+
+  private static List<LoadCurve> sweeps(Report report) {
+    return report.loadCurves().stream()
+        .filter(curve -> curve.kind() != LoadCurve.Kind.IN_FLIGHT)
+        .toList();
+  }
+
+  private static String whyNoDiagnosis(Summary total) {
+    if (total.calls() == 0) {
+      return "There are no calls to judge.";
+    }
+    return total.calls(Outcome.OK) > 0
+        ? "No call shows the server's pace: those that succeeded were read slowly, or took no time."
+        : "No call succeeded.";
+  }
+
+  private static Section.Line strong(String text) {
+    return new Section.Line(Section.Tone.STRONG, text);
+  }
+
+  private static List<String> append(List<String> cells, String last) {
+    return Stream.concat(cells.stream(), Stream.of(last)).toList();
+  }
+}
