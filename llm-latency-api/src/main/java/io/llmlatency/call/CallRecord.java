@@ -35,8 +35,9 @@ public abstract class CallRecord {
   public abstract Optional<RoundTrip> roundTrip();
 
   /**
-   * (Last token − first token) / (streamed tokens − 1). Absent with fewer than two chunks, for a
-   * burst or a slow consumer, and when the number of streamed tokens cannot be known.
+   * The time from the first output to the last, divided by the tokens that were made in it. Absent
+   * with fewer than two chunks, for a burst, a slow consumer or work besides inference, and when
+   * the number of those tokens cannot be known.
    */
   public abstract Optional<Duration> timePerOutputToken();
 
@@ -85,13 +86,23 @@ public abstract class CallRecord {
     boolean distorted =
         flags().contains(Flag.SLOW_CONSUMER)
             || flags().contains(Flag.BURST)
+            || flags().contains(Flag.SERVER_WORK)
             || flags().contains(Flag.MULTIPLE_CHOICES);
     return distorted ? List.of() : reply().gaps();
   }
 
-  /** Whether a flag says that this call looks like an overloaded server for another reason. */
+  /**
+   * Whether a flag says that this call looks like an overloaded server for another reason. Hidden
+   * reasoning is no such reason once the call is split, since its time is then in decode.
+   */
   public boolean looksLikeSlowServer() {
-    return !flags().isEmpty() && flags().stream().anyMatch(Flag::looksLikeSlowServer);
+    for (Flag flag : flags()) {
+      if (flag.looksLikeSlowServer()
+          && (flag != Flag.HIDDEN_REASONING || split() == Split.UNKNOWN)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns a builder. Programs get records from a listener, and need this only in tests. */

@@ -17,8 +17,8 @@ public abstract class Reply {
   public abstract Optional<Integer> httpStatus();
 
   /**
-   * For a failure: the HTTP status, the exception's class, {@code stream_error} or {@code
-   * truncated}.
+   * For a failure: the HTTP status, the exception's class, the provider's code for an error inside
+   * a successful response, {@code stream_error}, {@code empty_response} or {@code truncated}.
    */
   public abstract Optional<String> errorType();
 
@@ -27,6 +27,12 @@ public abstract class Reply {
 
   /** The model that the server says it used. */
   public abstract Optional<String> model();
+
+  /** The service tier that the server says it used, in the provider's spelling. */
+  public abstract Optional<String> serviceTier();
+
+  /** The provider or deployment that a router says it passed the call to. */
+  public abstract Optional<String> upstream();
 
   /** The provider's word for why generation stopped. */
   public abstract Optional<String> finishReason();
@@ -42,6 +48,13 @@ public abstract class Reply {
 
   /** How many of those held reasoning or its summary. */
   public abstract long reasoningChunks();
+
+  /**
+   * How many tokens arrived at once with the first output other than a summary, if several did.
+   * This is the server's running count, or else its final count shared out by the length of the
+   * text. Reasoning that was counted but not streamed is not included.
+   */
+  public abstract Optional<Long> firstOutputTokens();
 
   /** The pauses between output chunks as the caller read them, shortest first. */
   public abstract List<Gap> gaps();
@@ -74,6 +87,10 @@ public abstract class Reply {
 
     public abstract Builder model(@Nullable String name);
 
+    public abstract Builder serviceTier(@Nullable String tier);
+
+    public abstract Builder upstream(@Nullable String name);
+
     public abstract Builder finishReason(@Nullable String reason);
 
     public abstract Builder usage(Usage usage);
@@ -83,6 +100,8 @@ public abstract class Reply {
     public abstract Builder outputChunks(@Nullable Long chunks);
 
     public abstract Builder reasoningChunks(long chunks);
+
+    public abstract Builder firstOutputTokens(@Nullable Long tokens);
 
     public abstract Builder gaps(List<Gap> gaps);
 

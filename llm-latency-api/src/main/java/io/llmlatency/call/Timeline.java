@@ -19,6 +19,12 @@ public abstract class Timeline {
   /** The moment when the response headers arrived. This is neither network time nor TTFT. */
   public abstract Optional<Duration> headers();
 
+  /**
+   * The moment when the stream first marked the start of generation without any output, as when it
+   * opens a block of reasoning. Some gateways send such a marker early or late.
+   */
+  public abstract Optional<Duration> generationStart();
+
   /** The moment when the first output of any kind arrived (TTFT). Absent unless streamed. */
   public abstract Optional<Duration> firstToken();
 
@@ -75,6 +81,8 @@ public abstract class Timeline {
     public abstract Builder sent(@Nullable Duration moment);
 
     public abstract Builder headers(@Nullable Duration moment);
+
+    public abstract Builder generationStart(@Nullable Duration moment);
 
     public abstract Builder firstToken(@Nullable Duration moment);
 

@@ -99,6 +99,7 @@ public final class CallLogFormat {
     millis("rtt_ms", timeline.handshake());
     millis("sent_ms", timeline.sent());
     millis("headers_ms", timeline.headers());
+    millis("generation_start_ms", timeline.generationStart());
     millis("first_token_ms", timeline.firstToken());
     millis("first_answer_ms", timeline.firstAnswer());
     millis("tenth_token_ms", timeline.tenthToken());
@@ -115,6 +116,8 @@ public final class CallLogFormat {
     text("error_type", reply.errorType());
     text("response_id", reply.id());
     text("response_model", reply.model());
+    text("service_tier", reply.serviceTier());
+    text("upstream", reply.upstream());
     text("finish_reason", reply.finishReason());
     number("input_tokens", reply.usage().inputTokens());
     number("cached_tokens", reply.usage().cachedTokens());
@@ -123,6 +126,7 @@ public final class CallLogFormat {
     number("reasoning_tokens", reply.usage().reasoningTokens());
     number("output_chunks", reply.outputChunks());
     number("reasoning_chunks", Optional.of(reply.reasoningChunks()).filter(chunks -> chunks > 0));
+    number("first_output_tokens", reply.firstOutputTokens());
     writeGaps(reply.gaps());
     writeReported(reply.reported());
   }
@@ -164,6 +168,7 @@ public final class CallLogFormat {
       json.writeEndArray();
     }
     millis("tpot_ms", call.timePerOutputToken());
+    millis("slowdown_ms", call.slowdown());
     millis("round_trip_ms", call.roundTrip().map(RoundTrip::time));
     text("round_trip_source", call.roundTrip().map(RoundTrip::source).map(Names::of));
     json.writeStringField("split", Names.of(call.split()));

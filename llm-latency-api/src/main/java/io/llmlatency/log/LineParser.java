@@ -141,6 +141,7 @@ final class LineParser {
       case "rtt_ms" -> timeline.handshake(millis());
       case "sent_ms" -> timeline.sent(millis());
       case "headers_ms" -> timeline.headers(millis());
+      case "generation_start_ms" -> timeline.generationStart(millis());
       case "first_token_ms" -> timeline.firstToken(millis());
       case "first_answer_ms" -> timeline.firstAnswer(millis());
       case "tenth_token_ms" -> timeline.tenthToken(millis());
@@ -160,6 +161,8 @@ final class LineParser {
       case "error_type" -> reply.errorType(text());
       case "response_id" -> reply.id(text());
       case "response_model" -> reply.model(text());
+      case "service_tier" -> reply.serviceTier(text());
+      case "upstream" -> reply.upstream(text());
       case "finish_reason" -> reply.finishReason(text());
       case "input_tokens" -> usage.inputTokens(count());
       case "cached_tokens" -> usage.cachedTokens(count());
@@ -168,6 +171,7 @@ final class LineParser {
       case "reasoning_tokens" -> usage.reasoningTokens(count());
       case "output_chunks" -> reply.outputChunks(count());
       case "reasoning_chunks" -> reply.reasoningChunks(count());
+      case "first_output_tokens" -> reply.firstOutputTokens(count());
       case "gaps_ms" -> reply.gaps(gaps());
       case "reported" -> reply.reported(reported());
       case "flags" -> readFlags();

@@ -4,8 +4,9 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.internal.Durations;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** How a call ended, as far as timeouts are concerned. */
@@ -22,7 +23,10 @@ enum TerminationCause {
   CANCELLED;
 
   private static final Set<Integer> TIMEOUT_STATUSES = Set.of(408, 504, 524);
-  private static final Optional<String> ERROR_EVENT = Optional.of("stream_error");
+
+  /** Tells an exception's class from the code of an error event. */
+  private static final Predicate<String> CLASS_NAME =
+      Pattern.compile("([a-z]\\w*\\.)+[A-Z].*").asMatchPredicate();
 
   /** An SDK's exception or an error event shows no status, so only its speed marks a refusal. */
   private static final Duration SLOWEST_REFUSAL = Duration.ofSeconds(5);
@@ -65,7 +69,8 @@ enum TerminationCause {
     Timeline timeline = call.timeline();
     boolean mayBeRefusal =
         timeline.firstToken().isEmpty()
-            && (timeline.sent().isEmpty() || call.reply().errorType().equals(ERROR_EVENT))
+            && (timeline.sent().isEmpty()
+                || call.reply().errorType().filter(CLASS_NAME.negate()).isPresent())
             && !Durations.atLeast(call.duration(), SLOWEST_REFUSAL);
     return call.reply().httpStatus().orElse(200) < 300 && !wasNeverSent(timeline) && !mayBeRefusal;
   }

@@ -7,7 +7,6 @@ import com.sun.management.ThreadMXBean;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.call.Usage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -29,7 +28,8 @@ class EveryFormatTest {
     assertThat(call.timeline().firstAnswer()).contains(ofMillis(200));
     assertThat(call.timeline().lastToken()).contains(ofMillis(400));
     assertThat(call.reply().outputChunks()).contains(3L);
-    assertThat(call.reply().usage()).isEqualTo(Usage.of(30, 5));
+    assertThat(call.reply().usage().inputTokens()).contains(30L);
+    assertThat(call.reply().usage().outputTokens()).contains(5L);
     assertThat(call.reply().finishReason()).isPresent();
     assertThat(call.timePerOutputToken()).contains(ofMillis(50));
     assertThat(call.flags()).doesNotContain(Flag.UNREADABLE);

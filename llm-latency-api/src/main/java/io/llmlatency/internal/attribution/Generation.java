@@ -2,225 +2,209 @@ package io.llmlatency.internal.attribution;
 
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
-import io.llmlatency.call.Outcome;
-import io.llmlatency.call.Reply;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.internal.Durations;
-import io.llmlatency.internal.floor.Reasoning;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 
-/** Judges how much of the model's generation the client saw, and at what pace. */
+/**
+ * Finds a call's pace, and the decoding that went on unseen before its first token: hidden
+ * reasoning, and tokens that were held back.
+ *
+ * <p>That time is the server's figure, or else runs from a marker in the stream, or else is tokens
+ * × pace. The last assumes that unseen tokens took as long as the seen ones. Gateways move markers,
+ * so one is believed only where the tokens could have filled the time that it claims.
+ */
 final class Generation {
-  /** No model streams faster: tokens that are closer than this were held back on the way. */
-  private static final long FASTEST_TOKEN_NANOS = 100_000;
+  /** A marker and the tokens agree if neither gives a time this many times the other's. */
+  private static final double AGREEMENT = 1.5;
 
-  /** A one-word answer and its end-of-text token come together without any buffering. */
-  private static final long SMALLEST_BURST_TOKENS = 3;
+  /** A marker closer than this to the first output was probably held back with it. */
+  private static final Duration SHORTEST_MARKED_TIME = Duration.ofMillis(100);
 
-  /** Shorter delays are within the noise of a scheduler and a garbage collector. */
-  private static final Duration NOTICEABLE_DELAY = Duration.ofMillis(50);
+  /** Fewer tokens give too rough a pace to overrule a marker, and too little time to matter. */
+  private static final long SEVERAL_TOKENS = 10;
+
+  /** The most unseen tokens that each seen one may stand for, since its error grows with them. */
+  private static final long MOST_UNSEEN_PER_SEEN = 50;
 
   private final Evidence evidence;
   private final Timeline timeline;
-  private final Reply reply;
-  private final long chunks;
-  private final boolean modelReasonsUnseen;
-  private final Duration seenTime;
-  private final long hiddenTokens;
-  private final Optional<Long> countedTokens;
+  private final Tokens tokens;
+  private final Delivery delivery;
 
-  Generation(Evidence evidence, boolean modelReasonsUnseen) {
-    this.modelReasonsUnseen = modelReasonsUnseen;
+  /** When output began to come token for token, and how long it went on. */
+  private final Duration streamStart;
+
+  private final Duration streamTime;
+  private final Optional<Duration> markedTime;
+  private final boolean hidesReasoning;
+
+  Generation(Evidence evidence, Tokens tokens, Delivery delivery, boolean modelReasonsUnseen) {
     this.evidence = evidence;
     this.timeline = evidence.timeline();
-    this.reply = evidence.reply();
-    this.chunks = reply.outputChunks().orElse(0L);
-    Duration first = timeline.firstToken().orElse(Duration.ZERO);
-    this.seenTime = Durations.excess(timeline.lastToken().orElse(first), first);
-    this.hiddenTokens = countHidden();
-    this.countedTokens = countStreamed();
+    this.tokens = tokens;
+    this.delivery = delivery;
+    Duration last = timeline.lastToken().or(timeline::firstToken).orElse(timeline.end());
+    this.streamStart =
+        (tokens.beginWithSummary() ? timeline.firstAnswer() : timeline.firstToken()).orElse(last);
+    this.streamTime = Durations.excess(last, streamStart);
+    boolean suspected = tokens.mayHideReasoning(modelReasonsUnseen);
+    this.markedTime =
+        timeline
+            .generationStart()
+            .map(streamStart::minus)
+            .filter(time -> suspected && agreesWithTokens(time));
+    this.hidesReasoning = suspected && !reasoningBlockWasEmpty();
   }
 
-  /** Returns the evidence's flags and those that follow from the stream, as a new set. */
-  Set<Flag> flags() {
-    Set<Flag> flags = EnumSet.noneOf(Flag.class);
-    flags.addAll(evidence.flags());
-    if (hasSlowConsumer()) {
-      flags.add(Flag.SLOW_CONSUMER);
-    }
-    if (isBurst()) {
-      flags.add(Flag.BURST);
-    }
-    if (hidesReasoning()) {
+  /** Adds the flags that follow from the stream, and takes out one that it disproves. */
+  void addFlagsTo(Set<Flag> flags) {
+    if (hidesReasoning) {
       flags.add(Flag.HIDDEN_REASONING);
+    } else if (timeline.generationStart().isPresent() && timeline.firstToken().isPresent()) {
+      flags.remove(Flag.HIDDEN_REASONING);
     }
-    if (hasPace() && countedTokens.isEmpty()) {
+    if (!hidesReasoning && unseenByPace().filter(Generation::isNoticeable).isPresent()) {
+      flags.add(Flag.HELD_TOKENS);
+    }
+    if (seenPace().isPresent() && tokens.counted().isEmpty()) {
       flags.add(Flag.CHUNKS_AS_TOKENS);
     }
-    return flags;
   }
 
-  /** From the first token to the last. */
-  Duration seenTime() {
-    return seenTime;
-  }
-
-  /** Whether some of the generation happened before the first token arrived. */
-  boolean isPartlyUnseen() {
-    return timeline.firstToken().isEmpty() || isBurst() || hidesReasoning();
-  }
-
-  boolean startedReadingLate() {
-    return matters(
-        timeline.consumerDelayBeforeFirstToken(), timeline.firstToken().orElse(timeline.end()));
-  }
-
-  /** Whether the caller read late, unless it is known to have fallen behind only afterwards. */
-  boolean firstTokenMayBeLate() {
-    return startedReadingLate() || (has(Flag.SLOW_CONSUMER) && !fellBehind());
-  }
-
-  /** What this call says about later ones that show neither reasoning nor a count of it. */
-  Reasoning reasoning() {
-    if (isSummarized()) {
-      // A model that summarizes the reasoning it was asked for does none where no summary comes.
-      return evidence.request().asksForReasoning() ? Reasoning.UNKNOWN : Reasoning.UNSEEN;
-    } else if (streamsReasoning()) {
-      return Reasoning.STREAMED;
-    } else if (timeline.firstToken().isPresent() && hiddenTokens > 0) {
-      return Reasoning.UNSEEN;
-    }
-    boolean countedNone = reply.usage().reasoningTokens().filter(n -> n == 0).isPresent();
-    return countedNone ? Reasoning.NONE : Reasoning.UNKNOWN;
-  }
-
+  /** The pace of a stream that was seen as it was made. */
   Optional<Duration> timePerToken() {
-    if (!hasPace()) {
+    if (!isPaced()) {
       return Optional.empty();
     }
-    Duration time = isSummarized() ? answerTime() : seenTime;
-    return Optional.of(Durations.ofNanos(time.toNanos() / (streamedTokens() - 1)));
+    boolean serverSawMore = unseenByServer().filter(Generation::isNoticeable).isPresent();
+    return (serverSawMore ? reportedPace() : Optional.<Duration>empty())
+        .or(this::seenPace)
+        .or(() -> markedTime.flatMap(time -> overAllTokens(time.plus(streamTime))));
   }
 
-  /** How long the reasoning took that was not streamed, going by the pace of what was. */
-  Optional<Duration> hiddenReasoningTime() {
-    if (isSummarized() || hiddenTokens == 0) {
+  Optional<Duration> reportedPace() {
+    return has(Flag.MULTIPLE_CHOICES) || has(Flag.SERVER_WORK)
+        ? Optional.empty()
+        : evidence.reply().reported().decode().flatMap(this::overAllTokens);
+  }
+
+  /** The decoding before the first token, or in all if none was seen. Empty if it is unknown. */
+  Optional<Duration> unseenTime() {
+    if (evidence.reply().reported().decode().isPresent()) {
+      return unseenByServer();
+    } else if (timeline.firstToken().isEmpty() || delivery.isBurst() || has(Flag.SERVER_WORK)) {
       return Optional.empty();
     }
-    double wholeCall = Durations.toMillis(timeline.end());
-    return timePerToken()
-        .map(pace -> Math.min(Durations.toMillis(pace) * hiddenTokens, wholeCall))
-        .map(Durations::ofMillis);
+    Duration summaryTime = Durations.excess(streamStart, timeline.firstToken().get());
+    boolean negligible = !hidesReasoning && tokens.inFirstOutput() < SEVERAL_TOKENS;
+    return markedTime
+        .or(this::unseenByPace)
+        .map(time -> Durations.excess(time, summaryTime))
+        .or(() -> negligible ? Optional.of(Duration.ZERO) : Optional.empty());
   }
 
-  private boolean hasPace() {
-    boolean oneChunk = reply.outputChunks().isPresent() && pacedChunks() < 2;
-    return timeline.lastToken().isPresent()
+  /** Whether {@link #unseenTime} is tokens × pace, and so no more exact than that. */
+  boolean isExtrapolated() {
+    return evidence.reply().reported().decode().isEmpty()
+        && markedTime.isEmpty()
+        && unseenByPace().filter(time -> !time.isZero()).isPresent();
+  }
+
+  private Optional<Duration> unseenByServer() {
+    Duration seen = Durations.excess(timeline.end(), timeline.firstToken().orElse(timeline.end()));
+    return evidence.reply().reported().decode().map(decode -> Durations.excess(decode, seen));
+  }
+
+  private Optional<Duration> unseenByPace() {
+    boolean supported = unseenTokens() <= MOST_UNSEEN_PER_SEEN * pacedTokens();
+    return supported && (!hidesReasoning || tokens.hidden() > 0)
+        ? seenPace().map(pace -> times(pace, unseenTokens()))
+        : Optional.empty();
+  }
+
+  private Optional<Duration> seenPace() {
+    // Servers that do not count reasoning apart may say that it was zero.
+    boolean countHoldsReasoning =
+        hidesReasoning && tokens.hidden() == 0 && tokens.counted().isPresent();
+    return hasSeenPace() && !countHoldsReasoning
+        ? Optional.of(per(streamTime, pacedTokens()))
+        : Optional.empty();
+  }
+
+  private boolean hasSeenPace() {
+    boolean oneChunk = evidence.reply().outputChunks().isPresent() && tokens.streamedChunks() < 2;
+    return isPaced()
         && !oneChunk
-        && streamedTokens() >= 2
-        && !cameTogether()
-        && !hasSlowConsumer()
-        && !isBurst()
-        && !has(Flag.MULTIPLE_CHOICES)
-        && !(isSummarized() && answerTime().isZero())
-        && !countHoldsUnknownReasoning();
+        && pacedTokens() > 0
+        && !streamTime.isZero()
+        && !delivery.cameTogether();
   }
 
-  private boolean hasSlowConsumer() {
-    return has(Flag.SLOW_CONSUMER) || startedReadingLate() || fellBehind();
-  }
-
-  private boolean fellBehind() {
-    return matters(timeline.consumerDelayAfterFirstToken(), seenTime);
-  }
-
-  private static boolean matters(Duration delay, Duration within) {
-    return Durations.atLeast(delay, NOTICEABLE_DELAY) && delay.toNanos() >= within.toNanos() / 10;
-  }
-
-  private boolean isBurst() {
-    return has(Flag.BURST)
-        || (streamedTokens() >= SMALLEST_BURST_TOKENS && cameTogether() && !hasSlowConsumer());
-  }
-
-  private boolean cameTogether() {
-    Duration waited = Durations.excess(seenTime, timeline.consumerDelayAfterFirstToken());
+  private boolean isPaced() {
     return timeline.lastToken().isPresent()
-        && waited.toNanos() / Math.max(1, streamedTokens() - 1) < FASTEST_TOKEN_NANOS;
+        && !delivery.hasSlowConsumer()
+        && !delivery.isBurst()
+        && !has(Flag.MULTIPLE_CHOICES)
+        && !has(Flag.SERVER_WORK);
   }
 
-  private boolean hidesReasoning() {
-    return timeline.firstToken().isPresent()
-        && (has(Flag.HIDDEN_REASONING) || isSummarized() || hiddenTokens > 0 || mayHideReasoning());
-  }
-
-  /**
-   * The request or the model's earlier calls point to reasoning, yet neither it nor its count came.
-   */
-  private boolean mayHideReasoning() {
-    boolean everyTokenSeen =
-        reply.usage().outputTokens().filter(n -> chunks >= 0.9 * n).isPresent();
-    return (evidence.request().asksForReasoning() || modelReasonsUnseen)
-        && !streamsReasoning()
-        && reply.usage().reasoningTokens().isEmpty()
-        && !everyTokenSeen;
-  }
-
-  /** Servers that do not count reasoning apart may say that it was zero. */
-  private boolean countHoldsUnknownReasoning() {
-    return hidesReasoning()
-        && reply.usage().reasoningTokens().orElse(0L) == 0
-        && countedTokens.isPresent();
-  }
-
-  private boolean streamsReasoning() {
-    return reply.reasoningChunks() > 0
-        || (timeline.firstAnswer().isPresent()
-            && !timeline.firstAnswer().equals(timeline.firstToken()));
-  }
-
-  private long countHidden() {
-    long reasoning = reply.usage().reasoningTokens().orElse(0L);
-    if (isSummarized()) {
-      return reasoning;
+  private boolean agreesWithTokens(Duration marked) {
+    boolean comparable = hasSeenPace() && tokens.counted().isPresent();
+    if (comparable && tokens.hidden() > 0 && pacedTokens() >= SEVERAL_TOKENS) {
+      Duration expected = times(per(streamTime, pacedTokens()), unseenTokens());
+      return isWithin(marked, expected) && isWithin(expected, marked);
+    } else if (comparable && tokens.hidden() == 0 && tokens.streamedChunks() > 1) {
+      // With no count of the reasoning, one token a chunk gives the longest that it can have taken.
+      long chunks = tokens.streamedChunks();
+      Duration longest =
+          times(per(streamTime, chunks - 1), Math.max(0, tokens.streamed() - chunks));
+      return Durations.atLeast(marked, SHORTEST_MARKED_TIME) && isWithin(marked, longest);
     }
-    // More chunks than the answer has tokens: the reasoning came as text, between think tags.
-    long answer = reply.usage().outputTokens().map(all -> all - reasoning).orElse(chunks);
-    boolean streamedAsText = answer >= 0 && chunks - answer > reasoning / 2;
-    return streamsReasoning() || streamedAsText ? 0 : reasoning;
+    return Durations.atLeast(marked, SHORTEST_MARKED_TIME);
   }
 
-  private long streamedTokens() {
-    return countedTokens.isPresent() ? countedTokens.get() : pacedChunks();
+  /** OpenAI opens and closes a reasoning item even where the model skips reasoning. */
+  private boolean reasoningBlockWasEmpty() {
+    return timeline.generationStart().isPresent()
+        && markedTime.isEmpty()
+        && tokens.countedNoReasoning()
+        && !tokens.beginWithSummary();
   }
 
-  /** The server's count, unless it is too low to be final, as when a stream was cut short. */
-  private Optional<Long> countStreamed() {
-    return reply
-        .usage()
-        .outputTokens()
-        .map(all -> Math.max(0, all - hiddenTokens))
-        .filter(tokens -> wasReadToItsEnd() || tokens >= pacedChunks());
+  /** Those that were made while the client watched. */
+  private long pacedTokens() {
+    return tokens.streamed() - tokens.inFirstOutput();
   }
 
-  private boolean wasReadToItsEnd() {
-    return reply.outcome() == Outcome.OK && !has(Flag.UNREADABLE);
+  /** The very first token is the end of prefill, so it is not among them. */
+  private long unseenTokens() {
+    return tokens.hidden() + tokens.inFirstOutput() - 1;
   }
 
-  private long pacedChunks() {
-    return isSummarized() ? Math.max(0, chunks - reply.reasoningChunks()) : chunks;
+  private Optional<Duration> overAllTokens(Duration decode) {
+    return tokens.counted().filter(all -> all > 1).map(all -> per(decode, all - 1));
   }
 
-  private Duration answerTime() {
-    Duration last = timeline.lastToken().orElse(Duration.ZERO);
-    return Durations.excess(last, timeline.firstAnswer().orElse(last));
+  /** Returns the product, up to the call's duration. */
+  private Duration times(Duration pace, long count) {
+    double millis = Durations.toMillis(pace) * count;
+    return Durations.ofMillis(Math.min(millis, Durations.toMillis(timeline.end())));
   }
 
-  private boolean isSummarized() {
-    return has(Flag.SUMMARIZED_REASONING);
+  private static Duration per(Duration time, long count) {
+    return Durations.ofNanos(time.toNanos() / count);
+  }
+
+  private static boolean isWithin(Duration time, Duration limit) {
+    double slack = Durations.toMillis(Delivery.NOTICEABLE_DELAY);
+    return Durations.toMillis(time) <= AGREEMENT * Durations.toMillis(limit) + slack;
+  }
+
+  private static boolean isNoticeable(Duration time) {
+    return Durations.atLeast(time, Delivery.NOTICEABLE_DELAY);
   }
 
   private boolean has(Flag flag) {

@@ -58,6 +58,17 @@ final class Network {
                                 Durations.min(t, longest), RoundTrip.Source.SERVER_TIMING)));
   }
 
+  /** The time that the server's total leaves over besides the round trip, as at a distant hop. */
+  static Optional<Duration> beyondRoundTrip(
+      Evidence evidence, Optional<RoundTrip> roundTrip, Duration tail) {
+    Timeline timeline = evidence.timeline();
+    Duration known = tail.plus(roundTrip.map(RoundTrip::time).orElse(Duration.ZERO));
+    return timeline
+        .sent()
+        .flatMap(sent -> evidence.reply().reported().total().map(sent::plus))
+        .map(explained -> Durations.excess(timeline.end(), explained.plus(known)));
+  }
+
   /** A handshake is one old sample. It yields to a prefill that fits into this call's wait. */
   private static Duration longestPossibleRoundTrip(Evidence evidence, Duration sent) {
     Timeline timeline = evidence.timeline();

@@ -12,12 +12,16 @@ import java.util.Map;
  */
 final class PhaseCutter {
   private final Map<Phase, Duration> phases = new EnumMap<>(Phase.class);
-  private final Duration end;
   private Duration left;
 
   PhaseCutter(Duration end) {
-    this.end = end;
     this.left = end;
+  }
+
+  /** Goes on from a measurement. */
+  PhaseCutter(Measurement measured) {
+    this(measured.rest());
+    phases.putAll(measured.phases());
   }
 
   /** Adds up to {@code wanted} to a phase. */
@@ -27,25 +31,12 @@ final class PhaseCutter {
     left = left.minus(taken);
   }
 
-  /** Adds the time from a moment to the end of the call to a phase. */
-  void cutFrom(Duration moment, Phase phase) {
-    cut(phase, Durations.excess(end, moment));
-  }
-
   Duration left() {
     return left;
   }
 
   void cutRest(Phase phase) {
     cut(phase, left);
-  }
-
-  /** Moves all the time of one phase into another. */
-  void merge(Phase from, Phase into) {
-    Duration time = phases.remove(from);
-    if (time != null) {
-      phases.merge(into, time, Duration::plus);
-    }
   }
 
   Map<Phase, Duration> result() {

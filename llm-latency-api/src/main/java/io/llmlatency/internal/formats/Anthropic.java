@@ -1,16 +1,18 @@
 package io.llmlatency.internal.formats;
 
+import static io.llmlatency.internal.formats.Errors.failIfAny;
 import static io.llmlatency.internal.formats.Formats.asksForReasoning;
-import static io.llmlatency.internal.formats.Formats.failIfAny;
-import static io.llmlatency.internal.formats.Formats.tokenIfAny;
 import static io.llmlatency.internal.formats.Formats.typeOf;
 
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Output;
 import io.llmlatency.call.Usage;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.ReplySink;
 import io.llmlatency.wire.WireFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Anthropic's Messages, also served by Vertex AI and by many gateways and local engines. */
 final class Anthropic implements WireFormat {
@@ -52,25 +54,40 @@ final class Anthropic implements WireFormat {
         readUsage(event.get("usage"), reply);
       }
       case "message_stop" -> reply.done();
-      case "error" -> reply.failed();
+      case "error" -> {
+        failIfAny(event.get("error"), reply);
+        reply.failed();
+      }
       case "" -> failIfAny(event.get("error"), reply);
       default -> {}
     }
   }
 
   private static void readBlock(Json block, ReplySink reply) {
-    tokenIfAny(block.get("text").or(block.get("name")), Output.ANSWER, reply);
-    tokenIfAny(block.get("thinking"), Output.REASONING, reply);
-    if (typeOf(block).equals("redacted_thinking")) {
-      tokenIfAny(block.get("data"), Output.REASONING_SUMMARY, reply);
+    reply.output(block.get("text").or(block.get("name")), Output.ANSWER);
+    reply.output(block.get("thinking"), Output.REASONING);
+    if (typeOf(block).equals("thinking")) {
+      // A better marker than message_start, which gateways and local engines send before they
+      // queue.
+      reply.generationStarted();
+    } else if (typeOf(block).equals("redacted_thinking")) {
+      reply.output(block.get("data"), Output.REASONING_SUMMARY);
+    }
+    readWhoRuns(block, reply);
+  }
+
+  private static void readWhoRuns(Json block, ReplySink reply) {
+    String type = typeOf(block);
+    if (type.endsWith("_tool_use") || type.endsWith("_tool_result") || type.equals("compaction")) {
+      reply.flag(Flag.SERVER_WORK);
     }
   }
 
   private static void readDelta(Json delta, ReplySink reply) {
     switch (typeOf(delta)) {
-      case "text_delta" -> tokenIfAny(delta.get("text"), Output.ANSWER, reply);
-      case "input_json_delta" -> tokenIfAny(delta.get("partial_json"), Output.ANSWER, reply);
-      case "thinking_delta" -> tokenIfAny(delta.get("thinking"), Output.REASONING, reply);
+      case "text_delta" -> reply.output(delta.get("text"), Output.ANSWER);
+      case "input_json_delta" -> reply.output(delta.get("partial_json"), Output.ANSWER);
+      case "thinking_delta" -> reply.output(delta.get("thinking"), Output.REASONING);
       case "signature_delta" -> reply.reasoningEnded();
       default -> {}
     }
@@ -81,16 +98,39 @@ final class Anthropic implements WireFormat {
     reply.model(message.get("model").text());
     reply.finishReason(message.get("stop_reason").text());
     readUsage(message.get("usage"), reply);
+    for (Json block : message.get("content").elements()) {
+      readWhoRuns(block, reply);
+    }
   }
 
   private static void readUsage(Json usage, ReplySink reply) {
+    // The counts at the top leave out a step that compacts the context.
+    List<Json> iterations = usage.get("iterations").elements();
+    List<Json> steps = iterations.size() > 1 ? iterations : List.of(usage);
     reply.usageWithCacheApart(
         Usage.builder()
-            .inputTokens(usage.get("input_tokens").count())
-            .cachedTokens(usage.get("cache_read_input_tokens").count())
-            .cacheWriteTokens(usage.get("cache_creation_input_tokens").count())
-            .outputTokens(usage.get("output_tokens").count())
+            .inputTokens(sum(steps, "input_tokens"))
+            .cachedTokens(sum(steps, "cache_read_input_tokens"))
+            .cacheWriteTokens(sum(steps, "cache_creation_input_tokens"))
+            .outputTokens(sum(steps, "output_tokens"))
             .reasoningTokens(usage.get("output_tokens_details").get("thinking_tokens").count())
             .build());
+    if (steps.size() > 1) {
+      reply.flag(Flag.SERVER_WORK);
+    }
+    Formats.readToolCounts(usage, reply);
+    boolean fast = "fast".equals(usage.get("speed").text());
+    reply.serviceTier(fast ? "fast" : usage.get("service_tier").text());
+  }
+
+  private static @Nullable Long sum(List<Json> steps, String name) {
+    Long sum = null;
+    for (Json step : steps) {
+      Long count = step.get(name).count();
+      if (count != null) {
+        sum = sum == null ? count : sum + count;
+      }
+    }
+    return sum;
   }
 }

@@ -1,10 +1,10 @@
 package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Formats.asksForReasoning;
-import static io.llmlatency.internal.formats.Formats.tokenIfAny;
 import static java.time.temporal.ChronoUnit.MILLIS;
 
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Output;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Usage;
@@ -49,13 +49,22 @@ final class BedrockConverse implements WireFormat {
   }
 
   static void read(Json event, ReplySink reply) {
+    if (event.get("role").isPresent()) {
+      reply.generationStarted(); // No block is opened for reasoning.
+    }
+    readWhoRuns(event.get("start"), reply);
+    for (Json block : event.get("output").get("message").get("content").elements()) {
+      readWhoRuns(block, reply);
+    }
+    boolean optimized = "optimized".equals(event.get("performanceConfig").get("latency").text());
+    reply.serviceTier(optimized ? "optimized" : event.get("serviceTier").get("type").text());
     Json delta = event.get("delta");
-    tokenIfAny(delta.get("text"), Output.ANSWER, reply);
-    tokenIfAny(delta.get("toolUse").get("input"), Output.ANSWER, reply);
-    tokenIfAny(event.get("start").get("toolUse").get("name"), Output.ANSWER, reply);
+    reply.output(delta.get("text"), Output.ANSWER);
+    reply.output(delta.get("toolUse").get("input"), Output.ANSWER);
+    reply.output(event.get("start").get("toolUse").get("name"), Output.ANSWER);
     Json reasoning = delta.get("reasoningContent");
-    tokenIfAny(reasoning.get("text"), Output.REASONING, reply);
-    tokenIfAny(reasoning.get("redactedContent"), Output.REASONING_SUMMARY, reply);
+    reply.output(reasoning.get("text"), Output.REASONING);
+    reply.output(reasoning.get("redactedContent"), Output.REASONING_SUMMARY);
     if (reasoning.get("signature").hasText()) {
       reply.reasoningEnded();
     }
@@ -65,6 +74,13 @@ final class BedrockConverse implements WireFormat {
         ServerTimings.builder()
             .total(event.get("metrics").get("latencyMs").duration(MILLIS))
             .build());
+  }
+
+  private static void readWhoRuns(Json block, ReplySink reply) {
+    if (Formats.typeOf(block.get("toolUse")).equals("server_tool_use")
+        || block.get("toolResult").isPresent()) {
+      reply.flag(Flag.SERVER_WORK);
+    }
   }
 
   /** Bedrock spells each count {@code …Tokens} in some places, {@code …TokenCount} in others. */

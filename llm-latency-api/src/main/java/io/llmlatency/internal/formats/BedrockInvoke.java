@@ -2,7 +2,6 @@ package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Formats.asksForReasoning;
 import static io.llmlatency.internal.formats.Formats.mayBePrompt;
-import static io.llmlatency.internal.formats.Formats.tokenIfAny;
 import static java.time.temporal.ChronoUnit.MILLIS;
 
 import io.llmlatency.call.CallRequest;
@@ -115,7 +114,7 @@ final class BedrockInvoke implements WireFormat {
             .or(event.get("generation"))
             .or(event.get("completion"))
             .or(event.get("text"));
-    tokenIfAny(text, Output.ANSWER, reply);
+    reply.output(text, Output.ANSWER);
     Json reason =
         event.get("completionReason").or(event.get("stop_reason")).or(event.get("finish_reason"));
     reply.finishReason(reason.text());

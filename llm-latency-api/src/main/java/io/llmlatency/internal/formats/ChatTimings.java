@@ -6,8 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Usage;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.ReplySink;
+import java.time.Duration;
+import java.util.function.Function;
 
 /** The timings that servers add to OpenAI's formats, each in a field of its own. */
 final class ChatTimings {
@@ -18,7 +21,10 @@ final class ChatTimings {
     readVllm(event.get("metrics"), reply);
     readGroq(event.get("x_groq").get("usage").or(event.get("usage")), reply);
     readCerebras(event.get("time_info"), reply);
-    readFireworks(event.get("perf_metrics"), reply);
+    Json fireworks = event.get("perf_metrics");
+    if (fireworks.isPresent()) {
+      reply.timings(fireworks(fireworks::get));
+    }
   }
 
   private static void readLlamaCpp(Json timings, ReplySink reply) {
@@ -54,7 +60,7 @@ final class ChatTimings {
 
   /** Groq's total leaves the queue out, so it is not a total in this library's sense. */
   private static void readGroq(Json usage, ReplySink reply) {
-    if (usage.get("prompt_time").isPresent()) {
+    if (usage.get("queue_time").or(usage.get("prompt_time")).isPresent()) {
       reply.timings(phasesInSeconds(usage).build());
     }
   }
@@ -66,16 +72,20 @@ final class ChatTimings {
     }
   }
 
-  /** Only dedicated deployments report more than the total. */
-  private static void readFireworks(Json metrics, ReplySink reply) {
-    if (metrics.isPresent()) {
-      reply.timings(
-          ServerTimings.builder()
-              .queue(metrics.get("prefill-queue-duration").duration(SECONDS))
-              .prefill(metrics.get("prefill-duration").duration(SECONDS))
-              .total(metrics.get("server-processing-time").duration(SECONDS))
-              .build());
+  /** Only dedicated deployments report more than the time to the first token and the total. */
+  static ServerTimings fireworks(Function<String, Json> metrics) {
+    Duration total = metrics.apply("server-processing-time").duration(SECONDS);
+    Duration firstToken = metrics.apply("server-time-to-first-token").duration(SECONDS);
+    Duration decode = metrics.apply("generation-duration").duration(SECONDS);
+    if (decode == null && total != null && firstToken != null) {
+      decode = Durations.excess(total, firstToken);
     }
+    return ServerTimings.builder()
+        .queue(metrics.apply("prefill-queue-duration").duration(SECONDS))
+        .prefill(metrics.apply("prefill-duration").duration(SECONDS))
+        .decode(decode)
+        .total(total)
+        .build();
   }
 
   private static ServerTimings.Builder phasesInSeconds(Json times) {

@@ -1,10 +1,10 @@
 package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Formats.asksForReasoning;
-import static io.llmlatency.internal.formats.Formats.tokenIfAny;
 import static io.llmlatency.internal.formats.Formats.typeOf;
 
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Output;
 import io.llmlatency.call.Usage;
 import io.llmlatency.wire.Json;
@@ -42,17 +42,18 @@ final class Cohere implements WireFormat {
     Json message = delta.get("message");
     switch (Objects.requireNonNullElse(event.get("event_type").text(), typeOf(event))) {
       case "content-start", "content-delta" -> {
-        tokenIfAny(message.get("content").get("text"), Output.ANSWER, reply);
-        tokenIfAny(message.get("content").get("thinking"), Output.REASONING, reply);
+        reply.output(message.get("content").get("text"), Output.ANSWER);
+        reply.output(message.get("content").get("thinking"), Output.REASONING);
       }
-      case "tool-plan-delta" -> tokenIfAny(message.get("tool_plan"), Output.REASONING, reply);
+      case "tool-plan-delta" -> reply.output(message.get("tool_plan"), Output.REASONING);
       case "tool-call-start", "tool-call-delta" ->
           readTool(message.get("tool_calls").get("function"), reply);
-      case "text-generation" -> tokenIfAny(event.get("text"), Output.ANSWER, reply);
+      case "text-generation" -> reply.output(event.get("text"), Output.ANSWER);
       case "tool-calls-chunk" -> {
-        tokenIfAny(event.get("text"), Output.REASONING, reply);
+        reply.output(event.get("text"), Output.REASONING);
         readTool(event.get("tool_call_delta"), reply);
       }
+      case "search-results" -> reply.flag(Flag.SERVER_WORK);
       case "message-end", "stream-end" -> {
         readResult(event.get("response"), reply);
         readResult(delta.or(event), reply);
@@ -64,17 +65,14 @@ final class Cohere implements WireFormat {
   }
 
   private static void readTool(Json tool, ReplySink reply) {
-    tokenIfAny(tool.get("name"), Output.ANSWER, reply);
-    tokenIfAny(tool.get("arguments").or(tool.get("parameters")), Output.ANSWER, reply);
+    reply.output(tool.get("name"), Output.ANSWER);
+    reply.output(tool.get("arguments").or(tool.get("parameters")), Output.ANSWER);
   }
 
   private static void readResult(Json result, ReplySink reply) {
     reply.id(result.get("id").or(result.get("generation_id")).text());
-    String reason = result.get("finish_reason").text();
-    reply.finishReason(reason);
-    if (result.get("error").hasContent() || "ERROR".equals(reason) || "TIMEOUT".equals(reason)) {
-      reply.failed();
-    }
+    Errors.failIfAny(result.get("error"), reply);
+    reply.finishReason(result.get("finish_reason").text());
     // The billed units leave out the template and the tools, which the model processes too.
     Json usage = result.get("usage").or(result.get("meta"));
     Json tokens = usage.get("tokens");

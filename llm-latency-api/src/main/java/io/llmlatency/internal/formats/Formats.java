@@ -1,7 +1,6 @@
 package io.llmlatency.internal.formats;
 
 import io.llmlatency.call.Flag;
-import io.llmlatency.call.Output;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.ReplySink;
 import io.llmlatency.wire.WireFormat;
@@ -23,6 +22,7 @@ public final class Formats {
         new BedrockConverse(),
         new BedrockInvoke(),
         new Cohere(),
+        new DashScope(),
         new Ollama(),
         new LlamaCpp());
   }
@@ -46,16 +46,26 @@ public final class Formats {
     return Objects.requireNonNullElse(event.get("type").text(), "");
   }
 
-  static void tokenIfAny(Json output, Output kind, ReplySink reply) {
-    if (output.hasContent()) {
-      reply.token(kind);
+  /** Flags the call if any of these shows that the server searched or ran a tool. */
+  static void serverWorkIfAny(ReplySink reply, Json... signs) {
+    for (Json sign : signs) {
+      if (sign.hasContent() && !Objects.equals(sign.count(), 0L)) {
+        reply.flag(Flag.SERVER_WORK);
+      }
     }
   }
 
-  static void failIfAny(Json error, ReplySink reply) {
-    if (error.hasContent()) {
-      reply.failed();
-    }
+  /** Reads the counts of the server's own tools, as Anthropic, OpenRouter and others spell them. */
+  static void readToolCounts(Json usage, ReplySink reply) {
+    Json tools = usage.get("server_tool_use_details").or(usage.get("server_tool_use"));
+    serverWorkIfAny(
+        reply,
+        tools.get("web_search_requests"),
+        tools.get("web_fetch_requests"),
+        tools.get("tool_calls_executed"),
+        usage.get("num_server_side_tools_used"),
+        usage.get("num_sources_used"),
+        usage.get("num_search_queries"));
   }
 
   /** Reads the position of one among the answers that are generated side by side. */

@@ -1,8 +1,8 @@
 package io.llmlatency.internal.formats;
 
-import static io.llmlatency.internal.formats.Formats.failIfAny;
+import static io.llmlatency.internal.formats.Errors.failIfAny;
 import static io.llmlatency.internal.formats.Formats.readChoiceIndex;
-import static io.llmlatency.internal.formats.Formats.tokenIfAny;
+import static io.llmlatency.internal.formats.Formats.serverWorkIfAny;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Flag;
@@ -53,6 +53,8 @@ final class Gemini implements WireFormat {
       for (Json part : candidate.get("content").get("parts").elements()) {
         readPart(part, reply);
       }
+      serverWorkIfAny(
+          reply, candidate.get("groundingMetadata"), candidate.get("urlContextMetadata"));
       readChoiceIndex(candidate.get("index"), reply);
       reply.finishReason(finishReason(candidate.get("finishReason")));
     }
@@ -65,6 +67,8 @@ final class Gemini implements WireFormat {
             .outputTokens(usage.get("candidatesTokenCount").count())
             .reasoningTokens(usage.get("thoughtsTokenCount").count())
             .build());
+    reply.serviceTier(usage.get("serviceTier").or(usage.get("trafficType")).text());
+    serverWorkIfAny(reply, usage.get("toolUsePromptTokenCount"));
     failIfAny(event.get("error"), reply);
   }
 
@@ -81,12 +85,12 @@ final class Gemini implements WireFormat {
 
   private static void readPart(Json part, ReplySink reply) {
     Output kind = part.get("thought").isTrue() ? Output.REASONING_SUMMARY : Output.ANSWER;
-    tokenIfAny(part.get("text"), kind, reply);
-    tokenIfAny(part.get("functionCall"), kind, reply);
-    tokenIfAny(part.get("executableCode"), kind, reply);
-    tokenIfAny(part.get("inlineData").get("data"), kind, reply);
-    if (part.get("toolCall").isPresent()) {
-      reply.flag(Flag.HIDDEN_REASONING); // A search that the server runs must not pass for queue.
+    reply.output(part.get("text"), kind);
+    reply.output(part.get("functionCall"), kind);
+    reply.output(part.get("executableCode"), kind);
+    reply.output(part.get("inlineData").get("data"), kind);
+    if (part.get("toolCall").or(part.get("codeExecutionResult")).isPresent()) {
+      reply.flag(Flag.SERVER_WORK);
     }
   }
 }

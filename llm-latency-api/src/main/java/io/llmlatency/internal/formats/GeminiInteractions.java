@@ -1,10 +1,11 @@
 package io.llmlatency.internal.formats;
 
-import static io.llmlatency.internal.formats.Formats.failIfAny;
-import static io.llmlatency.internal.formats.Formats.tokenIfAny;
+import static io.llmlatency.internal.formats.Errors.failIfAny;
+import static io.llmlatency.internal.formats.Formats.serverWorkIfAny;
 import static io.llmlatency.internal.formats.Formats.typeOf;
 
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Output;
 import io.llmlatency.call.Usage;
 import io.llmlatency.wire.Json;
@@ -37,26 +38,39 @@ final class GeminiInteractions implements WireFormat {
   @Override
   public void readEvent(Json event, ReplySink reply) {
     switch (Objects.requireNonNullElse(event.get("event_type").text(), "")) {
-      case "step.start" -> tokenIfAny(event.get("step").get("name"), Output.ANSWER, reply);
+      case "step.start" -> readStep(event.get("step"), reply);
       case "step.delta" -> readDelta(event.get("delta"), reply);
       case "interaction.created" -> readInteraction(event.get("interaction"), reply);
       case "interaction.completed" -> {
         readInteraction(event.get("interaction"), reply);
         reply.done();
       }
-      case "error" -> reply.failed();
+      case "error" -> {
+        failIfAny(event.get("error"), reply);
+        reply.failed();
+      }
       case "" -> readInteraction(event, reply);
       default -> {}
     }
   }
 
+  private static void readStep(Json step, ReplySink reply) {
+    reply.output(step.get("name"), Output.ANSWER);
+    String type = typeOf(step);
+    if (type.equals("thought")) {
+      reply.generationStarted();
+    } else if (type.endsWith("_call") && !type.equals("function_call")) {
+      reply.flag(Flag.SERVER_WORK);
+    }
+  }
+
   private static void readDelta(Json delta, ReplySink reply) {
     switch (typeOf(delta)) {
-      case "text" -> tokenIfAny(delta.get("text"), Output.ANSWER, reply);
-      case "image", "audio" -> tokenIfAny(delta.get("data"), Output.ANSWER, reply);
-      case "arguments_delta" -> tokenIfAny(delta.get("arguments"), Output.ANSWER, reply);
+      case "text" -> reply.output(delta.get("text"), Output.ANSWER);
+      case "image", "audio" -> reply.output(delta.get("data"), Output.ANSWER);
+      case "arguments_delta" -> reply.output(delta.get("arguments"), Output.ANSWER);
       case "thought_summary" ->
-          tokenIfAny(delta.get("content").get("text"), Output.REASONING_SUMMARY, reply);
+          reply.output(delta.get("content").get("text"), Output.REASONING_SUMMARY);
       default -> {}
     }
   }
@@ -72,11 +86,14 @@ final class GeminiInteractions implements WireFormat {
             .outputTokens(usage.get("total_output_tokens").count())
             .reasoningTokens(usage.get("total_thought_tokens").count())
             .build());
+    reply.serviceTier(interaction.get("service_tier").text());
+    serverWorkIfAny(reply, usage.get("total_tool_use_tokens"));
+    failIfAny(interaction.get("error"), reply);
     String status = Objects.requireNonNullElse(interaction.get("status").text(), "");
     switch (status) {
       case "completed", "incomplete", "requires_action" -> reply.finishReason(status);
       case "failed" -> reply.failed();
-      default -> failIfAny(interaction.get("error"), reply);
+      default -> {}
     }
   }
 }

@@ -28,24 +28,32 @@ public final class HeaderTimings {
       Pattern.compile(
           "(?:^|,)\\s*+(?:total|gfet4t7)\\s*+(?:;[^,]*?)??;\\s*+dur\\s*+=\\s*+\"?([\\d.]+)");
 
+  private static final String FIREWORKS_FIRST_TOKEN = "fireworks-server-time-to-first-token";
   private static final int MAX_HEADER_LENGTH = 4_096;
 
   private HeaderTimings() {}
 
-  /** Returns what the headers say. */
-  public static ServerTimings read(Function<String, @Nullable String> headers) {
+  /** Returns what the headers say. Those of a stream leave before its answer is made. */
+  public static ServerTimings read(Function<String, @Nullable String> headers, boolean stream) {
     ServerTimings.Builder timings = ServerTimings.builder().untilHeaders(longestWait(headers));
     if (headers.apply("x-inference-time") != null) { // TGI, on a whole answer.
       timings
           .queue(number(headers.apply("x-queue-time")).duration(MILLIS))
           .total(number(headers.apply("x-total-time")).duration(MILLIS));
     }
+    if (!stream && headers.apply(FIREWORKS_FIRST_TOKEN) != null) {
+      return ChatTimings.fireworks(name -> number(headers.apply("fireworks-" + name)))
+          .updatedBy(timings.build());
+    }
     return timings.build();
   }
 
   /** The outermost hop leaves the least unexplained. */
   private static @Nullable Duration longestWait(Function<String, @Nullable String> headers) {
-    Duration longest = number(headers.apply("fireworks-server-processing-time")).duration(SECONDS);
+    Duration longest =
+        number(headers.apply("fireworks-server-processing-time"))
+            .or(number(headers.apply(FIREWORKS_FIRST_TOKEN)))
+            .duration(SECONDS);
     for (String name : MILLIS_UNTIL_HEADERS) {
       longest = longer(longest, headers.apply(name));
     }

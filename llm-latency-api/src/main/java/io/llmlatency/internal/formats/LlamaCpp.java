@@ -1,8 +1,7 @@
 package io.llmlatency.internal.formats;
 
-import static io.llmlatency.internal.formats.Formats.failIfAny;
+import static io.llmlatency.internal.formats.Errors.failIfAny;
 import static io.llmlatency.internal.formats.Formats.mayBePrompt;
-import static io.llmlatency.internal.formats.Formats.tokenIfAny;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Output;
@@ -36,7 +35,7 @@ final class LlamaCpp implements WireFormat {
   }
 
   static void read(Json event, ReplySink reply) {
-    tokenIfAny(event.get("content"), Output.ANSWER, reply);
+    reply.output(event.get("content"), Output.ANSWER);
     failIfAny(event.get("error"), reply);
     if (event.get("stop").isTrue()) {
       reply.model(event.get("model").text());

@@ -1,8 +1,7 @@
 package io.llmlatency.internal.formats;
 
+import static io.llmlatency.internal.formats.Errors.failIfAny;
 import static io.llmlatency.internal.formats.Formats.asksForReasoning;
-import static io.llmlatency.internal.formats.Formats.failIfAny;
-import static io.llmlatency.internal.formats.Formats.tokenIfAny;
 import static java.time.temporal.ChronoUnit.NANOS;
 
 import io.llmlatency.call.CallRequest;
@@ -38,9 +37,9 @@ final class Ollama implements WireFormat {
   public void readEvent(Json event, ReplySink reply) {
     Json message = event.get("message");
     reply.model(event.get("model").text());
-    tokenIfAny(message.get("content").or(event.get("response")), Output.ANSWER, reply);
-    tokenIfAny(message.get("thinking").or(event.get("thinking")), Output.REASONING, reply);
-    tokenIfAny(message.get("tool_calls"), Output.ANSWER, reply);
+    reply.output(message.get("content").or(event.get("response")), Output.ANSWER);
+    reply.output(message.get("thinking").or(event.get("thinking")), Output.REASONING);
+    reply.output(message.get("tool_calls"), Output.ANSWER);
     failIfAny(event.get("error"), reply);
     if (event.get("done").isTrue()) {
       readLastLine(event, reply);
@@ -51,6 +50,7 @@ final class Ollama implements WireFormat {
     reply.usage(
         Usage.builder()
             .inputTokens(event.get("prompt_eval_count").count())
+            .cachedTokens(event.get("prompt_eval_cached_count").count())
             .outputTokens(event.get("eval_count").count())
             .build());
     reply.timings(

@@ -1,29 +1,22 @@
 package io.llmlatency.internal.formats;
 
+import static io.llmlatency.internal.formats.Errors.failIfAny;
 import static io.llmlatency.internal.formats.Formats.asksForReasoning;
-import static io.llmlatency.internal.formats.Formats.failIfAny;
 import static io.llmlatency.internal.formats.Formats.mayBePrompt;
 import static io.llmlatency.internal.formats.Formats.readChoiceIndex;
-import static io.llmlatency.internal.formats.Formats.tokenIfAny;
+import static io.llmlatency.internal.formats.Formats.serverWorkIfAny;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Output;
-import io.llmlatency.call.Usage;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.ReplySink;
 import io.llmlatency.wire.WireFormat;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** OpenAI's Chat Completions and legacy Completions, as OpenAI and its many clones speak them. */
 final class OpenAiChat implements WireFormat {
   private static final ModelPath AZURE = ModelPath.azure();
   private static final ModelPath MISTRAL_ON_VERTEX =
       ModelPath.google("/publishers/mistralai/models", "rawPredict|streamRawPredict");
-
-  /** OpenRouter's and Mistral's, vLLM's and SGLang's, and DeepSeek's words for giving up. */
-  private static final Set<String> FAILURES =
-      Set.of("error", "abort", "aborted", "insufficient_system_resource");
 
   @Override
   public boolean matches(String path) {
@@ -61,44 +54,64 @@ final class OpenAiChat implements WireFormat {
     reply.id(event.get("id").text());
     String model = event.get("model").text();
     reply.model(model);
+    reply.serviceTier(event.get("service_tier").text());
+    reply.upstream(event.get("provider").text());
+    Json groq = event.get("x_groq");
+    failIfAny(event.get("error").or(groq.get("error")), reply);
+    Errors.failIfStatus(event, reply);
+    if (!event.get("choices").hasContent()) {
+      Errors.failIfRefusal(event, reply);
+    }
     for (Json choice : event.get("choices").elements()) {
       readChoice(choice, reply);
     }
     ChatTimings.read(event, reply);
-    Json groq = event.get("x_groq");
-    readUsage(event.get("usage").or(groq.get("usage")), reply);
-    if (model != null && model.contains("gemini") && hasUncountedTokens(event.get("usage"))) {
-      reply.reasoningEnded(); // Google's clone counts reasoning in the total alone.
+    Json usage = event.get("usage").or(groq.get("usage"));
+    OpenAiUsage.read(usage, reply);
+    if (usage.isPresent() && model != null && model.contains("gemini")) {
+      OpenAiUsage.readGeminiReasoning(usage, reply);
     }
-    failIfAny(event.get("error").or(groq.get("error")), reply);
+    // Perplexity, Z.ai, and Gemini through LiteLLM.
+    serverWorkIfAny(
+        reply,
+        event.get("search_results"),
+        event.get("citations"),
+        event.get("web_search"),
+        event.get("vertex_ai_grounding_metadata"));
   }
 
-  private static void readChoice(Json choice, ReplySink reply) {
-    tokenIfAny(choice.get("text"), Output.ANSWER, reply);
+  static void readChoice(Json choice, ReplySink reply) {
+    reply.output(choice.get("text"), Output.ANSWER);
     Json delta = choice.get("delta").or(choice.get("message"));
     readAnswer(delta, reply);
     readReasoning(delta, reply);
+    readSearches(delta, reply);
     readChoiceIndex(choice.get("index"), reply);
-    readUsage(choice.get("usage"), reply);
-    String reason = choice.get("finish_reason").text();
-    reply.finishReason(reason);
-    if (choice.get("error").hasContent() || (reason != null && FAILURES.contains(reason))) {
-      reply.failed();
+    OpenAiUsage.read(choice.get("usage"), reply);
+    failIfAny(choice.get("error"), reply);
+    reply.finishReason(choice.get("finish_reason").text());
+  }
+
+  /** Groq's own tools, Azure's data sources, and the search models of OpenAI and OpenRouter. */
+  private static void readSearches(Json delta, ReplySink reply) {
+    serverWorkIfAny(reply, delta.get("executed_tools"), delta.get("context").get("citations"));
+    for (Json annotation : delta.get("annotations").elements()) {
+      serverWorkIfAny(reply, annotation.get("url_citation"));
     }
   }
 
   private static void readAnswer(Json delta, ReplySink reply) {
     Json content = delta.get("content");
     if (content.hasText()) {
-      reply.token(Output.ANSWER);
+      reply.output(content, Output.ANSWER);
     }
     for (Json part : content.elements()) {
-      tokenIfAny(part.get("text"), Output.ANSWER, reply);
+      reply.output(part.get("text"), Output.ANSWER);
     }
-    tokenIfAny(delta.get("refusal"), Output.ANSWER, reply);
-    tokenIfAny(delta.get("images"), Output.ANSWER, reply);
-    tokenIfAny(delta.get("audio").get("data"), Output.ANSWER, reply);
-    tokenIfAny(delta.get("audio").get("transcript"), Output.ANSWER, reply);
+    reply.output(delta.get("refusal"), Output.ANSWER);
+    reply.output(delta.get("images"), Output.ANSWER);
+    reply.output(delta.get("audio").get("data"), Output.ANSWER);
+    reply.output(delta.get("audio").get("transcript"), Output.ANSWER);
     readTool(delta.get("function_call"), reply);
     for (Json call : delta.get("tool_calls").elements()) {
       readTool(call.get("function").or(call.get("custom")), reply);
@@ -106,8 +119,8 @@ final class OpenAiChat implements WireFormat {
   }
 
   private static void readTool(Json tool, ReplySink reply) {
-    tokenIfAny(tool.get("name"), Output.ANSWER, reply);
-    tokenIfAny(tool.get("arguments").or(tool.get("input")), Output.ANSWER, reply);
+    reply.output(tool.get("name"), Output.ANSWER);
+    reply.output(tool.get("arguments").or(tool.get("input")), Output.ANSWER);
   }
 
   private static void readReasoning(Json delta, ReplySink reply) {
@@ -116,60 +129,15 @@ final class OpenAiChat implements WireFormat {
       if (detail.get("summary").hasText()) {
         kind = Output.REASONING_SUMMARY; // OpenRouter repeats the summary as plain reasoning.
       }
-      tokenIfAny(detail.get("text").or(detail.get("summary")), kind, reply);
+      reply.output(detail.get("text").or(detail.get("summary")), kind);
     }
-    tokenIfAny(delta.get("reasoning"), kind, reply);
-    tokenIfAny(delta.get("reasoning_content"), kind, reply);
+    reply.output(delta.get("reasoning"), kind);
+    reply.output(delta.get("reasoning_content"), kind);
     // Mistral nests reasoning in a part of the content as "thinking", Databricks as "summary".
     for (Json part : delta.get("content").elements()) {
       for (Json thought : part.get("thinking").or(part.get("summary")).elements()) {
-        tokenIfAny(thought.get("text"), kind, reply);
+        reply.output(thought.get("text"), kind);
       }
-    }
-  }
-
-  private static void readUsage(Json usage, ReplySink reply) {
-    if (!usage.isPresent()) {
-      return;
-    }
-    Json inputDetails = usage.get("prompt_tokens_details");
-    Json cached =
-        inputDetails
-            .get("cached_tokens")
-            .or(usage.get("prompt_cache_hit_tokens"))
-            .or(usage.get("cached_tokens"))
-            .or(usage.get("num_cached_tokens"));
-    Json reasoning =
-        usage
-            .get("completion_tokens_details")
-            .get("reasoning_tokens")
-            .or(usage.get("reasoning_tokens"));
-    Usage counts =
-        Usage.builder()
-            .inputTokens(usage.get("prompt_tokens").count())
-            .cachedTokens(cached.count())
-            .cacheWriteTokens(inputDetails.get("cache_write_tokens").count())
-            .outputTokens(usage.get("completion_tokens").count())
-            .reasoningTokens(reasoning.count())
-            .build();
-    reportByTotal(counts, usage.get("total_tokens").count(), reply);
-  }
-
-  private static boolean hasUncountedTokens(Json usage) {
-    Long input = usage.get("prompt_tokens").count();
-    Long output = usage.get("completion_tokens").count();
-    Long total = usage.get("total_tokens").count();
-    return input != null && output != null && total != null && total > input + output;
-  }
-
-  /** Some clones, such as xAI, leave reasoning out of the output. Their total gives it away. */
-  static void reportByTotal(Usage counts, @Nullable Long total, ReplySink reply) {
-    long reasoning = counts.reasoningTokens().orElse(0L);
-    long inAndOut = counts.inputTokens().orElse(0L) + counts.outputTokens().orElse(0L);
-    if (reasoning > 0 && total != null && total == inAndOut + reasoning) {
-      reply.usageWithReasoningApart(counts);
-    } else {
-      reply.usage(counts);
     }
   }
 }

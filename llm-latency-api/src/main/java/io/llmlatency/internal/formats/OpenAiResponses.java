@@ -1,15 +1,13 @@
 package io.llmlatency.internal.formats;
 
+import static io.llmlatency.internal.formats.Errors.failIfAny;
 import static io.llmlatency.internal.formats.Formats.asksForReasoning;
-import static io.llmlatency.internal.formats.Formats.failIfAny;
 import static io.llmlatency.internal.formats.Formats.mayBePrompt;
-import static io.llmlatency.internal.formats.Formats.tokenIfAny;
 import static io.llmlatency.internal.formats.Formats.typeOf;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Output;
-import io.llmlatency.call.Usage;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.ReplySink;
 import io.llmlatency.wire.WireFormat;
@@ -25,6 +23,10 @@ final class OpenAiResponses implements WireFormat {
           "shell_call",
           "apply_patch_call",
           "tool_search_call");
+
+  private static final Set<String> INFERENCE_ITEMS =
+      Set.of(
+          "", "message", "reasoning", "function_call", "custom_tool_call", "mcp_approval_request");
 
   @Override
   public boolean matches(String path) {
@@ -64,30 +66,45 @@ final class OpenAiResponses implements WireFormat {
           "response.code_interpreter_call_code.delta",
           "response.shell_call_command.delta",
           "response.apply_patch_call_operation_diff.delta" ->
-          tokenIfAny(delta, Output.ANSWER, reply);
+          reply.output(delta, Output.ANSWER);
       case "response.reasoning_text.delta", "response.reasoning.delta" ->
-          tokenIfAny(delta, Output.REASONING, reply);
-      case "response.reasoning_summary_text.delta" ->
-          tokenIfAny(delta, Output.REASONING_SUMMARY, reply);
+          reply.output(delta, Output.REASONING);
+      case "response.reasoning_summary_text.delta" -> reply.output(delta, Output.REASONING_SUMMARY);
       case "response.image_generation_call.partial_image" ->
-          tokenIfAny(event.get("partial_image_b64"), Output.ANSWER, reply);
-      case "response.output_item.added" -> readItem(event.get("item"), reply);
+          reply.output(event.get("partial_image_b64"), Output.ANSWER);
+      case "response.output_item.added" -> readItemStart(event.get("item"), reply);
+      case "response.output_item.done" -> {
+        if (typeOf(event.get("item")).equals("reasoning")) {
+          reply.reasoningEnded();
+        }
+      }
       case "response.created" -> readResponse(event.get("response"), reply);
       case "response.completed", "response.incomplete" -> readLastEvent(event, reply);
       case "response.failed", "error" -> {
+        failIfAny(event.get("error"), reply);
         readLastEvent(event, reply);
-        reply.failed();
+        reply.failed(event.get("code").text());
       }
       case "" -> readResponse(event, reply);
       default -> {}
     }
   }
 
-  private static void readItem(Json item, ReplySink reply) {
-    if (item.get("name").hasText() || NAMELESS_TOOL_CALLS.contains(typeOf(item))) {
+  private static void readItemStart(Json item, ReplySink reply) {
+    if (typeOf(item).equals("reasoning")) {
+      reply.generationStarted();
+    } else if (item.get("name").hasText() || NAMELESS_TOOL_CALLS.contains(typeOf(item))) {
       reply.token(Output.ANSWER);
-    } else if (typeOf(item).endsWith("_call")) {
-      reply.flag(Flag.HIDDEN_REASONING); // A search that the server runs must not pass for queue.
+    }
+    readWhoRuns(item, reply);
+  }
+
+  /** New kinds of item are mostly tools of the server's, so an unknown one counts as that. */
+  private static void readWhoRuns(Json item, ReplySink reply) {
+    String type = typeOf(item);
+    boolean inference = INFERENCE_ITEMS.contains(type) || NAMELESS_TOOL_CALLS.contains(type);
+    if (!inference || "server".equals(item.get("execution").text())) {
+      reply.flag(Flag.SERVER_WORK);
     }
   }
 
@@ -101,7 +118,12 @@ final class OpenAiResponses implements WireFormat {
     reply.id(response.get("id").text());
     reply.model(response.get("model").text());
     ChatTimings.read(response, reply);
-    readUsage(response.get("usage"), reply);
+    reply.serviceTier(response.get("service_tier").text());
+    reply.upstream(response.get("provider").text());
+    OpenAiUsage.read(response.get("usage"), reply);
+    for (Json item : response.get("output").elements()) {
+      readWhoRuns(item, reply);
+    }
     failIfAny(response.get("error"), reply);
     String status = response.get("status").text();
     if ("failed".equals(status)) {
@@ -110,18 +132,5 @@ final class OpenAiResponses implements WireFormat {
       reply.finishReason(status);
       reply.finishReason(response.get("incomplete_details").get("reason").text());
     }
-  }
-
-  private static void readUsage(Json usage, ReplySink reply) {
-    Json inputDetails = usage.get("input_tokens_details");
-    Usage counts =
-        Usage.builder()
-            .inputTokens(usage.get("input_tokens").count())
-            .cachedTokens(inputDetails.get("cached_tokens").count())
-            .cacheWriteTokens(inputDetails.get("cache_write_tokens").count())
-            .outputTokens(usage.get("output_tokens").count())
-            .reasoningTokens(usage.get("output_tokens_details").get("reasoning_tokens").count())
-            .build();
-    OpenAiChat.reportByTotal(counts, usage.get("total_tokens").count(), reply);
   }
 }

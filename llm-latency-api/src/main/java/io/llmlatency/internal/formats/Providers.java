@@ -3,10 +3,11 @@ package io.llmlatency.internal.formats;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What the names of hosts and models tell. */
+/** What hosts, models and headers tell about who answers. */
 public final class Providers {
   /** The first match wins. */
   private static final List<Map.Entry<String, String>> BY_DOMAIN =
@@ -33,6 +34,9 @@ public final class Providers {
           Map.entry("openrouter.ai", "openrouter"),
           Map.entry("together.ai", "together"),
           Map.entry("together.xyz", "together"),
+          Map.entry("dashscope.aliyuncs.com", "dashscope"),
+          Map.entry("dashscope-intl.aliyuncs.com", "dashscope"),
+          Map.entry("dashscope-us.aliyuncs.com", "dashscope"),
           Map.entry("huggingface.co", "huggingface"));
 
   /** Their makers disclose only summaries of their reasoning, whoever relays them. */
@@ -59,6 +63,12 @@ public final class Providers {
     return aws && (name.contains("bedrock-runtime") || name.contains("bedrock-mantle"))
         ? "aws.bedrock"
         : null;
+  }
+
+  /** Returns the upstream that Hugging Face's router or LiteLLM names in a response's headers. */
+  public static @Nullable String upstream(Function<String, @Nullable String> headers) {
+    String provider = headers.apply("x-inference-provider");
+    return provider != null ? provider : headers.apply("x-litellm-model-id");
   }
 
   /** Whether what this model streams as its reasoning is only a summary of it. */

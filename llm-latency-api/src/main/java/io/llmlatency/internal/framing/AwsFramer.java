@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.Objects;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Amazon's binary event stream. A frame is its length, the length of its headers, a checksum of
@@ -26,6 +27,8 @@ final class AwsFramer implements Framer {
 
   private static final byte[] MESSAGE_TYPE = ":message-type".getBytes(UTF_8);
   private static final byte[] EVENT_TYPE = ":event-type".getBytes(UTF_8);
+  private static final byte[] EXCEPTION_TYPE = ":exception-type".getBytes(UTF_8);
+  private static final byte[] ERROR_CODE = ":error-code".getBytes(UTF_8);
   private static final byte[] EXCEPTION = "exception".getBytes(UTF_8);
   private static final byte[] ERROR = "error".getBytes(UTF_8);
   private static final byte[] CHUNK = "chunk".getBytes(UTF_8);
@@ -34,6 +37,8 @@ final class AwsFramer implements Framer {
   private final EventBuffer frame = new EventBuffer();
   private final CRC32 checksum = new CRC32();
   private int needed = PRELUDE_BYTES;
+  private int valueStart;
+  private int valueEnd;
 
   AwsFramer(Events events) {
     this.events = events;
@@ -81,8 +86,10 @@ final class AwsFramer implements Framer {
     int end = frame.size - CHECKSUM_BYTES;
     if (hasHeader(EVENT_TYPE, CHUNK)) {
       unwrapChunk(payload, end);
-    } else if (hasHeader(MESSAGE_TYPE, EXCEPTION) || hasHeader(MESSAGE_TYPE, ERROR)) {
-      events.failure();
+    } else if (hasHeader(MESSAGE_TYPE, EXCEPTION)) {
+      events.failure(header(EXCEPTION_TYPE));
+    } else if (hasHeader(MESSAGE_TYPE, ERROR)) {
+      events.failure(header(ERROR_CODE));
     } else {
       EventBuffer.emit(frame.bytes, payload, end, events);
     }
@@ -100,6 +107,18 @@ final class AwsFramer implements Framer {
   }
 
   private boolean hasHeader(byte[] name, byte[] value) throws IOException {
+    return findHeader(name)
+        && Arrays.equals(frame.bytes, valueStart, valueEnd, value, 0, value.length);
+  }
+
+  private @Nullable String header(byte[] name) throws IOException {
+    return findHeader(name)
+        ? new String(frame.bytes, valueStart, valueEnd - valueStart, UTF_8)
+        : null;
+  }
+
+  /** Sets {@link #valueStart} and {@link #valueEnd} to the header's value, if it is there. */
+  private boolean findHeader(byte[] name) throws IOException {
     byte[] bytes = frame.bytes;
     int end = PRELUDE_BYTES + headersLength();
     for (int next = PRELUDE_BYTES; next < end; ) {
@@ -107,11 +126,12 @@ final class AwsFramer implements Framer {
       int nameEnd = nameStart + unsigned(next, 1);
       require(nameEnd < end && unsigned(nameEnd, 1) < VALUE_BYTES.length);
       int size = VALUE_BYTES[unsigned(nameEnd, 1)];
-      int valueStart = nameEnd + 1 + (size == PREFIXED ? Short.BYTES : 0);
+      valueStart = nameEnd + 1 + (size == PREFIXED ? Short.BYTES : 0);
       next = valueStart + (size == PREFIXED ? unsigned(nameEnd + 1, Short.BYTES) : size);
       require(next <= end);
       if (Arrays.equals(bytes, nameStart, nameEnd, name, 0, name.length)) {
-        return Arrays.equals(bytes, valueStart, next, value, 0, value.length);
+        valueEnd = next;
+        return true;
       }
     }
     return false;

@@ -1,6 +1,7 @@
 package io.llmlatency.internal.framing;
 
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a body piece by piece, and hands on each event as soon as its last byte is there. */
 public interface Framer {
@@ -28,6 +29,6 @@ public interface Framer {
     void terminator();
 
     /** Hears that the framing itself says that the call has failed. */
-    void failure();
+    void failure(@Nullable String code);
   }
 }

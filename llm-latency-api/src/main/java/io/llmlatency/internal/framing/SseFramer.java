@@ -89,7 +89,7 @@ final class SseFramer implements Framer {
     inBareJson = false;
     data.flushTo(events);
     if (failed) {
-      events.failure();
+      events.failure(null);
     }
   }
 

@@ -25,14 +25,35 @@ public final class ChunkTemplate {
 
   private int holeBounds;
 
-  /** Makes a template of the trimmed event in {@code bytes[from, to)}, once it has been read. */
-  public void learn(Json event, byte[] bytes, int from, int to) {
+  /** Where the event's output begins in the template. */
+  private int outputStart;
+
+  private int learnedOutputBytes;
+  private int outputBytes;
+
+  /** Returns the length of a string as it is written in its event, or 0 for any other value. */
+  public static int textBytes(Json value) {
+    if (value instanceof JsonNode node && node.hasText()) {
+      byte[] document = node.tree.bytes();
+      return Math.max(0, endOfString(document, node.start, document.length) - node.start - 2);
+    }
+    return 0;
+  }
+
+  /**
+   * Makes a template of the trimmed event in {@code bytes[from, to)}, once it has been read.
+   *
+   * @param output the value in the event whose length {@link #outputBytes} follows
+   */
+  public void learn(Json event, Json output, byte[] bytes, int from, int to) {
     length = 0;
     holeBounds = 0;
     if (to - from > MAX_TEMPLATE_BYTES) {
       return;
     }
     length = to - from;
+    learnedOutputBytes = textBytes(output);
+    outputStart = learnedOutputBytes > 0 ? ((JsonNode) output).start - from : NO_MATCH;
     if (template.length < length) {
       template = new byte[length];
     }
@@ -51,6 +72,7 @@ public final class ChunkTemplate {
       return false;
     }
     int end = endOfContent(bytes, from, to);
+    outputBytes = learnedOutputBytes;
     int inTemplate = 0;
     int inEvent = from;
     for (int hole = 0; ; hole += 2) {
@@ -65,12 +87,20 @@ public final class ChunkTemplate {
       if (hole == holeBounds || difference < holes[hole]) {
         return false;
       }
-      inEvent = endOfValue(holes[hole], bytes, inEvent + holes[hole] - inTemplate, end);
+      int valueStart = inEvent + holes[hole] - inTemplate;
+      inEvent = endOfValue(holes[hole], bytes, valueStart, end);
       if (inEvent == NO_MATCH) {
         return false;
+      } else if (holes[hole] == outputStart) {
+        outputBytes = inEvent - valueStart - 2;
       }
       inTemplate = holes[hole + 1];
     }
+  }
+
+  /** Returns {@link #textBytes} of the output in the event that has just matched. */
+  public int outputBytes() {
+    return outputBytes;
   }
 
   /** A number has no closing mark, so a difference just after it may be one more digit. */

@@ -31,6 +31,7 @@ final class Arrivals {
 
   private long chunks;
   private long reasoningChunks;
+  private long generationStart = NONE;
   private long firstToken = NONE;
   private long firstAnswer = NONE;
   private long tenthToken = NONE;
@@ -88,6 +89,17 @@ final class Arrivals {
     }
   }
 
+  void generationStarted() {
+    if (generationStart == NONE) {
+      generationStart = lastArrival;
+    }
+  }
+
+  void allWasReasoning() {
+    reasoningChunks = chunks;
+    firstAnswer = NONE;
+  }
+
   /** Notes an end that was no arrival, such as a close or a timeout. */
   void interrupted(long now) {
     if (pulled) {
@@ -126,6 +138,7 @@ final class Arrivals {
         .consumerDelayAfterFirstToken(Durations.ofNanos(delayAfterFirstToken));
     if (streamed) {
       timeline
+          .generationStart(moment(generationStart))
           .firstToken(moment(firstToken))
           .firstAnswer(moment(firstAnswer))
           .tenthToken(moment(tenthToken))

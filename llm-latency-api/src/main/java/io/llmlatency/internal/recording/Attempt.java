@@ -33,6 +33,7 @@ final class Attempt {
   private final LiveCall call;
   private final Consumer<Evidence> onEnd;
   private final Arrivals arrivals = new Arrivals();
+  private final FirstOutput firstOutput = new FirstOutput();
   private final Timeline.Builder timeline = Timeline.builder();
   private final Reply.Builder reply = Reply.builder();
   private final List<Runnable> beforeEnd = new ArrayList<>(2);
@@ -151,7 +152,7 @@ final class Attempt {
     timeline.headers(Durations.ofNanos(arrivals.lastActivity()));
     reply.httpStatus(status);
     if (status >= 300) {
-      pendingEnding = new Ending(Outcome.ERROR, Integer.toString(status));
+      pendingEnding = Ending.error(Integer.toString(status));
     }
   }
 
@@ -163,12 +164,30 @@ final class Attempt {
     arrivals.arrived(call.elapsedNanos());
   }
 
-  /** Notes that the latest arrival held a chunk of output. */
-  synchronized void output(Output kind) {
+  /** Notes that the latest arrival held a chunk of output, whose length is 0 if it is unknown. */
+  synchronized void output(Output kind, int textBytes) {
     arrivals.output(kind == Output.ANSWER);
+    firstOutput.add(arrivals.lastActivity(), kind, textBytes, usage);
     if (kind == Output.REASONING_SUMMARY) {
       flags.add(Flag.SUMMARIZED_REASONING);
     }
+  }
+
+  /** Takes the output so far as reasoning: it has turned out to be the start of a tag. */
+  synchronized void allWasReasoning() {
+    arrivals.allWasReasoning();
+    firstOutput.allWasReasoning();
+  }
+
+  synchronized void generationStarted() {
+    arrivals.generationStarted();
+  }
+
+  /** Whether there is any sign of an answer. Counts of zero are none. */
+  synchronized boolean wasAnswered() {
+    return arrivals.hasOutput()
+        || pendingEnding != null
+        || usage.inputTokens().orElse(0L) + usage.outputTokens().orElse(0L) > 0;
   }
 
   synchronized boolean hasOutput() {
@@ -241,6 +260,10 @@ final class Attempt {
     boolean nothingRead = flags.contains(Flag.UNREADABLE) && !arrivals.hasOutput();
     arrivals.describe(request.streamed() && !nothingRead, timeline, reply);
     timeline.sent(sent).end(Durations.ofNanos(arrivals.lastActivity()));
+    if (arrivals.hasOutput() && usage.outputTokens().equals(Optional.of(0L))) {
+      usage = usage.toBuilder().outputTokens(null).build(); // A gateway's filler, not a count.
+    }
+    reply.firstOutputTokens(firstOutput.tokens(usage));
     reply.outcome(ending.outcome()).errorType(ending.errorType()).usage(usage).reported(timings);
     return new Evidence(request, timeline.build(), reply.build(), flags);
   }

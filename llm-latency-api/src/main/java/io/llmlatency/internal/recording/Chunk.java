@@ -33,12 +33,17 @@ class Chunk implements TokenSink {
     attempt.timings(timings);
   }
 
+  /** Records a chunk whose length is unknown. */
+  void commit() {
+    commit(0);
+  }
+
   /** Records the chunk, returns what it held, and is ready for the next. */
-  @Nullable Output commit() {
+  @Nullable Output commit(int textBytes) {
     Output held = output;
     output = null;
     if (held != null) {
-      attempt.output(held);
+      attempt.output(held, textBytes);
     }
     return held;
   }

@@ -19,13 +19,18 @@ import org.jspecify.annotations.Nullable;
  */
 record Ending(Outcome outcome, @Nullable String errorType) {
   static final Ending OK = new Ending(Outcome.OK, null);
-  static final Ending STREAM_ERROR = new Ending(Outcome.ERROR, "stream_error");
+  static final Ending STREAM_ERROR = error("stream_error");
+  static final Ending EMPTY = error("empty_response");
   static final Ending TRUNCATED = new Ending(Outcome.TRUNCATED, "truncated");
   static final Ending CANCELLED = new Ending(Outcome.CANCELLED, null);
   static final Ending ABANDONED = new Ending(Outcome.ABANDONED, null);
 
   private static final int MAX_CAUSES = 8;
   private static final Set<String> OKIO_TIMEOUTS = Set.of("timeout", "deadline reached");
+
+  static Ending error(String type) {
+    return new Ending(Outcome.ERROR, type);
+  }
 
   static Ending of(Throwable failure) {
     Throwable cause = failure;
@@ -36,7 +41,7 @@ record Ending(Outcome outcome, @Nullable String errorType) {
         return CANCELLED;
       }
     }
-    return new Ending(Outcome.ERROR, failure.getClass().getName());
+    return error(failure.getClass().getName());
   }
 
   static boolean isFailureToConnect(Throwable failure) {

@@ -9,11 +9,13 @@ import io.llmlatency.internal.Names;
 import io.llmlatency.internal.formats.Providers;
 import io.llmlatency.internal.json.ChunkTemplate;
 import io.llmlatency.internal.json.JsonReader;
+import io.llmlatency.internal.json.JsonTree;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.ReplySink;
 import io.llmlatency.wire.WireFormat;
 import java.util.Arrays;
-import java.util.Optional;
+import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the events of one response through its format, into an attempt. One thread at a time. */
@@ -22,12 +24,22 @@ final class EventReader extends Chunk implements ReplySink {
 
   private static final int LONGEST_CODE = 64;
 
+  /** Besides these, any finish reason that ends in {@code _error} means that the server gave up. */
+  private static final Set<String> FAILURES =
+      Set.of("error", "abort", "aborted", "failed", "timeout", "insufficient_system_resource");
+
   /** A stream may open with an event or two that say nothing. */
   private static final int MOST_EMPTY_OPENERS = 2;
 
   private final WireFormat format;
   private final ChunkTemplate template = new ChunkTemplate();
+  private final ThinkTags thinkTags = new ThinkTags();
   private @Nullable Output templateOutput;
+
+  /** The first output of the event that is being read. */
+  private Json eventOutput = JsonTree.absent();
+
+  private boolean tagMayFollow;
   private @Nullable Ending ending;
   private @Nullable String id;
   private @Nullable String model;
@@ -47,7 +59,7 @@ final class EventReader extends Chunk implements ReplySink {
   /** Reads one event, and returns false if it is malformed. Text that is no JSON is a ping. */
   boolean read(byte[] bytes, int from, int to) {
     if (templateOutput != null && template.matches(bytes, from, to)) {
-      attempt.output(templateOutput);
+      attempt.output(templateOutput, template.outputBytes());
       return true;
     }
     if (Arrays.equals(bytes, from, to, DONE, 0, DONE.length)) {
@@ -61,19 +73,30 @@ final class EventReader extends Chunk implements ReplySink {
       Json event = json.read(bytes, from, to);
       if (event.isPresent()) {
         parsedEvents++;
-        format.readEvent(event, this);
-        templateOutput = commit();
-        if (templateOutput != null) {
-          template.learn(event, bytes, from, to);
-        }
+        readInFull(event, bytes, from, to);
       }
       return event.isPresent();
     }
   }
 
+  private void readInFull(Json event, byte[] bytes, int from, int to) {
+    tagMayFollow = false;
+    format.readEvent(event, this);
+    Output held = commit(ChunkTemplate.textBytes(eventOutput));
+    templateOutput = tagMayFollow ? null : held;
+    if (templateOutput != null) {
+      template.learn(event, eventOutput, bytes, from, to);
+    }
+    eventOutput = JsonTree.absent();
+  }
+
   /** How the events so far end the call, if they do. */
   @Nullable Ending ending() {
     return ending;
+  }
+
+  boolean parsedAny() {
+    return parsedEvents > 0;
   }
 
   /** Whether the events are in some other format than their path suggests. */
@@ -88,6 +111,42 @@ final class EventReader extends Chunk implements ReplySink {
     boolean summary =
         kind == Output.REASONING && model != null && Providers.summarizesReasoning(model);
     super.token(summary ? Output.REASONING_SUMMARY : kind);
+  }
+
+  @Override
+  public void output(Json value, Output kind) {
+    if (!value.hasContent()) {
+      return;
+    }
+    if (!eventOutput.isPresent()) {
+      eventOutput = value;
+    }
+    if (kind == Output.ANSWER && isBetweenThinkTags(value)) {
+      understood = true;
+      streamedReasoning = true;
+      super.token(Output.REASONING);
+    } else {
+      token(kind);
+    }
+  }
+
+  private boolean isBetweenThinkTags(Json value) {
+    String text = thinkTags.arePast() || !attempt.request().streamed() ? null : value.text();
+    if (text == null) {
+      return false;
+    }
+    boolean wereOpen = thinkTags.areOpen();
+    boolean reasoning = thinkTags.isReasoning(text);
+    if (reasoning && !wereOpen) {
+      attempt.allWasReasoning();
+    }
+    tagMayFollow = reasoning || !thinkTags.arePast();
+    return reasoning;
+  }
+
+  @Override
+  public void generationStarted() {
+    attempt.generationStarted();
   }
 
   @Override
@@ -110,12 +169,13 @@ final class EventReader extends Chunk implements ReplySink {
   @Override
   public void usageWithReasoningApart(Usage usage) {
     parts = parts.updatedBy(usage);
-    Optional<Long> output =
-        parts
-            .reasoningTokens()
-            .map(reasoning -> reasoning + parts.outputTokens().orElse(0L))
-            .or(parts::outputTokens);
-    usage(usage.toBuilder().outputTokens(output.orElse(null)).build());
+    if (parts.outputTokens().isEmpty() && parts.reasoningTokens().isEmpty()) {
+      usage(usage);
+      return;
+    }
+    long reasoning = parts.reasoningTokens().orElse(0L); // Gemini leaves out a count of zero.
+    long output = reasoning + parts.outputTokens().orElse(0L);
+    usage(usage.toBuilder().outputTokens(output).reasoningTokens(reasoning).build());
   }
 
   @Override
@@ -137,12 +197,31 @@ final class EventReader extends Chunk implements ReplySink {
   }
 
   @Override
+  public void serviceTier(@Nullable String tier) {
+    if (tier != null && isCode(tier) && !tier.equals("auto")) { // Only an echo of the request.
+      attempt.updateReply(reply -> reply.serviceTier(tier));
+    }
+  }
+
+  @Override
+  public void upstream(@Nullable String name) {
+    if (name != null) {
+      attempt.updateReply(reply -> reply.upstream(Names.capped(name)));
+    }
+  }
+
+  @Override
   public void finishReason(@Nullable String reason) {
-    if (reason != null) {
-      understood = true;
-      attempt.answerComplete();
-      if (isCode(reason)) {
-        attempt.updateReply(reply -> reply.finishReason(reason));
+    if (reason == null || reason.equals("null")) { // DashScope's word for none.
+      return;
+    }
+    understood = true;
+    attempt.answerComplete();
+    if (isCode(reason)) {
+      attempt.updateReply(reply -> reply.finishReason(reason));
+      String word = reason.toLowerCase(Locale.ROOT);
+      if (FAILURES.contains(word) || word.endsWith("_error")) {
+        failed(word.equals("error") ? null : reason);
       }
     }
   }
@@ -160,8 +239,10 @@ final class EventReader extends Chunk implements ReplySink {
   }
 
   @Override
-  public void failed() {
-    ending = Ending.STREAM_ERROR;
+  public void failed(@Nullable String code) {
+    if (ending == null || ending.equals(Ending.OK) || ending.equals(Ending.STREAM_ERROR)) {
+      ending = attempt.call().errorCodes().ending(code);
+    }
   }
 
   /** A finish reason is a code. Anything else might be the provider's error text. */

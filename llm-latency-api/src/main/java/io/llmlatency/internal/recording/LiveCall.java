@@ -40,6 +40,10 @@ final class LiveCall {
     return start.wall();
   }
 
+  ErrorCodes errorCodes() {
+    return pipeline.errorCodes();
+  }
+
   long elapsedNanos() {
     return Math.max(0, pipeline.nanoTime() - start.nanos());
   }

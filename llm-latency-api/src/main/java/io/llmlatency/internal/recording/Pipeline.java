@@ -26,6 +26,7 @@ import java.util.function.LongSupplier;
 
 /** What all calls of one {@code LlmLatency} share: clocks, attribution and listeners. */
 public final class Pipeline implements ListenerContext, AutoCloseable {
+  private final ErrorCodes errorCodes = new ErrorCodes();
   private final List<CallListener> listeners;
   private final ScenarioRule scenarioRule;
   private final Attributor attributor;
@@ -118,6 +119,10 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
 
   void show(CallInFlight call) {
     faults.forEach(watchers, watcher -> watcher.accept(call));
+  }
+
+  ErrorCodes errorCodes() {
+    return errorCodes;
   }
 
   InFlight inFlight() {

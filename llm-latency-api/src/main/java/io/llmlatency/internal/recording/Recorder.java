@@ -53,7 +53,7 @@ public final class Recorder implements CallRecorder {
   @Override
   public void token(Output kind) {
     attempt.arrived();
-    attempt.output(kind);
+    attempt.output(kind, 0);
   }
 
   @Override

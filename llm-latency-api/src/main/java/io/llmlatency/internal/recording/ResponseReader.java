@@ -1,8 +1,10 @@
 package io.llmlatency.internal.recording;
 
 import io.llmlatency.call.Flag;
+import io.llmlatency.call.Outcome;
 import io.llmlatency.internal.Faults;
 import io.llmlatency.internal.formats.HeaderTimings;
+import io.llmlatency.internal.formats.Providers;
 import io.llmlatency.internal.framing.BodyFramer;
 import io.llmlatency.internal.framing.Framer;
 import io.llmlatency.internal.framing.GzipFramer;
@@ -22,6 +24,7 @@ final class ResponseReader implements Framer.Events {
   private final Framer framer;
   private final boolean askedToStream;
   private final boolean labelledAsStream;
+  private final boolean labelledAsPage;
 
   private long eventCount;
   private boolean reading = true;
@@ -38,10 +41,12 @@ final class ResponseReader implements Framer.Events {
     this.format = format;
     this.events = new EventReader(format, attempt);
     this.askedToStream = attempt.request().streamed();
-    events.timings(HeaderTimings.read(headers));
-    format.readHeaders(headers, events);
     String type = lowerCase(headers.apply("Content-Type"));
     this.labelledAsStream = type.contains("event-stream") || type.contains("ndjson");
+    this.labelledAsPage = type.contains("text/html");
+    events.timings(HeaderTimings.read(headers, askedToStream || labelledAsStream));
+    events.upstream(Providers.upstream(headers));
+    format.readHeaders(headers, events);
     String encoding = lowerCase(headers.apply("Content-Encoding"));
     boolean gzip = encoding.equals("gzip") || encoding.equals("x-gzip");
     this.framer = gzip ? new GzipFramer(body) : body;
@@ -81,11 +86,14 @@ final class ResponseReader implements Framer.Events {
     }
     reading = false;
     framer.release();
-    if (events.madeNoSense() || (eventCount == 0 && body.isOtherText() && !labelledAsStream)) {
+    if (eventCount == 0 && body.isOtherText() && labelledAsPage) {
+      end(Ending.EMPTY);
+      return;
+    } else if (eventCount == 0 && body.isOtherText() && !labelledAsStream) {
       giveUp();
     }
-    // What could not be read may have held the terminator.
-    attempt.endAtLastActivity(unreadable ? Ending.OK : Ending.TRUNCATED);
+    boolean oneObject = eventCount == 1 && !attempt.request().streamed() && events.parsedAny();
+    end(oneObject ? Ending.OK : Ending.TRUNCATED);
   }
 
   @Override
@@ -114,8 +122,8 @@ final class ResponseReader implements Framer.Events {
   }
 
   @Override
-  public void failure() {
-    events.failed();
+  public void failure(@Nullable String code) {
+    events.failed(code);
     endIfOver();
   }
 
@@ -130,8 +138,23 @@ final class ResponseReader implements Framer.Events {
   private void endIfOver() {
     Ending ending = events.ending();
     if (ending != null) {
-      reading = false;
+      end(ending);
+    }
+  }
+
+  private void end(Ending ending) {
+    reading = false;
+    if (ending.outcome() == Outcome.ERROR) {
       attempt.endAtLastActivity(ending);
+      return;
+    } else if (events.madeNoSense()) {
+      giveUp();
+    }
+    if (unreadable) {
+      attempt.endAtLastActivity(Ending.OK); // What could not be read may have held the answer.
+    } else {
+      boolean empty = ending.equals(Ending.OK) && !attempt.wasAnswered();
+      attempt.endAtLastActivity(empty ? Ending.EMPTY : ending);
     }
   }
 

@@ -64,8 +64,9 @@ class GenerationTest {
     CallRecord call = Seen.chunks(101, 10_400, 12_400).counted(601, 500).into(latency);
 
     assertThat(call.timePerOutputToken()).contains(ofMillis(20));
-    assertThat(call.unsplitReason()).contains(UnsplitReason.HIDDEN_REASONING);
-    assertThat(phases(call)).isEqualTo("server 400, decode 12000");
+    assertThat(call.split()).isEqualTo(Split.ESTIMATED);
+    assertThat(phases(call)).isEqualTo("queue 300, prefill 100, decode 12000");
+    assertThat(call.looksLikeSlowServer()).isFalse();
   }
 
   @Test
@@ -122,13 +123,13 @@ class GenerationTest {
 
   @Test
   void summarizedReasoningIsPacedByTheAnswerAlone() {
-    Seen call = Seen.chunks(56, 2_000, 9_000).counted(551, 500);
-    call.timeline.firstAnswer(ofMillis(8_000));
+    Seen call = Seen.chunks(56, 2_000, 11_500).counted(551, 500);
+    call.timeline.firstAnswer(ofMillis(10_500));
     call.reply.reasoningChunks(5);
     call.flags.add(Flag.SUMMARIZED_REASONING);
 
     assertThat(call.into(latency).timePerOutputToken()).contains(ofMillis(20));
-    assertThat(phases(call.into(latency))).isEqualTo("server 2000, decode 7000");
+    assertThat(phases(call.into(latency))).isEqualTo("queue 400, prefill 100, decode 11000");
   }
 
   @Test

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
+import io.llmlatency.call.Gap;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.testing.FakeClock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -33,7 +35,8 @@ class PhasePropertiesTest {
       assertThat(call.phases().values().stream().reduce(Duration.ZERO, Duration::plus))
           .isEqualTo(call.duration());
       assertThat(call.unsplitReason().isPresent()).isEqualTo(call.phase(Phase.SERVER).isPresent());
-      assertThat(call.phase(Phase.PREFILL).isEmpty()).isEqualTo(call.split() == Split.UNKNOWN);
+      assertThat(call.phase(Phase.PREFILL).or(() -> call.phase(Phase.QUEUE)).isEmpty())
+          .isEqualTo(call.split() == Split.UNKNOWN);
     }
   }
 
@@ -56,6 +59,7 @@ class PhasePropertiesTest {
         .sent(time(random))
         .headers(time(random))
         .handshake(time(random))
+        .generationStart(time(random))
         .firstToken(time(random))
         .firstAnswer(time(random))
         .lastToken(time(random))
@@ -64,12 +68,18 @@ class PhasePropertiesTest {
     call.reply
         .outcome(oneOf(random, Outcome.values()))
         .outputChunks(count(random))
+        .firstOutputTokens(count(random))
+        .gaps(
+            List.of(
+                new Gap(ofMillis(1), 1 + anySize(random, 13)),
+                new Gap(ofMillis(anySize(random, 10)), 1)))
         .reasoningChunks(anySize(random, 1));
     call.usage
         .inputTokens(count(random))
         .outputTokens(count(random))
         .reasoningTokens(count(random));
     call.reported
+        .queue(time(random))
         .prefill(time(random))
         .decode(time(random))
         .total(time(random))

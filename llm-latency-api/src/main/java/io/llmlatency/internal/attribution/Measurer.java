@@ -1,0 +1,149 @@
+package io.llmlatency.internal.attribution;
+
+import io.llmlatency.call.Evidence;
+import io.llmlatency.call.Flag;
+import io.llmlatency.call.Outcome;
+import io.llmlatency.call.Phase;
+import io.llmlatency.call.RoundTrip;
+import io.llmlatency.call.ServerTimings;
+import io.llmlatency.call.Timeline;
+import io.llmlatency.call.UnsplitReason;
+import io.llmlatency.internal.Durations;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
+
+/** Makes the {@link Measurement} of one call. */
+final class Measurer {
+  private static final Duration COLD_START_LOAD = Duration.ofMillis(250);
+
+  private final Evidence evidence;
+  private final Timeline timeline;
+  private final ServerTimings reported;
+  private final Tokens tokens;
+  private final Delivery delivery;
+  private final Generation generation;
+  private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
+  private final PhaseCutter phases;
+
+  /**
+   * Measures a call.
+   *
+   * @param modelReasonsUnseen whether its model's earlier calls have hidden their reasoning
+   */
+  static Measurement measure(Evidence evidence, boolean modelReasonsUnseen) {
+    return new Measurer(evidence, modelReasonsUnseen).measure();
+  }
+
+  private Measurer(Evidence evidence, boolean modelReasonsUnseen) {
+    this.evidence = evidence;
+    this.timeline = evidence.timeline();
+    this.reported = evidence.reply().reported();
+    this.tokens = new Tokens(evidence);
+    this.delivery = new Delivery(evidence, tokens.streamed());
+    this.generation = new Generation(evidence, tokens, delivery, modelReasonsUnseen);
+    this.phases = new PhaseCutter(timeline.end());
+  }
+
+  private Measurement measure() {
+    raiseFlags();
+    Optional<RoundTrip> roundTrip = Network.roundTrip(evidence, flags);
+    if (timeline.sent().isPresent() && roundTrip.isEmpty()) {
+      flags.add(Flag.NETWORK_PARTIAL);
+    }
+    Network.cutClientAndNetwork(evidence, roundTrip, phases);
+    Optional<Duration> unseen = generation.unseenTime();
+    if (Network.wasCrossed(evidence)) {
+      cutAtServer(unseen, roundTrip);
+    }
+    Optional<Duration> timePerToken = generation.timePerToken();
+    return new Measurement(
+        phases.result(),
+        phases.left(),
+        obstacle(unseen.isPresent()),
+        unseen.filter(time -> generation.isExtrapolated()).orElse(Duration.ZERO),
+        timePerToken,
+        timePerToken.or(generation::reportedPace),
+        tokens.counted(),
+        roundTrip,
+        flags,
+        teaches(),
+        tokens.reasoning());
+  }
+
+  private void raiseFlags() {
+    flags.addAll(evidence.flags());
+    if (delivery.hasSlowConsumer()) {
+      flags.add(Flag.SLOW_CONSUMER);
+    }
+    if (delivery.isBurst()) {
+      flags.add(Flag.BURST);
+    }
+    if (reported.load().filter(load -> Durations.atLeast(load, COLD_START_LOAD)).isPresent()) {
+      flags.add(Flag.COLD_START);
+    }
+    generation.addFlagsTo(flags);
+  }
+
+  /** Cuts in order of trust, so that the weaker evidence yields where the two do not fit. */
+  private void cutAtServer(Optional<Duration> unseen, Optional<RoundTrip> roundTrip) {
+    Optional<Duration> tail = delivery.tail();
+    tail.ifPresent(time -> phases.cut(Phase.TAIL, time));
+    if (timeline.firstToken().isPresent() && (!delivery.isBurst() || unseen.isPresent())) {
+      cutSeenDecode(Durations.excess(timeline.end(), tail.orElse(Duration.ZERO)));
+    }
+    reported.prefill().ifPresent(time -> phases.cut(Phase.PREFILL, time));
+    reported
+        .queue()
+        .ifPresent(
+            time -> phases.cut(Phase.QUEUE, time.plus(reported.load().orElse(Duration.ZERO))));
+    unseen.ifPresent(time -> phases.cut(Phase.DECODE, time));
+    if (reported.prefill().or(reported::queue).isPresent() && !delivery.hasSlowConsumer()) {
+      Network.beyondRoundTrip(evidence, roundTrip, tail.orElse(Duration.ZERO))
+          .ifPresent(time -> phases.cut(Phase.NETWORK, time));
+    }
+  }
+
+  private void cutSeenDecode(Duration until) {
+    Duration pauses = delivery.toolPauses();
+    Duration seen = Durations.excess(until, timeline.firstToken().orElseThrow());
+    phases.cut(Phase.DECODE, Durations.excess(seen, pauses));
+    if (!pauses.isZero()) {
+      phases.cut(Phase.SERVER, pauses);
+    }
+  }
+
+  private Optional<UnsplitReason> obstacle(boolean decodeIsKnown) {
+    if (flags.contains(Flag.SERVER_WORK)) {
+      return Optional.of(UnsplitReason.SERVER_WORK);
+    } else if (delivery.firstTokenMayBeLate() && timeline.firstToken().isPresent()) {
+      return Optional.of(UnsplitReason.SLOW_CONSUMER);
+    } else if (timeline.firstToken().isEmpty() && !(decodeIsKnown && !delivery.hasSlowConsumer())) {
+      return Optional.of(whyNoFirstToken());
+    } else if (decodeIsKnown) {
+      return Optional.empty();
+    } else if (delivery.isBurst()) {
+      return Optional.of(UnsplitReason.BURST);
+    }
+    boolean reasoned = flags.contains(Flag.HIDDEN_REASONING);
+    return Optional.of(reasoned ? UnsplitReason.HIDDEN_REASONING : UnsplitReason.HELD_TOKENS);
+  }
+
+  private UnsplitReason whyNoFirstToken() {
+    if (flags.contains(Flag.UNREADABLE)) {
+      return UnsplitReason.UNREADABLE;
+    }
+    return evidence.request().streamed() ? UnsplitReason.NO_OUTPUT : UnsplitReason.NOT_STREAMED;
+  }
+
+  private boolean teaches() {
+    for (Flag flag : flags) {
+      if ((flag.looksLikeSlowServer() && flag != Flag.HIDDEN_REASONING)
+          || flag == Flag.UNREADABLE) {
+        return false;
+      }
+    }
+    return timeline.firstToken().isPresent() || evidence.reply().outcome() == Outcome.OK;
+  }
+}
