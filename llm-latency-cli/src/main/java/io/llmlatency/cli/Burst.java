@@ -4,11 +4,10 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.cli.io.Progress;
-import io.llmlatency.cli.load.Credentials;
 import io.llmlatency.cli.load.Driver;
 import io.llmlatency.cli.load.Sender;
 import io.llmlatency.cli.simulator.SimulatedServer;
-import io.llmlatency.cli.workload.Batch;
+import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.okhttp.OkHttpGuard;
 import io.llmlatency.report.Figures;
@@ -20,6 +19,7 @@ import java.io.Writer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import okhttp3.Headers;
@@ -31,7 +31,7 @@ final class Burst {
   private Burst() {}
 
   /** Returns the two results as a table. The fallback is as fast as the primary, and has room. */
-  static String compare(Batch burst, SimulatedServer.Capacity primary, boolean coloured)
+  static String compare(Plan.Turn burst, SimulatedServer.Capacity primary, boolean coloured)
       throws IOException, InterruptedException {
     OkHttpClient client = Sender.client(Duration.ofMinutes(1));
     AtomicInteger diverted = new AtomicInteger();
@@ -42,7 +42,7 @@ final class Burst {
                 .filter(GuardDecision.DIVERTED::equals)
                 .ifPresent(unused -> diverted.incrementAndGet());
     try (SimulatedServer fallback =
-        SimulatedServer.start(primary.withSlots(burst.size()), /* tls= */ null)) {
+        SimulatedServer.start(primary.withSlots(burst.batch().size()), /* tls= */ null)) {
       Figures unguarded = send(burst, call -> {}, latency -> client);
       Figures guarded =
           send(
@@ -53,7 +53,7 @@ final class Burst {
           "The guard let %d calls await their first token at a time, and sent %d to a second simulated server."
               .formatted(primary.slots(), diverted.get());
       return Sections.table(
-              "A burst of " + burst.size() + " calls",
+              "A burst of " + burst.batch().size() + " calls",
               List.of(
                   Map.entry("as it comes", unguarded), Map.entry("with the queue guard", guarded)))
           .withNotes(List.of(note))
@@ -76,16 +76,13 @@ final class Burst {
   }
 
   private static Figures send(
-      Batch burst, CallListener listener, Function<LlmLatency, OkHttpClient> client)
+      Plan.Turn burst, CallListener listener, Function<LlmLatency, OkHttpClient> client)
       throws InterruptedException {
     Percentiles percentiles = Percentiles.builder().wholeRun().build();
-    Progress silent = new Progress(new PrintWriter(Writer.nullWriter()), burst.size());
-    try (Driver driver = new Driver(/* seed= */ 0, silent, /* refusalsToStop= */ 1);
+    Progress silent = new Progress(new PrintWriter(Writer.nullWriter()), Optional.empty());
+    try (Driver driver = new Driver(silent, /* refusalsToStop= */ 1);
         Sender sender =
-            new Sender(
-                LlmLatency.builder().listener(percentiles).listener(listener),
-                client,
-                Credentials.NONE)) {
+            new Sender(LlmLatency.builder().listener(percentiles).listener(listener), client)) {
       driver.run(burst, sender);
     }
     return Figures.of(percentiles.snapshot().total());

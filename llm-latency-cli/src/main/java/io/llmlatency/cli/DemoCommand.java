@@ -1,17 +1,16 @@
 package io.llmlatency.cli;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.cli.load.Credentials;
 import io.llmlatency.cli.render.TextReport;
 import io.llmlatency.cli.simulator.SimulatedServer;
-import io.llmlatency.cli.workload.Api;
-import io.llmlatency.cli.workload.BaseUrl;
 import io.llmlatency.cli.workload.Batch;
+import io.llmlatency.cli.workload.CallShape;
 import io.llmlatency.cli.workload.Generator;
 import io.llmlatency.cli.workload.Load;
 import io.llmlatency.cli.workload.Plan;
+import io.llmlatency.cli.workload.StepLength;
+import io.llmlatency.cli.workload.Target;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,6 +33,8 @@ final class DemoCommand implements Callable<Integer> {
           /* slots= */ 8, Duration.ofMillis(20), Duration.ofNanos(100_000), Duration.ofMillis(8));
   private static final int PROMPT_TOKENS = 500;
   private static final int ANSWER_TOKENS = 16;
+  private static final CallShape CALL =
+      new CallShape(PROMPT_TOKENS, /* sharedTokens= */ 0, ANSWER_TOKENS, /* streamed= */ true);
   private static final List<Integer> CONCURRENCY = List.of(4, 8, 16, 32);
   private static final int BURST_CALLS = 64;
   private static final int FEWEST_CALLS = 20;
@@ -64,55 +65,40 @@ final class DemoCommand implements Callable<Integer> {
         .println(
             "The calls and the measuring are real. They go from idle to overloaded, which takes about 12 s.");
     try (SimulatedServer server = SimulatedServer.start(CAPACITY, /* tls= */ null)) {
-      BaseUrl base = BaseUrl.parse(server.url());
+      Target target = Target.of(server.url(), "simulated-model");
       List<CallRecord> calls = new CopyOnWriteArrayList<>();
-      Run.Target target = new Run.Target(base, Credentials.NONE, Duration.ofMinutes(1));
-      return new Run(terminal, reporter, target, log)
+      return new Run(terminal, reporter, Duration.ofMinutes(1), log)
           .execute(
-              plan(base),
-              /* seed= */ 0,
+              plan(target),
               calls::add,
               () -> {
                 printWaterfall(calls);
-                printBurst(base);
+                printBurst(target);
               });
     }
   }
 
-  private static Plan plan(BaseUrl base) {
-    Generator generator = generator(base);
-    List<Batch> batches =
-        new ArrayList<>(
-            List.of(
-                generator.calibration(
-                    List.of(PROMPT_TOKENS / 5, PROMPT_TOKENS, PROMPT_TOKENS * 2))));
+  private static Plan plan(Target target) {
+    Generator generator = new Generator(/* seed= */ 0);
+    List<Integer> sizes = List.of(PROMPT_TOKENS / 5, PROMPT_TOKENS, PROMPT_TOKENS * 2);
+    List<Batch> batches = new ArrayList<>();
+    batches.add(generator.calibration(sizes, 2 * ANSWER_TOKENS, /* streamed= */ true));
     for (int clients : CONCURRENCY) {
-      batches.add(
-          generator.batch(
-              PROMPT_TOKENS,
-              new Load.Closed(clients),
-              Math.max(FEWEST_CALLS, CALLS_PER_CLIENT * clients)));
+      batches.add(step(generator, clients, Math.max(FEWEST_CALLS, CALLS_PER_CLIENT * clients)));
     }
-    return new Plan(
-        generator.warmUp(PROMPT_TOKENS, 0), batches, "nothing", /* refusalsToStop= */ 1);
+    return Plan.of(List.of(target), generator.warmUp(CALL, 0), batches, /* refusalsToStop= */ 1);
   }
 
-  private static Generator generator(BaseUrl base) {
-    return new Generator(
-        base,
-        new Generator.Settings(
-            Api.OPENAI,
-            "simulated-model",
-            ANSWER_TOKENS,
-            /* streamed= */ true,
-            /* sharedTokens= */ 0,
-            JsonNodeFactory.instance.objectNode(),
-            /* seed= */ 0));
+  private static Batch step(Generator generator, int clients, int calls) {
+    return generator.step(
+        CALL, Generator.Spread.NONE, new Load.Closed(clients), StepLength.of(calls));
   }
 
-  private void printBurst(BaseUrl base) throws IOException, InterruptedException {
-    Batch batch = generator(base).batch(PROMPT_TOKENS, new Load.Closed(BURST_CALLS), BURST_CALLS);
-    terminal.out().print(Burst.compare(batch, CAPACITY, terminal.coloured()));
+  private void printBurst(Target target) throws IOException, InterruptedException {
+    Batch burst = step(new Generator(/* seed= */ 0), BURST_CALLS, BURST_CALLS);
+    terminal
+        .out()
+        .print(Burst.compare(new Plan.Turn(target, burst), CAPACITY, terminal.coloured()));
   }
 
   private void printWaterfall(List<CallRecord> calls) {

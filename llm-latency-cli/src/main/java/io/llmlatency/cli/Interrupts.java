@@ -5,7 +5,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Lets a command finish its report after Ctrl-C: the JVM exits only once this is closed. */
 final class Interrupts implements AutoCloseable {
-  private static final long PATIENCE_SECONDS = 30;
+  private static final long TIMEOUT_SECONDS = 30;
 
   private final CountDownLatch finished = new CountDownLatch(1);
   private final Thread hook;
@@ -29,7 +29,7 @@ final class Interrupts implements AutoCloseable {
   private void stopAndWait(Runnable stop) {
     stop.run();
     try {
-      if (!finished.await(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+      if (!finished.await(TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
         System.err.println("llm-latency: gave up waiting for the report");
       }
     } catch (InterruptedException e) {

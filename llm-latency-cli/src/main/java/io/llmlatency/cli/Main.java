@@ -6,6 +6,8 @@ import io.llmlatency.cli.io.UserError;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.OverwrittenOptionException;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -88,6 +90,9 @@ public final class Main {
           unmatched.isUnknownOption()
               ? "unknown option " + first.replaceFirst("=.*", "")
               : "an argument belongs to no option; is a quote missing?");
+    } else if (wrong instanceof OverwrittenOptionException repeated
+        && repeated.getOverwritten() instanceof OptionSpec option) {
+      terminal.tell(option.longestName() + " was given twice; give it once");
     } else {
       terminal.tell(String.valueOf(wrong.getMessage()));
     }

@@ -1,91 +1,41 @@
 package io.llmlatency.cli;
 
-import io.llmlatency.cli.io.UserError;
-import io.llmlatency.cli.load.Credentials;
-import io.llmlatency.cli.workload.BaseUrl;
+import static java.util.Objects.requireNonNull;
+
+import io.llmlatency.cli.workload.Cost;
 import io.llmlatency.cli.workload.Plan;
-import io.llmlatency.cli.workload.RequestFile;
-import io.llmlatency.text.Formats;
+import io.llmlatency.cli.workload.Target;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.Random;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.Spec;
 
-/** Calls an endpoint under a chosen load. */
+/** Calls one or more targets under a chosen load. */
 @Command(
     name = "probe",
-    description = "Calls an endpoint, and shows where the time goes.",
+    description = "Calls an endpoint and shows where the time goes, or compares several.",
     footer = {
       "",
       "Examples:",
       "  llm-latency probe --url http://localhost:8080 --model my-model",
       "  llm-latency probe --url http://localhost:8080 --model my-model \\",
-      "      --prompt-tokens 200,2000 --rate 1,2,4,8 --slo 'ttft.p95<1s' --html report.html"
+      "      --prompt-tokens 200,2000 --rate 1,2,4,8 --slo 'ttft.p95<1s' --html report.html",
+      "  llm-latency probe --like calls.jsonl --url http://localhost:8080 --model big \\",
+      "      --vs --url http://localhost:8081 --model small"
     })
 final class ProbeCommand implements Callable<Integer> {
-  private static final int MOST_WARM_UP = 1_000_000;
-  private static final int SEEDS = 1_000_000_000;
-
   private final Terminal terminal;
 
-  @Option(
-      names = "--url",
-      paramLabel = "URL",
-      required = true,
-      description = "The server, with or without /v1.")
-  private String url = "";
-
-  @Option(
-      names = "--requests",
-      paramLabel = "FILE",
-      description = "Send these requests, in OpenAI's batch format, in place of generated ones.")
-  private @Nullable Path requests;
-
-  @ArgGroup(exclusive = false, heading = "%nGenerated requests:%n")
-  private @Nullable PromptOptions prompts;
-
-  @Mixin private LoadOptions load = new LoadOptions();
-
-  @Option(
-      names = "--warmup",
-      paramLabel = "N",
-      description =
-          "The first N calls are not logged, and are reported apart (default: 1, or 0 with --requests).")
-  private @Nullable Integer warmUp;
-
-  @Option(
-      names = "--seed",
-      paramLabel = "N",
-      description =
-          "Repeat an earlier run's prompts and arrivals. They may then hit the server's cache.")
-  private long seed = new Random().nextInt(SEEDS);
-
-  @Option(
-      names = "--key-env",
-      paramLabel = "NAME",
-      description = "The environment variable that holds the API key.")
-  private @Nullable String keyVariable;
-
-  @Option(
-      names = "--key-header",
-      paramLabel = "NAME",
-      description = "The header for the key, if not the API's own, such as api-key.")
-  private @Nullable String keyHeader;
-
-  @Option(
-      names = {"-H", "--header"},
-      paramLabel = "HEADER",
-      description = "An extra header, as 'Name: value'. Repeatable.")
-  private List<String> headers = new ArrayList<>();
+  @Mixin private TargetOptions targetOptions = new TargetOptions();
+  @Mixin private WorkloadOptions workload = new WorkloadOptions();
 
   @Option(
       names = "--call-timeout",
@@ -97,6 +47,7 @@ final class ProbeCommand implements Callable<Integer> {
   private @Nullable Path log;
 
   @Mixin private ReportOptions options = new ReportOptions();
+  @Spec private @Nullable CommandSpec spec;
 
   ProbeCommand(Terminal terminal) {
     this.terminal = terminal;
@@ -104,32 +55,27 @@ final class ProbeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    BaseUrl base = BaseUrl.parse(url);
-    Plan plan = plan(base);
-    Run.Target target =
-        new Run.Target(
-            base,
-            Credentials.of(terminal.environment(), keyVariable, keyHeader, headers),
-            ReportOptions.time("--call-timeout", callTimeout));
-    Reporter reporter =
-        options.open(
-            terminal, Stream.ofNullable(requests).toList(), log, /* skipsBadLines= */ false);
-    terminal.err().println("Sending " + Formats.printable(plan.cost()));
-    return new Run(terminal, reporter, target, log).execute(plan, seed, call -> {}, () -> {});
-  }
-
-  private Plan plan(BaseUrl base) {
-    if (requests == null) {
-      return Objects.requireNonNullElseGet(prompts, PromptOptions::new)
-          .plan(base, load.loads(), warmUp(1), seed);
-    } else if (prompts != null) {
-      throw new UserError(
-          "--requests is sent as it is, so --model, --calls and the other options for generated requests do not apply");
+    ParseResult given = requireNonNull(spec).commandLine().getParseResult();
+    List<Target> targets = targetOptions.targets(given, terminal.environment());
+    Duration timeout = ReportOptions.time("--call-timeout", callTimeout);
+    Reporter reporter = options.open(terminal, workload.inputs(), log, /* skipsBadLines= */ false);
+    Plan plan = workload.plan(targets, given, terminal);
+    terminal.err().println("Sending " + new Cost(plan).text() + " (seed " + workload.seed() + ")");
+    if (targets.stream().anyMatch(Target::sharesServer)) {
+      terminal
+          .err()
+          .println(
+              "Targets on one server start each prompt with their letter, so they share no cache.");
     }
-    return RequestFile.read(requests, base).plan(warmUp(0), load.loads());
-  }
-
-  private int warmUp(int fallback) {
-    return Ranges.check("--warmup", Objects.requireNonNullElse(warmUp, fallback), 0, MOST_WARM_UP);
+    PlannedSizes sizes = new PlannedSizes(plan);
+    return new Run(terminal, reporter, timeout, log)
+        .execute(
+            plan,
+            sizes,
+            () -> {
+              if (given.hasMatchedOption("--like")) {
+                sizes.mismatches().forEach(terminal::tell);
+              }
+            });
   }
 }

@@ -5,12 +5,9 @@ import io.llmlatency.call.CallListener;
 import io.llmlatency.cli.io.OutputFile;
 import io.llmlatency.cli.io.Progress;
 import io.llmlatency.cli.io.UserError;
-import io.llmlatency.cli.load.Credentials;
 import io.llmlatency.cli.load.Driver;
-import io.llmlatency.cli.load.Rehearsal;
+import io.llmlatency.cli.load.JvmWarmUp;
 import io.llmlatency.cli.load.Sender;
-import io.llmlatency.cli.workload.BaseUrl;
-import io.llmlatency.cli.workload.Batch;
 import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.log.CallLog;
 import io.llmlatency.text.Formats;
@@ -22,15 +19,12 @@ import java.util.Optional;
 import okhttp3.OkHttpClient;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out a plan against a server, and reports on it even if it is interrupted. */
+/** Carries out a plan, and reports on it even if it is interrupted. */
 final class Run {
   private final Terminal terminal;
   private final Reporter reporter;
-  private final Target target;
+  private final Duration callTimeout;
   private final @Nullable Path log;
-
-  /** How to reach the server. */
-  record Target(BaseUrl base, Credentials credentials, Duration callTimeout) {}
 
   /** What a command adds to a run that was not cut short, before the report. */
   @FunctionalInterface
@@ -38,25 +32,23 @@ final class Run {
     void print() throws IOException, InterruptedException;
   }
 
-  Run(Terminal terminal, Reporter reporter, Target target, @Nullable Path log) {
+  Run(Terminal terminal, Reporter reporter, Duration callTimeout, @Nullable Path log) {
     this.terminal = terminal;
     this.reporter = reporter;
-    this.target = target;
+    this.callTimeout = callTimeout;
     this.log = log;
   }
 
   /**
    * Returns the exit status.
    *
-   * @param seed fixes the arrivals of an open loop
    * @param listener also hears the measured calls
    * @param preface runs when they are over, before the report is printed
    */
-  int execute(Plan plan, long seed, CallListener listener, Preface preface)
+  int execute(Plan plan, CallListener listener, Preface preface)
       throws IOException, InterruptedException {
-    OkHttpClient client = Sender.client(target.callTimeout());
-    Driver driver =
-        new Driver(seed, new Progress(terminal.err(), plan.size()), plan.refusalsToStop());
+    OkHttpClient client = Sender.client(callTimeout);
+    Driver driver = new Driver(new Progress(terminal.err(), plan.calls()), plan.refusalsToStop());
     try (Interrupts unused = new Interrupts(driver::interrupt);
         Telemetry telemetry = Telemetry.from(terminal.environment());
         CallLog callLog = openLog()) {
@@ -65,8 +57,7 @@ final class Run {
       if (callLog != null) {
         library.listener(callLog);
       }
-      Rehearsal.run(
-          telemetry.addStandInTo(reporter.standInLibrary()), client, target.base().url().isHttps());
+      JvmWarmUp.run(telemetry.addStandInTo(reporter.standInLibrary()), client, plan.usesTls());
       LlmLatency latency = send(plan, driver, library, client);
       int status = conclude(driver, latency, preface);
       if (callLog != null && callLog.droppedCount() > 0) {
@@ -85,11 +76,10 @@ final class Run {
   private LlmLatency send(Plan plan, Driver driver, LlmLatency.Builder library, OkHttpClient client)
       throws InterruptedException {
     try (driver;
-        Sender warmUp = new Sender(reporter.warmUpLibrary(), client, target.credentials());
-        Sender measured = new Sender(library, client, target.credentials())) {
-      driver.run(plan.warmUp(), warmUp);
-      for (Batch batch : plan.batches()) {
-        driver.run(batch, measured);
+        Sender warmUp = new Sender(reporter.warmUpLibrary(), client);
+        Sender measured = new Sender(library, client)) {
+      for (Plan.Turn turn : plan.turns()) {
+        driver.run(turn, turn.isMeasured() ? measured : warmUp);
       }
       return measured.latency();
     }

@@ -106,7 +106,7 @@ class ProbeTest {
     Cli.run("report", log, "--json", replayed);
 
     assertThat(run.err())
-        .startsWith("Sending 20 calls: about 5,000 prompt tokens and at most 1,280 output tokens")
+        .startsWith("Sending 20 calls: about 5,000 prompt tokens and at most 1,408 output tokens")
         .doesNotContain("\r");
     assertThat(Cli.lines(log))
         .extracting(call -> call.get("scenario").asText())

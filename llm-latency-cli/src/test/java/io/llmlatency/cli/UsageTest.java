@@ -29,7 +29,12 @@ class UsageTest {
       --model m --window 5                       | --window:
       --model m --alternative small              | --alternative must be
       --model m --key-env NOT_SET                | NOT_SET is not set
-      --model m --requests file                  | do not apply
+      --max-tokens 5 --requests file             | --max-tokens does not apply to --requests
+      --model m --like file --rate 2             | --rate does not apply to --like
+      --model m --scale 2                        | --scale needs --like
+      --model m --model n                        | --model was given twice; to compare
+      --model m --prompt-spread 101              | --prompt-spread must be from 0
+      --model m --duration 5                     | --duration:
       --calls 1                                  | name the model
       """)
   void refusesAWrongOptionByName(String options, String message) {
@@ -56,6 +61,12 @@ class UsageTest {
 
     assertThat(run.status()).isEqualTo(2);
     assertThat(run.err()).doesNotContain("secret");
+  }
+
+  @Test
+  void namesARepeatedOption() {
+    assertThat(Cli.run((Object[]) (PROBE + "--model m --calls 1 --calls 2").split(" ")).err())
+        .startsWith("llm-latency: --calls was given twice; give it once\n");
   }
 
   @Test

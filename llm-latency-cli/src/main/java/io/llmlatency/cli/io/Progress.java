@@ -2,6 +2,7 @@ package io.llmlatency.cli.io;
 
 import io.llmlatency.text.Formats;
 import java.io.PrintWriter;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Tells how a run is going: on one changing line on a terminal, and in plain lines elsewhere. */
@@ -14,14 +15,15 @@ public final class Progress {
 
   private final PrintWriter err;
   private final boolean terminal = Boolean.getBoolean(TERMINAL_PROPERTY);
-  private final long total;
+  private final String outOf;
   private String step = "";
   private long ended;
   private long drawnAt;
 
-  public Progress(PrintWriter err, long totalCalls) {
+  /** Takes the number of calls in the run, if that is known. */
+  public Progress(PrintWriter err, Optional<Long> totalCalls) {
     this.err = err;
-    this.total = totalCalls;
+    this.outOf = totalCalls.map(calls -> "/" + Formats.count(calls)).orElse("");
   }
 
   /** Notes that a step begins. */
@@ -52,7 +54,7 @@ public final class Progress {
 
   private void draw() {
     drawnAt = System.nanoTime();
-    err.print(ERASE_LINE + "  " + Formats.count(ended) + "/" + Formats.count(total) + "  " + step);
+    err.print(ERASE_LINE + "  " + Formats.count(ended) + outOf + "  " + step);
     err.flush();
   }
 }

@@ -3,55 +3,64 @@ package io.llmlatency.cli.load;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.cli.io.Progress;
 import io.llmlatency.cli.workload.Batch;
-import io.llmlatency.cli.workload.Load;
+import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.cli.workload.ProbeRequest;
+import io.llmlatency.cli.workload.Target;
 import io.llmlatency.text.Formats;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Runs batches at their pace, until they are done, refused or interrupted. */
+/** Runs batches under their load, until they are done, refused or interrupted. */
 public final class Driver implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final CountDownLatch stopped = new CountDownLatch(1);
-  private final Random random;
+  private final Map<Target, Streak> streaks = new LinkedHashMap<>();
   private final Progress progress;
   private final int refusalsToStop;
   private volatile @Nullable Sender current;
-  private @Nullable String refusal;
-  private int refusals;
-  private boolean mayBeRefused = true;
 
-  /** Creates a driver that stops when its first calls are all refused for one reason. */
-  public Driver(long seed, Progress progress, int refusalsToStop) {
-    this.random = new Random(seed);
+  /** A target's first calls, all refused for one cause; or none, once it has done anything else. */
+  private record Streak(Optional<String> cause, int calls) {}
+
+  /** Creates a driver that stops when a target's first calls are all refused for one reason. */
+  public Driver(Progress progress, int refusalsToStop) {
     this.progress = progress;
     this.refusalsToStop = refusalsToStop;
   }
 
-  /** Sends a batch in its order, and returns when all its calls have ended. */
-  public void run(Batch batch, Sender sender) throws InterruptedException {
+  /** Sends a turn's batch in its order, and returns when all its calls have ended. */
+  public void run(Plan.Turn turn, Sender sender) throws InterruptedException {
+    Batch batch = turn.batch();
     current = sender;
-    if (batch.size() == 0 || isStopped()) {
+    if (isStopped()) {
       return;
     }
     progress.step(describe(batch));
-    long[] schedule =
-        batch.load() instanceof Load.Open open ? open.schedule(batch.size(), random) : null;
+    IntToLongFunction schedule = batch.dueNanos();
+    Duration limit = batch.timeLimit();
     Semaphore room = new Semaphore(batch.load().concurrency());
     long start = System.nanoTime();
     for (int i = 0; i < batch.size(); i++) {
-      ProbeRequest request = batch.requests().apply(i);
-      Long due = schedule == null ? null : start + schedule[i];
-      if (!awaitTurn(due, room)) {
+      ProbeRequest request = batch.requests().apply(i).to(turn.target());
+      Long due = schedule == null ? null : start + schedule.applyAsLong(i);
+      if (due != null && stopped.await(due - System.nanoTime(), TimeUnit.NANOSECONDS)) {
         break;
       }
-      threads.execute(() -> send(sender, request, batch.scenario(), due, room));
+      room.acquire();
+      if (isStopped() || (i > 0 && limit != null && System.nanoTime() - start > limit.toNanos())) {
+        room.release();
+        break;
+      }
+      threads.execute(() -> send(sender, turn, request, due, room));
     }
     room.acquire(batch.load().concurrency());
   }
@@ -70,9 +79,9 @@ public final class Driver implements AutoCloseable {
     return stopped.getCount() == 0;
   }
 
-  /** Why the server refused, if it did nothing else. */
+  /** Why a target refused, if it did nothing else. */
   public synchronized Optional<String> refusal() {
-    return Optional.ofNullable(refusal);
+    return streaks.values().stream().flatMap(streak -> streak.cause().stream()).findFirst();
   }
 
   @Override
@@ -81,52 +90,37 @@ public final class Driver implements AutoCloseable {
     progress.finish();
   }
 
-  private boolean awaitTurn(@Nullable Long dueNanos, Semaphore room) throws InterruptedException {
-    if (dueNanos != null && stopped.await(dueNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-      return false;
-    }
-    room.acquire();
-    if (isStopped()) {
-      room.release();
-      return false;
-    }
-    return true;
-  }
-
   private void send(
       Sender sender,
+      Plan.Turn turn,
       ProbeRequest request,
-      String scenario,
       @Nullable Long dueNanos,
       Semaphore room) {
     try {
-      note(sender.send(request, scenario, dueNanos == null ? System.nanoTime() : dueNanos));
+      long start = dueNanos == null ? System.nanoTime() : dueNanos;
+      countRefusal(turn.target(), sender.send(request, turn.batch().scenario(), start));
       progress.callEnded();
     } finally {
       room.release();
     }
   }
 
-  private synchronized void note(Optional<String> cause) {
-    if (!mayBeRefused) {
+  private synchronized void countRefusal(Target target, Optional<String> cause) {
+    Streak before = streaks.getOrDefault(target, new Streak(cause, 0));
+    if (before.calls() == refusalsToStop) {
       return;
     }
-    if (cause.isEmpty() || (refusal != null && !refusal.equals(cause.get()))) {
-      mayBeRefused = false;
-      refusal = null;
-      return;
-    }
-    refusal = cause.get();
-    if (++refusals == refusalsToStop) {
-      mayBeRefused = false;
+    Streak streak =
+        new Streak(cause.filter(unused -> cause.equals(before.cause())), before.calls() + 1);
+    streaks.put(target, streak);
+    if (streak.cause().isPresent() && streak.calls() == refusalsToStop) {
       stopped.countDown();
     }
   }
 
   private static String describe(Batch batch) {
-    String calls = Formats.count(batch.size(), "call");
-    return batch.scenario().equals(CallRequest.DEFAULT_SCENARIO)
-        ? batch.load().label() + ": " + calls
-        : batch.scenario() + ": " + calls;
+    boolean unnamed = batch.scenario().equals(CallRequest.DEFAULT_SCENARIO);
+    String name = unnamed ? batch.load().label() : batch.scenario();
+    return batch.timeLimit() == null ? name + ": " + Formats.count(batch.size(), "call") : name;
   }
 }

@@ -43,8 +43,7 @@ final class Refusals {
   }
 
   /** Returns the cause if the status says that the request itself is wrong. */
-  static Optional<String> of(
-      ProbeRequest request, int status, String body, Credentials credentials) {
+  static Optional<String> of(ProbeRequest request, int status, String body) {
     HttpUrl url = request.url();
     String answered =
         "HTTP " + status + " from " + url.host() + ":" + url.port() + url.encodedPath() + ": ";
@@ -61,20 +60,21 @@ final class Refusals {
                   + "unknown model \""
                   + request.model()
                   + "\", or wrong --url or --api"
-                  + quote(body, url, credentials));
+                  + quote(body, request));
       case 400, 402, 413, 422 ->
           Optional.of(
               answered
                   + "the request for \""
                   + request.model()
                   + "\" was refused"
-                  + quote(body, url, credentials));
+                  + quote(body, request));
       default -> Optional.empty();
     };
   }
 
-  private static String quote(String body, HttpUrl url, Credentials credentials) {
-    String message = credentials.redact(message(body), url).strip().replaceAll("\\s+", " ");
+  private static String quote(String body, ProbeRequest request) {
+    String message =
+        request.credentials().redact(message(body), request.url()).strip().replaceAll("\\s+", " ");
     return message.isEmpty()
         ? ""
         : " (" + message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)) + ")";

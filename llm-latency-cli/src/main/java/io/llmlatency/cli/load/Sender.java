@@ -30,24 +30,19 @@ public final class Sender implements AutoCloseable {
 
   private final LlmLatency latency;
   private final OkHttpClient client;
-  private final Credentials credentials;
   private final Set<Call> running = ConcurrentHashMap.newKeySet();
   private volatile boolean cancelled;
 
   /** Builds the library's instance, which closing this sender closes. */
-  public Sender(LlmLatency.Builder library, OkHttpClient client, Credentials credentials) {
-    this(library, latency -> client, credentials);
+  public Sender(LlmLatency.Builder library, OkHttpClient client) {
+    this(library, latency -> client);
   }
 
   /** The same, for a client that needs the instance, as one with a guard does. */
-  public Sender(
-      LlmLatency.Builder library,
-      Function<LlmLatency, OkHttpClient> client,
-      Credentials credentials) {
+  public Sender(LlmLatency.Builder library, Function<LlmLatency, OkHttpClient> client) {
     ScheduleClock clock = new ScheduleClock();
     this.latency = library.clock(clock, clock).build();
     this.client = OkHttpLatency.create(latency).instrument(client.apply(latency));
-    this.credentials = credentials;
   }
 
   /** Returns a client that keeps its connections, and gives up on a call only at the deadline. */
@@ -75,7 +70,7 @@ public final class Sender implements AutoCloseable {
         client.newCall(
             new Request.Builder()
                 .url(request.url())
-                .headers(credentials.headersFor(request.url()))
+                .headers(request.credentials().headersFor(request.url()))
                 .method(request.method(), RequestBody.create(request.body(), JSON))
                 .build());
     running.add(call);
@@ -112,7 +107,7 @@ public final class Sender implements AutoCloseable {
       }
       String body = response.peekBody(LONGEST_ERROR_BYTES).string();
       recorder.fail(new IOException("HTTP " + response.code()));
-      return Refusals.of(request, response.code(), body, credentials);
+      return Refusals.of(request, response.code(), body);
     } catch (IOException e) {
       if (!cancelled) {
         recorder.fail(e);

@@ -1,5 +1,6 @@
 package io.llmlatency.cli.workload;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import okhttp3.Headers;
@@ -11,24 +12,42 @@ public enum Api {
   OPENAI {
     @Override
     HttpUrl url(BaseUrl base, Question question) {
-      String path = base.path().replaceFirst("/chat/completions$", "");
-      // Gemini's and Azure's compatible APIs have their version further up, or in the query.
-      boolean complete =
-          !path.equals(base.path()) || path.matches(".*/(v\\d\\w*|deployments)(/.*)?");
-      return base.at(path + (complete ? "" : "/v1") + "/chat/completions");
+      return base.at(base.openAiRoot() + "/chat/completions");
     }
 
     @Override
     ObjectNode body(BaseUrl base, Question question) {
       // OpenAI's reasoning models refuse the old name, and many other servers ignore the new one.
-      boolean newName = base.url().host().matches("(.*\\.)?openai(\\.azure)?\\.com");
-      ObjectNode body =
-          chat(question)
-              .put(newName ? "max_completion_tokens" : "max_tokens", question.maxTokens());
-      if (question.streamed()) {
-        body.putObject("stream_options").put("include_usage", true);
-      }
-      return body;
+      String cap = base.isHostedOpenAi() ? "max_completion_tokens" : "max_tokens";
+      return withUsage(chat(question).put(cap, question.maxTokens()), question);
+    }
+  },
+
+  RESPONSES {
+    @Override
+    HttpUrl url(BaseUrl base, Question question) {
+      return base.at(base.openAiRoot() + "/responses");
+    }
+
+    @Override
+    ObjectNode body(BaseUrl base, Question question) {
+      int lowestCap = base.isHostedOpenAi() ? MIN_RESPONSES_CAP : 1;
+      return withModel(question)
+          .put("input", question.prompt())
+          .put("max_output_tokens", Math.max(lowestCap, question.maxTokens()));
+    }
+  },
+
+  COMPLETIONS {
+    @Override
+    HttpUrl url(BaseUrl base, Question question) {
+      return base.at(base.openAiRoot() + "/completions");
+    }
+
+    @Override
+    ObjectNode body(BaseUrl base, Question question) {
+      ObjectNode body = withModel(question).put("prompt", question.prompt());
+      return withUsage(body.put("max_tokens", question.maxTokens()), question);
     }
   },
 
@@ -40,7 +59,16 @@ public enum Api {
 
     @Override
     ObjectNode body(BaseUrl base, Question question) {
-      return chat(question).put("max_tokens", question.maxTokens());
+      ObjectNode body = chat(question).put("max_tokens", question.maxTokens());
+      if (!question.sharedText().isEmpty()) {
+        // Anthropic caches only what it is asked to.
+        ArrayNode blocks = body.withObject("/messages/0").putArray("content");
+        ObjectNode shared =
+            blocks.addObject().put("type", "text").put("text", question.sharedText());
+        shared.putObject("cache_control").put("type", "ephemeral");
+        blocks.addObject().put("type", "text").put("text", question.ownText());
+      }
+      return body;
     }
   },
 
@@ -83,8 +111,16 @@ public enum Api {
 
   private static final int OLLAMA_PORT = 11434;
 
+  /** OpenAI refuses a lower {@code max_output_tokens}. */
+  private static final int MIN_RESPONSES_CAP = 16;
+
   /** What a generated request asks, in any API. */
-  record Question(String model, String prompt, int maxTokens, boolean streamed) {}
+  record Question(
+      String model, String sharedText, String ownText, int maxTokens, boolean streamed) {
+    String prompt() {
+      return sharedText + ownText;
+    }
+  }
 
   abstract HttpUrl url(BaseUrl base, Question question);
 
@@ -93,7 +129,11 @@ public enum Api {
   /** Returns the API that a URL points to. Most servers speak OpenAI's. */
   public static Api of(HttpUrl url) {
     String path = url.encodedPath().replaceAll("/+$", "");
-    if (path.endsWith("/completions") || path.contains("/openai")) {
+    if (path.endsWith("/responses")) {
+      return RESPONSES;
+    } else if (path.endsWith("/completions")) {
+      return path.endsWith("/chat/completions") ? OPENAI : COMPLETIONS;
+    } else if (path.contains("/openai")) {
       return OPENAI;
     } else if (path.endsWith("/messages") || url.host().equals("api.anthropic.com")) {
       return ANTHROPIC;
@@ -117,15 +157,28 @@ public enum Api {
       switch (this) {
         case ANTHROPIC -> headers.add("x-api-key", key);
         case GEMINI -> headers.add("x-goog-api-key", key);
-        case OPENAI, OLLAMA -> headers.add("Authorization", "Bearer " + key);
+        case OPENAI, RESPONSES, COMPLETIONS, OLLAMA ->
+            headers.add("Authorization", "Bearer " + key);
       }
     }
     return headers.build();
   }
 
   private static ObjectNode chat(Question question) {
-    ObjectNode body = JsonNodeFactory.instance.objectNode().put("model", question.model());
+    ObjectNode body = withModel(question);
     body.putArray("messages").addObject().put("role", "user").put("content", question.prompt());
-    return body.put("stream", question.streamed());
+    return body;
+  }
+
+  private static ObjectNode withModel(Question question) {
+    ObjectNode body = JsonNodeFactory.instance.objectNode();
+    return body.put("model", question.model()).put("stream", question.streamed());
+  }
+
+  private static ObjectNode withUsage(ObjectNode body, Question question) {
+    if (question.streamed()) {
+      body.putObject("stream_options").put("include_usage", true);
+    }
+    return body;
   }
 }

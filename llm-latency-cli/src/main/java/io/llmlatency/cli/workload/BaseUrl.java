@@ -11,6 +11,11 @@ import okhttp3.HttpUrl;
 public final class BaseUrl {
   private static final Pattern VERSION_AT_END = Pattern.compile("/v\\d+(?:(?:alpha|beta)\\d*)?$");
 
+  private static final Pattern ENDPOINT_AT_END =
+      Pattern.compile("/(?:(?:chat/)?completions|responses|messages|api/chat)$");
+  private static final Pattern AZURE_HOST =
+      Pattern.compile(".*\\.(?:openai|cognitiveservices|services\\.ai)\\.azure\\.com");
+
   private final HttpUrl url;
   private final String path;
 
@@ -35,6 +40,34 @@ public final class BaseUrl {
     return url;
   }
 
+  /** Whether two URLs have the same scheme, host and port, so that one key is meant for both. */
+  public boolean hasSameOrigin(BaseUrl other) {
+    return url.scheme().equals(other.url.scheme())
+        && url.host().equals(other.url.host())
+        && url.port() == other.url.port();
+  }
+
+  /** Whether two URLs seem to lead to one server. */
+  public boolean isSameServer(BaseUrl other) {
+    return url.port() == other.url.port() && machine().equals(other.machine());
+  }
+
+  /** Whether this is OpenAI's own API, or Azure's. */
+  boolean isHostedOpenAi() {
+    return isAzure() || url.host().matches("(.*\\.)?openai\\.com");
+  }
+
+  /** The path below which OpenAI's endpoints lie, such as {@code /v1}. */
+  String openAiRoot() {
+    String root = ENDPOINT_AT_END.matcher(path).replaceFirst("");
+    if (path.isEmpty() && isAzure()) {
+      return "/openai/v1";
+    }
+    // Gemini's and Azure's compatible APIs have their version further up, or in the query.
+    boolean complete = !root.equals(path) || root.matches(".*/(v\\d\\w*|deployments)(/.*)?");
+    return complete ? root : root + "/v1";
+  }
+
   /** The path as it was given, without a trailing slash. */
   String path() {
     return path;
@@ -45,10 +78,13 @@ public final class BaseUrl {
     return VERSION_AT_END.matcher(path).replaceFirst("");
   }
 
-  /** Adds a path and its query. A version that both have is written once. */
+  /** Adds a path and its query. A version or an endpoint that both have is written once. */
   HttpUrl plus(String pathAndQuery) {
-    String version = path.substring(unversionedPath().length());
-    return at((pathAndQuery.startsWith(version + "/") ? unversionedPath() : path) + pathAndQuery);
+    boolean needsAzureRoot = path.isEmpty() && isAzure() && pathAndQuery.startsWith("/v1/");
+    String root = needsAzureRoot ? "/openai" : ENDPOINT_AT_END.matcher(path).replaceFirst("");
+    String unversioned = VERSION_AT_END.matcher(root).replaceFirst("");
+    String version = root.substring(unversioned.length());
+    return at((pathAndQuery.startsWith(version + "/") ? unversioned : root) + pathAndQuery);
   }
 
   /** Replaces the path, and adds to the query. */
@@ -63,5 +99,13 @@ public final class BaseUrl {
         .encodedPath(parts[0])
         .encodedQuery(query.isEmpty() ? null : query)
         .build();
+  }
+
+  private boolean isAzure() {
+    return AZURE_HOST.matcher(url.host()).matches();
+  }
+
+  private String machine() {
+    return url.host().matches("127\\.0\\.0\\.1|::1") ? "localhost" : url.host();
   }
 }

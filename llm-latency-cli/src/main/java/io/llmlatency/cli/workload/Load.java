@@ -3,7 +3,7 @@ package io.llmlatency.cli.workload;
 import java.math.BigDecimal;
 import java.util.Random;
 
-/** The pace at which calls are made. */
+/** How hard a server is driven. */
 public sealed interface Load {
   /** The most calls that may run at once. */
   int concurrency();
@@ -11,7 +11,7 @@ public sealed interface Load {
   /** Returns the number in the label, by which loads of one kind are ordered. */
   double level();
 
-  /** Returns the pace in words, such as {@code 4 at once} or {@code 2.5/s}. */
+  /** Returns the load in words, such as {@code 4 at once} or {@code 2.5/s}. */
   String label();
 
   /** A closed loop: each call waits for an earlier one to end. */

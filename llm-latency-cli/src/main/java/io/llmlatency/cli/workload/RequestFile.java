@@ -3,24 +3,17 @@ package io.llmlatency.cli.workload;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.cli.io.UserError;
-import io.llmlatency.text.Formats;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import okio.ByteString;
 
 /** Requests in OpenAI's batch format. All are checked before the first is sent. */
 public final class RequestFile {
@@ -28,27 +21,20 @@ public final class RequestFile {
   private static final int REFUSALS_TO_STOP = 5;
 
   private static final Set<String> METHODS = Set.of("POST", "PUT", "PATCH");
-  private static final ObjectMapper JSON =
-      JsonMapper.builder()
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-          .build();
 
   private final Path file;
-  private final BaseUrl base;
-  private final List<ProbeRequest> requests = new ArrayList<>();
+  private final List<RequestTemplate> requests = new ArrayList<>();
   private int line = 1;
 
-  private RequestFile(Path file, BaseUrl base) {
+  private RequestFile(Path file) {
     this.file = file;
-    this.base = base;
   }
 
   /** Reads the whole file. A bad request is named by its line, and never quoted. */
-  public static RequestFile read(Path file, BaseUrl base) {
-    RequestFile read = new RequestFile(file, base);
+  public static RequestFile read(Path file) {
+    RequestFile read = new RequestFile(file);
     try (InputStream in = Files.newInputStream(file);
-        JsonParser json = JSON.createParser(in)) {
+        JsonParser json = FileRequest.JSON.createParser(in)) {
       read.readAll(json);
     } catch (IOException e) {
       throw UserError.cannot("read", file, e);
@@ -59,26 +45,24 @@ public final class RequestFile {
     return read;
   }
 
-  /** Plans the first requests as the warm-up, and the rest at each pace. */
-  public Plan plan(int warmUp, List<Load> loads) {
+  /** Plans the first requests as the warm-up, and the rest at each load. */
+  public Plan plan(
+      List<Target> targets, int warmUp, List<Load> loads, StepLength length, long seed) {
     if (warmUp >= requests.size()) {
       throw new UserError(
           "--warmup " + warmUp + " leaves none of the " + requests.size() + " requests in " + file);
     }
-    List<ProbeRequest> measured = requests.subList(warmUp, requests.size());
+    List<RequestTemplate> measured = requests.subList(warmUp, requests.size());
     List<Batch> batches = new ArrayList<>();
     for (Load load : loads) {
+      boolean isStep = loads.size() > 1 || targets.size() > 1 || load instanceof Load.Open;
       String scenario =
-          loads.size() == 1 ? CallRequest.DEFAULT_SCENARIO : new Step(null, load).scenario();
-      batches.add(Batch.of(scenario, load, measured));
+          isStep ? new Step(null, load, null).scenario() : CallRequest.DEFAULT_SCENARIO;
+      int calls = length.calls(load, measured.size());
+      batches.add(Batch.of(scenario, load, calls, measured::get, length, seed));
     }
-    long calls = warmUp + (long) measured.size() * loads.size();
-    String cost = Formats.count(calls, "call") + " from " + file;
-    return new Plan(
-        Batch.of(Plan.WARM_UP, Plan.ONE_BY_ONE, requests.subList(0, warmUp)),
-        batches,
-        cost,
-        REFUSALS_TO_STOP);
+    Batch first = Batch.oneByOne(Plan.WARM_UP, warmUp, i -> requests.get(i % warmUp));
+    return Plan.of(targets, first, batches, REFUSALS_TO_STOP);
   }
 
   private void readAll(JsonParser json) throws IOException {
@@ -105,7 +89,7 @@ public final class RequestFile {
     return token != null;
   }
 
-  private ProbeRequest request(JsonNode entry) {
+  private RequestTemplate request(JsonNode entry) throws IOException {
     JsonNode body = entry.path("body");
     String path = text(entry, "url", "").strip();
     String method = text(entry, "method", "POST").strip().toUpperCase(Locale.ROOT);
@@ -116,13 +100,7 @@ public final class RequestFile {
     } else if (!METHODS.contains(method)) {
       throw invalid("\"method\" must be one that has a body, such as POST");
     }
-    String model = body.path("model").asText("");
-    return new ProbeRequest(
-        text(entry, "custom_id", "line-" + line),
-        model.isBlank() ? "unknown" : model,
-        method,
-        base.plus(path),
-        ByteString.of(bytes(body)));
+    return FileRequest.of(text(entry, "custom_id", "line-" + line), method, path, body);
   }
 
   private String text(JsonNode entry, String field, String fallback) {
@@ -131,15 +109,6 @@ public final class RequestFile {
       throw invalid("\"" + field + "\" must be text");
     }
     return value.asText("").isBlank() ? fallback : value.asText();
-  }
-
-  /** Writing bytes, unlike writing a string, keeps an unpaired surrogate as its escape. */
-  private static byte[] bytes(JsonNode body) {
-    try {
-      return JSON.writeValueAsBytes(body);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private UserError invalid(String reason) {

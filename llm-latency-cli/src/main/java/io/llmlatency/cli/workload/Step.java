@@ -11,25 +11,31 @@ import org.jspecify.annotations.Nullable;
  * One point of a sweep. Its calls carry it as their scenario's name, so that a report on the log
  * finds the sweep again.
  *
- * @param promptTokens the size of generated prompts, or null for requests from a file
- * @param load the pace
+ * @param promptTokens the size of generated prompts, or null for requests of any size
+ * @param load the load
+ * @param target the target's letter if several were compared, and otherwise null
  */
-public record Step(@Nullable Integer promptTokens, Load load) {
-  /** The scenario of the unloaded calls that teach the floor, which reports set apart. */
+public record Step(@Nullable Integer promptTokens, Load load, @Nullable String target) {
+  /**
+   * The scenario of the unloaded calls from which the floor is learned, which reports set apart.
+   */
   public static final String CALIBRATION = "probe calibration";
 
   /** By prompt size, and then by load. */
   public static final Comparator<Step> ORDER =
       Comparator.comparing((Step step) -> Objects.requireNonNullElse(step.promptTokens(), 0))
-          .thenComparingDouble(step -> step.load().level());
+          .thenComparingDouble(step -> step.load().level())
+          .thenComparing(step -> String.valueOf(step.target()));
 
   private static final Pattern SCENARIO =
       Pattern.compile(
-          "(?:(\\d{1,9}) tokens, )?(?:(\\d{1,9}) at once|(\\d{1,9}(?:\\.\\d{1,20})?)/s)");
+          "(?:(\\d{1,9}) tokens, )?(?:(\\d{1,9}) at once|(\\d{1,9}(?:\\.\\d{1,20})?)/s)(?:, target ([A-Z]))?");
 
   /** Returns the name of this step's scenario, such as {@code 2000 tokens, 4/s}. */
   public String scenario() {
-    return (promptTokens == null ? "" : promptTokens + " tokens, ") + load.label();
+    return (promptTokens == null ? "" : promptTokens + " tokens, ")
+        + load.label()
+        + (target == null ? "" : ", target " + target);
   }
 
   /** Returns the step that a scenario stands for, if any. */
@@ -43,6 +49,7 @@ public record Step(@Nullable Integer promptTokens, Load load) {
             ? new Load.Closed(Integer.parseInt(parts.group(2)))
             : new Load.Open(Double.parseDouble(parts.group(3)), Load.Open.DEFAULT_CONCURRENCY);
     return Optional.of(
-        new Step(parts.group(1) == null ? null : Integer.valueOf(parts.group(1)), load));
+        new Step(
+            parts.group(1) == null ? null : Integer.valueOf(parts.group(1)), load, parts.group(4)));
   }
 }

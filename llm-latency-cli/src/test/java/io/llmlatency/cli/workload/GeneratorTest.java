@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,11 @@ class GeneratorTest {
       http://llm.test/v1beta/openai/,              ,          /v1beta/openai/chat/completions
       http://llm.test/x/chat/completions,          ,          /x/chat/completions
       http://llm.test/openai/deployments/d?v=1,    ,          /openai/deployments/d/chat/completions?v=1
+      http://llm.test/v1/responses,                ,          /v1/responses
+      http://llm.test/v1/completions,              ,          /v1/completions
+      http://llm.test,                             RESPONSES, /v1/responses
+      https://x.openai.azure.com,                  ,          /openai/v1/chat/completions
+      https://x.services.ai.azure.com/,            RESPONSES, /openai/v1/responses
       http://llm.test:11434/v1,                    ,          /v1/chat/completions
       http://llm.test:11434,                       ,          /api/chat
       http://llm.test/v1,                          OLLAMA,    /api/chat
@@ -52,6 +58,10 @@ class GeneratorTest {
   @CsvSource({
     "http://llm.test, OPENAI, /max_tokens, Authorization",
     "https://api.openai.com, OPENAI, /max_completion_tokens, Authorization",
+    "https://x.cognitiveservices.azure.com, OPENAI, /max_completion_tokens, Authorization",
+    "https://x.services.ai.azure.com, OPENAI, /max_completion_tokens, Authorization",
+    "http://llm.test, RESPONSES, /max_output_tokens, Authorization",
+    "http://llm.test, COMPLETIONS, /max_tokens, Authorization",
     "http://llm.test, ANTHROPIC, /max_tokens, x-api-key",
     "http://llm.test, GEMINI, /generationConfig/maxOutputTokens, x-goog-api-key",
     "http://llm.test, OLLAMA, /options/num_predict, Authorization"
@@ -99,6 +109,44 @@ class GeneratorTest {
   }
 
   @Test
+  void asksAnthropicToCacheTheSharedPrefix() throws IOException {
+    JsonNode blocks =
+        body(requests("http://llm.test", Api.ANTHROPIC, 100, "{}", 1).get(0))
+            .at("/messages/0/content");
+
+    assertThat(blocks.at("/0/text").asText()).hasSize(400);
+    assertThat(blocks.findValues("cache_control")).containsExactly(blocks.at("/0/cache_control"));
+  }
+
+  @Test
+  void spreadsSizesEvenlyAroundTheTypicalOne() {
+    Batch batch =
+        new Generator(7)
+            .step(
+                new CallShape(200, 0, 100, true),
+                new Generator.Spread(0.5, 0.1),
+                new Load.Closed(1),
+                StepLength.of(5_000));
+
+    var prompts = templates(batch).mapToInt(RequestTemplate::promptTokens).summaryStatistics();
+    var answers = templates(batch).mapToInt(RequestTemplate::maxTokens).summaryStatistics();
+    assertThat(List.of(prompts.getMin(), prompts.getMax(), answers.getMin(), answers.getMax()))
+        .containsExactly(100, 300, 90, 110);
+    assertThat(prompts.getAverage()).isCloseTo(200, within(3.0));
+  }
+
+  @Test
+  void calibratesEveryPromptSizeWithEveryAnswerLength() {
+    Batch batch = new Generator(7).calibration(List.of(50, 200, 800), 128, true);
+
+    assertThat(batch.load()).isEqualTo(new Load.Closed(1));
+    assertThat(templates(batch).map(RequestTemplate::maxTokens)).containsOnly(32, 64, 128);
+    assertThat(
+            templates(batch).map(call -> List.of(call.promptTokens(), call.maxTokens())).distinct())
+        .hasSize(9);
+  }
+
+  @Test
   void arrivalsArePoisson() {
     long[] due = new Load.Open(50, 1).schedule(20_000, new Random(1));
 
@@ -111,14 +159,27 @@ class GeneratorTest {
 
   private static List<ProbeRequest> requests(
       String base, Api api, int shared, String extra, int count) throws IOException {
-    Generator generator =
-        new Generator(
+    Target target =
+        new Target(
+            null,
             BaseUrl.parse(base),
-            new Generator.Settings(
-                api, "m", 64, true, shared, (ObjectNode) JSON.readTree(extra), 7));
-    return IntStream.range(0, count)
-        .mapToObj(generator.batch(200, new Load.Closed(1), count).requests())
-        .toList();
+            api,
+            "m",
+            (ObjectNode) JSON.readTree(extra),
+            Credentials.NONE,
+            false);
+    Batch batch =
+        new Generator(7)
+            .step(
+                new CallShape(200, shared, 64, true),
+                Generator.Spread.NONE,
+                new Load.Closed(1),
+                StepLength.of(count));
+    return templates(batch).map(request -> request.to(target)).toList();
+  }
+
+  private static Stream<RequestTemplate> templates(Batch batch) {
+    return IntStream.range(0, batch.size()).mapToObj(batch.requests());
   }
 
   private static JsonNode body(ProbeRequest request) throws IOException {

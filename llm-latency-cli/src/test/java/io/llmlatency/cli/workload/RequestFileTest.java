@@ -59,13 +59,31 @@ class RequestFileTest {
         .hasMessageContaining("requests.jsonl:3: " + cause);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "http://llm.test/v1/completions, /v1/completions, /v1/completions",
+    "http://llm.test/x/v1/responses, /v1/responses, /x/v1/responses",
+    "https://x.openai.azure.com, /v1/responses, /openai/v1/responses",
+    "https://x.openai.azure.com, /openai/deployments/m/completions, /openai/deployments/n/completions",
+    "http://llm.test, /v1/models/m:generateContent, /v1/models/n:generateContent",
+    "http://llm.test, /model/m.v1:0/converse, /model/n/converse"
+  })
+  void sendsToTheTargetsPathAndModel(String base, String path, String sent) throws IOException {
+    ProbeRequest request = first(LINE.replace("/v1/completions", path), Target.of(base, "n"));
+
+    assertThat(request.url().encodedPath()).isEqualTo(sent);
+    assertThat(request.body().utf8()).isEqualTo(BODY.replace("\"m\"", "\"n\""));
+  }
+
   private ProbeRequest first(String text, String base) throws IOException {
+    return first(text, Target.of(base, null));
+  }
+
+  private ProbeRequest first(String text, Target target) throws IOException {
     Path file = Files.writeString(folder.resolve("requests.jsonl"), text);
-    return RequestFile.read(file, BaseUrl.parse(base))
-        .plan(0, List.of(new Load.Closed(1)))
-        .batches()
-        .get(0)
-        .requests()
-        .apply(0);
+    Plan plan =
+        RequestFile.read(file)
+            .plan(List.of(target), 0, List.of(new Load.Closed(1)), StepLength.of(9), 0);
+    return plan.turns().get(0).batch().requests().apply(0).to(target);
   }
 }

@@ -1,7 +1,6 @@
-package io.llmlatency.cli.load;
+package io.llmlatency.cli.workload;
 
 import io.llmlatency.cli.io.UserError;
-import io.llmlatency.cli.workload.Api;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -71,14 +70,14 @@ public final class Credentials {
   }
 
   /** Returns the headers of a request. The user's own replace the API's. */
-  Headers headersFor(HttpUrl url) {
+  public Headers headersFor(HttpUrl url) {
     Headers.Builder all = Api.of(url).headers(key).newBuilder();
     headers.names().forEach(all::removeAll);
     return all.addAll(headers).build();
   }
 
   /** Returns a server's message without anything secret that the request held. */
-  String redact(String message, HttpUrl url) {
+  public String redact(String message, HttpUrl url) {
     List<@Nullable String> values = new ArrayList<>();
     headers.forEach(header -> values.addAll(Arrays.asList(header.getSecond().split(" "))));
     url.queryParameterNames().forEach(name -> values.addAll(url.queryParameterValues(name)));

@@ -3,6 +3,7 @@ package io.llmlatency.cli.load;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.cli.simulator.SimulatedServer;
+import io.llmlatency.cli.workload.Credentials;
 import io.llmlatency.cli.workload.ProbeRequest;
 import java.io.IOException;
 import java.net.Proxy;
@@ -18,14 +19,14 @@ import okio.ByteString;
  * Runs the measured code against a server inside this process. A cold JVM takes hundreds of
  * milliseconds over its first call, which would otherwise be blamed on the network or the model.
  */
-public final class Rehearsal {
+public final class JvmWarmUp {
   private static final int CALLS = 4;
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
   private static final ByteString CHAT =
       ByteString.encodeUtf8(
           "{\"model\":\"m\",\"stream\":true,\"max_tokens\":40,\"messages\":[{\"role\":\"user\",\"content\":\"Hi\"}]}");
 
-  private Rehearsal() {}
+  private JvmWarmUp() {}
 
   /**
    * Makes a few calls, each on a new connection. None leaves the process.
@@ -40,7 +41,7 @@ public final class Rehearsal {
             .newBuilder()
             .connectionPool(new ConnectionPool())
             .proxy(Proxy.NO_PROXY)
-            .callTimeout(PATIENCE);
+            .callTimeout(CALL_TIMEOUT);
     HandshakeCertificates certificates = tls ? selfSigned() : null;
     if (certificates != null) {
       builder.sslSocketFactory(certificates.sslSocketFactory(), certificates.trustManager());
@@ -50,10 +51,15 @@ public final class Rehearsal {
             SimulatedServer.start(
                 SimulatedServer.Capacity.INSTANT,
                 certificates == null ? null : certificates.sslContext());
-        Sender sender = new Sender(library, client, Credentials.NONE)) {
+        Sender sender = new Sender(library, client)) {
       ProbeRequest request =
           new ProbeRequest(
-              "rehearsal", "m", "POST", HttpUrl.get(server.url() + "/v1/chat/completions"), CHAT);
+              "warm-up",
+              "m",
+              "POST",
+              HttpUrl.get(server.url() + "/v1/chat/completions"),
+              Credentials.NONE,
+              CHAT);
       for (int i = 0; i < CALLS; i++) {
         sender.send(request, CallRequest.DEFAULT_SCENARIO, System.nanoTime());
         client.connectionPool().evictAll();

@@ -13,14 +13,14 @@ import okhttp3.OkHttpClient;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RehearsalTest {
+class JvmWarmUpTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void takesThePathOfARealCall(boolean tls) throws IOException {
     List<CallRecord> calls = new CopyOnWriteArrayList<>();
     OkHttpClient client = Sender.client(Duration.ofMinutes(1));
 
-    Rehearsal.run(LlmLatency.builder().listener(calls::add), client, tls);
+    JvmWarmUp.run(LlmLatency.builder().listener(calls::add), client, tls);
 
     assertThat(calls)
         .isNotEmpty()

@@ -1,0 +1,177 @@
+package io.llmlatency.cli;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.llmlatency.cli.io.UserError;
+import io.llmlatency.cli.workload.Api;
+import io.llmlatency.cli.workload.BaseUrl;
+import io.llmlatency.cli.workload.Credentials;
+import io.llmlatency.cli.workload.Target;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
+
+/**
+ * What a probe calls. Each {@code --vs} begins another target, so these options can be repeated,
+ * and are read from the parsed command line in their order rather than from the fields.
+ */
+@SuppressWarnings("UnusedVariable")
+final class TargetOptions {
+  private static final int MAX_TARGETS = 8;
+  private static final Set<String> SINGLE_OPTIONS =
+      Set.of("--url", "--model", "--api", "--extra-body", "--key-env", "--key-header");
+
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      required = true,
+      description = "The server, with or without /v1.")
+  private List<String> urls = new ArrayList<>();
+
+  @Option(names = "--model", paramLabel = "NAME", description = "The model to call.")
+  private List<String> models = new ArrayList<>();
+
+  @Option(
+      names = "--api",
+      paramLabel = "API",
+      description =
+          "openai, responses, completions, anthropic, gemini or ollama (default: what the URL points to, or else openai).")
+  private List<Api> apis = new ArrayList<>();
+
+  @Option(
+      names = "--extra-body",
+      paramLabel = "JSON",
+      description = "Fields to merge into each request.")
+  private List<String> extraBodies = new ArrayList<>();
+
+  @Option(
+      names = "--key-env",
+      paramLabel = "NAME",
+      description = "The environment variable that holds the API key.")
+  private List<String> keyVariables = new ArrayList<>();
+
+  @Option(
+      names = "--key-header",
+      paramLabel = "NAME",
+      description = "The header for the key, if not the API's own, such as api-key.")
+  private List<String> keyHeaders = new ArrayList<>();
+
+  @Option(
+      names = {"-H", "--header"},
+      paramLabel = "HEADER",
+      description = "An extra header, as 'Name: value'. Repeatable.")
+  private List<String> headers = new ArrayList<>();
+
+  @Option(
+      names = "--vs",
+      description =
+          "Compare with another target, whose options (those above) follow. It takes the rest from the first target, but a key and headers only on the same server. Repeatable.")
+  private boolean[] furtherTargets = {};
+
+  /** The options of one target. */
+  private record Given(Map<String, String> values, List<String> headers) {
+    Given() {
+      this(new HashMap<>(), new ArrayList<>());
+    }
+
+    @Nullable String get(String option) {
+      return values.get(option);
+    }
+
+    BaseUrl base() {
+      String url = get("--url");
+      if (url == null) {
+        throw new UserError("the first target needs --url, before --vs");
+      }
+      return BaseUrl.parse(url);
+    }
+
+    void inherit(Given first, String... options) {
+      for (String option : options) {
+        values.computeIfAbsent(option, first::get);
+      }
+    }
+  }
+
+  /** Returns the targets, of which the first is the one that the others are compared with. */
+  List<Target> targets(ParseResult parsed, Map<String, String> environment) {
+    List<Given> all = split(parsed);
+    if (all.size() > MAX_TARGETS) {
+      throw new UserError("at most " + MAX_TARGETS + " targets can be compared");
+    }
+    all.stream().skip(1).forEach(later -> complete(later, all.get(0)));
+    List<Target> targets = new ArrayList<>();
+    for (Given given : all) {
+      BaseUrl base = given.base();
+      String api = given.get("--api");
+      String model = given.get("--model");
+      targets.add(
+          new Target(
+              all.size() == 1 ? null : Character.toString('A' + targets.size()),
+              base,
+              api == null ? Api.of(base.url()) : Api.valueOf(api.toUpperCase(Locale.ROOT)),
+              model == null || model.isBlank() ? null : model,
+              extraBody(given.values().getOrDefault("--extra-body", "{}")),
+              Credentials.of(
+                  environment, given.get("--key-env"), given.get("--key-header"), given.headers()),
+              all.stream().filter(other -> other.base().isSameServer(base)).count() > 1));
+    }
+    return targets;
+  }
+
+  private static List<Given> split(ParseResult parsed) {
+    List<Given> all = new ArrayList<>(List.of(new Given()));
+    Map<String, Iterator<String>> values = new HashMap<>();
+    for (OptionSpec option : parsed.matchedOptions()) {
+      String name = option.longestName();
+      Given current = all.get(all.size() - 1);
+      Iterator<String> next = values.computeIfAbsent(name, n -> option.stringValues().iterator());
+      if (name.equals("--vs")) {
+        all.add(new Given());
+      } else if (name.equals("--header")) {
+        current.headers().add(next.next());
+      } else if (SINGLE_OPTIONS.contains(name) && current.values().put(name, next.next()) != null) {
+        throw new UserError(
+            name + " was given twice; to compare two targets, put --vs between them");
+      }
+    }
+    return all;
+  }
+
+  /** A key must never reach a server that it was not given for. */
+  private static void complete(Given later, Given first) {
+    if (later.get("--url") == null) {
+      later.inherit(first, "--url", "--api");
+    }
+    later.inherit(first, "--model", "--extra-body");
+    if (later.base().hasSameOrigin(first.base())) {
+      later.inherit(first, "--key-env", "--key-header");
+      if (later.headers().isEmpty()) {
+        later.headers().addAll(first.headers());
+      }
+    }
+  }
+
+  private static ObjectNode extraBody(String text) {
+    String expected = "--extra-body must be a JSON object, such as '{\"temperature\":0}'";
+    try {
+      ObjectMapper json = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+      if (json.readTree(text) instanceof ObjectNode fields) {
+        return fields;
+      }
+      throw new UserError(expected);
+    } catch (JsonProcessingException e) {
+      throw new UserError(expected);
+    }
+  }
+}

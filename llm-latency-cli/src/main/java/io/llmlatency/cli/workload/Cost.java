@@ -1,0 +1,71 @@
+package io.llmlatency.cli.workload;
+
+import io.llmlatency.text.Formats;
+import java.time.Duration;
+import java.util.function.IntToLongFunction;
+
+/** What a plan will spend, over all its targets. */
+public final class Cost {
+  /** A loop that runs for a time has no last call, so its first ones stand for the rest. */
+  private static final int TIMED_SAMPLE = 1_000;
+
+  private static final Duration WORTH_MENTIONING = Duration.ofMinutes(1);
+
+  private final boolean callsKnown;
+  private long calls;
+  private long promptTokens;
+  private long outputTokens;
+  private boolean uncapped;
+  private Duration scheduled = Duration.ZERO;
+
+  public Cost(Plan plan) {
+    this.callsKnown = plan.calls().isPresent();
+    plan.turns().forEach(turn -> add(turn.batch()));
+  }
+
+  /** The tokens of all prompts and all answers at their caps. */
+  public long tokens() {
+    return promptTokens + outputTokens;
+  }
+
+  /** Returns the cost in words, such as "20 calls: about 4,000 prompt tokens and ...". */
+  public String text() {
+    long per = callsKnown ? 1 : calls;
+    String answers =
+        uncapped
+            ? "answers with no cap"
+            : (callsKnown ? "at most " : "") + Formats.count(outputTokens / per, "output token");
+    String tokens =
+        "about " + Formats.count(promptTokens / per, "prompt token") + " and " + answers;
+    if (!callsKnown) {
+      return "calls for " + time() + ", each with " + tokens;
+    }
+    return Formats.count(calls, "call")
+        + (scheduled.compareTo(WORTH_MENTIONING) < 0 ? "" : " over at least " + time())
+        + ": "
+        + tokens;
+  }
+
+  private String time() {
+    long seconds = Math.max(1, scheduled.plusMillis(500).toSeconds());
+    return seconds < 120 ? seconds + " s" : Formats.count(Math.round(seconds / 60.0)) + " min";
+  }
+
+  private void add(Batch batch) {
+    Duration limit = batch.timeLimit();
+    IntToLongFunction due = batch.dueNanos();
+    int size = limit == null ? batch.size() : Math.min(batch.size(), TIMED_SAMPLE);
+    for (int i = 0; i < size; i++) {
+      RequestTemplate request = batch.requests().apply(i);
+      calls++;
+      promptTokens += request.promptTokens();
+      outputTokens += request.maxTokens();
+      uncapped |= request.maxTokens() == 0;
+    }
+    if (limit != null) {
+      scheduled = scheduled.plus(limit);
+    } else if (due != null && size > 0) {
+      scheduled = scheduled.plusNanos(due.applyAsLong(size - 1));
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package io.llmlatency.cli.workload;
+
+import io.llmlatency.call.Evidence;
+import io.llmlatency.call.Outcome;
+import io.llmlatency.call.PromptSize;
+import io.llmlatency.cli.io.UserError;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+
+/** The arrival times and sizes of the calls in a log, for generated requests to imitate. */
+public final class LoggedTraffic {
+  /** Of a longer log, only the earliest calls are kept. */
+  public static final int MAX_CALLS = 1_000_000;
+
+  private static final int UNKNOWN = 0;
+  private static final MathContext THREE_DIGITS = new MathContext(3);
+
+  private final List<Arrival> arrivals;
+  private final int typicalPrompt;
+  private final int typicalAnswer;
+
+  private record Arrival(Instant at, int prompt, int cached, int answer, boolean streamed) {}
+
+  private LoggedTraffic(List<Arrival> arrivals) {
+    this.arrivals = arrivals;
+    this.typicalPrompt = percentile(Arrival::prompt, 50).orElseThrow(() -> lacks("input_tokens"));
+    this.typicalAnswer = percentile(Arrival::answer, 50).orElseThrow(() -> lacks("output_tokens"));
+  }
+
+  /** Takes the earliest calls that a log passes to its consumer. */
+  public static LoggedTraffic read(Consumer<Consumer<Evidence>> log, int maxCalls) {
+    Comparator<Arrival> byTime = Comparator.comparing(Arrival::at);
+    Queue<Arrival> latestFirst = new PriorityQueue<>(byTime.reversed());
+    log.accept(
+        call -> {
+          if (!call.request().scenario().equals(Step.CALIBRATION)) {
+            latestFirst.add(arrival(call));
+          }
+          if (latestFirst.size() > Math.min(maxCalls, MAX_CALLS)) {
+            latestFirst.remove();
+          }
+        });
+    if (latestFirst.isEmpty()) {
+      throw new UserError("--like: the log holds no call");
+    }
+    return new LoggedTraffic(latestFirst.stream().sorted(byTime).toList());
+  }
+
+  /** Returns the calls at their logged times, or that many times as fast. */
+  public Batch step(Generator generator, double scale, int concurrency, StepLength length) {
+    Duration limit = length.duration();
+    int calls =
+        (int)
+            IntStream.range(0, arrivals.size())
+                .takeWhile(i -> limit == null || dueNanos(i, scale) <= limit.toNanos())
+                .count();
+    double seconds = Math.max(1e-3, dueNanos(calls - 1, scale) / 1e9);
+    double rate = new BigDecimal(Math.max(1, calls - 1) / seconds, THREE_DIGITS).doubleValue();
+    Load load = new Load.Open(rate, concurrency);
+    return new Batch(
+        new Step(null, load, null).scenario(),
+        load,
+        calls,
+        generator.requests(calls, this::shape),
+        i -> dueNanos(i, scale),
+        null);
+  }
+
+  /** A typical call with the longest cached prefix, so that the others find theirs in the cache. */
+  public CallShape warmUpShape() {
+    int cached = percentile(Arrival::cached, 100).orElse(0);
+    int prompt = Math.max(typicalPrompt, cached + CallShape.MIN_OWN_TOKENS);
+    return new CallShape(prompt, cached, typicalAnswer, arrivals.get(0).streamed());
+  }
+
+  /** Returns a short, a typical and a long prompt's size. */
+  public List<Integer> promptSizes() {
+    return IntStream.of(5, 50, 95)
+        .mapToObj(rank -> percentile(Arrival::prompt, rank).orElseThrow())
+        .distinct()
+        .toList();
+  }
+
+  private CallShape shape(int position) {
+    Arrival call = arrivals.get(position);
+    return new CallShape(
+        call.prompt() == UNKNOWN ? typicalPrompt : call.prompt(),
+        call.cached(),
+        call.answer() == UNKNOWN ? typicalAnswer : call.answer(),
+        call.streamed());
+  }
+
+  private long dueNanos(int position, double scale) {
+    Duration offset = Duration.between(arrivals.get(0).at(), arrivals.get(position).at());
+    return (long) (offset.toNanos() / scale);
+  }
+
+  private Optional<Integer> percentile(ToIntFunction<Arrival> size, int rank) {
+    int[] known = arrivals.stream().mapToInt(size).filter(n -> n != UNKNOWN).sorted().toArray();
+    return known.length == 0
+        ? Optional.empty()
+        : Optional.of(known[(known.length - 1) * rank / 100]);
+  }
+
+  /** A call that failed was load too, but does not show how long its answer would have been. */
+  private static Arrival arrival(Evidence call) {
+    Optional<PromptSize> prompt = PromptSize.of(call);
+    Optional<Long> answer =
+        call.reply().usage().outputTokens().filter(n -> n > 0).or(call.reply()::outputChunks);
+    boolean failed =
+        call.reply().outcome() != Outcome.OK && call.reply().outcome() != Outcome.CANCELLED;
+    return new Arrival(
+        call.request().startedAt(),
+        tokens(prompt.map(PromptSize::tokens)),
+        tokens(prompt.map(PromptSize::cachedTokens)),
+        failed ? UNKNOWN : tokens(answer),
+        call.request().streamed());
+  }
+
+  private static int tokens(Optional<Long> count) {
+    return count.map(n -> (int) Math.min(n, CallShape.MAX_TOKENS)).orElse(UNKNOWN);
+  }
+
+  private static UserError lacks(String field) {
+    return new UserError("--like: no call in the log has \"" + field + "\" to imitate");
+  }
+}

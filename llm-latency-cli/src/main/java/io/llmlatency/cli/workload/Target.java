@@ -1,0 +1,64 @@
+package io.llmlatency.cli.workload;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a probe sends its requests, and how it adapts them.
+ *
+ * @param name a letter when several targets are compared, and otherwise null
+ * @param base the server
+ * @param api the API of generated requests
+ * @param model the model, or null to leave a file's requests their own
+ * @param extraBody fields that are merged into each body
+ * @param credentials the key and the extra headers
+ * @param sharesServer whether another target is on the same server, and might share its cache
+ */
+public record Target(
+    @Nullable String name,
+    BaseUrl base,
+    Api api,
+    @Nullable String model,
+    ObjectNode extraBody,
+    Credentials credentials,
+    boolean sharesServer) {
+
+  /** Returns a lone target that needs no key. */
+  public static Target of(String url, String model) {
+    BaseUrl base = BaseUrl.parse(url);
+    ObjectNode nothing = JsonNodeFactory.instance.objectNode();
+    return new Target(
+        null,
+        base,
+        Api.of(base.url()),
+        model,
+        nothing,
+        Credentials.NONE,
+        /* sharesServer= */ false);
+  }
+
+  /** Adds the extra fields to a body and, on a shared server, this target's name to its prompt. */
+  void adapt(ObjectNode body) {
+    merge(extraBody, body);
+    if (sharesServer) {
+      PromptPrefix.add(body, name + ". ");
+    }
+  }
+
+  /** Merges as a JSON merge patch does: objects field by field, and null removes. */
+  private static void merge(JsonNode patch, ObjectNode body) {
+    for (Map.Entry<String, JsonNode> field : patch.properties()) {
+      if (field.getValue().isNull()) {
+        body.remove(field.getKey());
+      } else if (field.getValue().isObject()
+          && body.get(field.getKey()) instanceof ObjectNode inner) {
+        merge(field.getValue(), inner);
+      } else {
+        body.set(field.getKey(), field.getValue().deepCopy());
+      }
+    }
+  }
+}
