@@ -9,6 +9,7 @@ import io.llmlatency.call.Opener;
 import io.llmlatency.call.TokenIterator;
 import io.llmlatency.call.TokenReader;
 import io.llmlatency.internal.Checks;
+import io.llmlatency.internal.Endpoints;
 import io.llmlatency.internal.Names;
 import io.llmlatency.internal.recording.MeasuredIterator;
 import io.llmlatency.internal.recording.MeasuredSpliterator;
@@ -50,9 +51,13 @@ public final class CallBuilder {
     return this;
   }
 
-  /** Names the server, as {@code host:port}, where no HTTP adapter will see it. */
+  /**
+   * Names the server, where no HTTP adapter will see it. Of a URL, only the host and port are kept.
+   *
+   * @throws IllegalArgumentException if this is neither {@code host:port} nor a URL
+   */
   public CallBuilder endpoint(String hostAndPort) {
-    request.endpoint(name("endpoint", hostAndPort));
+    request.endpoint(Names.capped(Endpoints.hostAndPort(Checks.notBlank("endpoint", hostAndPort))));
     return this;
   }
 

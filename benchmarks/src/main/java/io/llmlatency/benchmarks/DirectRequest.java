@@ -1,6 +1,7 @@
 package io.llmlatency.benchmarks;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.OutgoingRequest;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ public final class DirectRequest implements OutgoingRequest {
   public HttpExchange send(LlmLatency latency) {
     HttpExchange exchange =
         latency.http().start(this, latency.http().captureOrigin()).orElseThrow();
-    exchange.requestSent(body.length, null);
+    exchange.requestSent(body.length);
     return exchange;
   }
 
@@ -58,8 +59,9 @@ public final class DirectRequest implements OutgoingRequest {
   }
 
   @Override
-  public byte[] peekBody() {
-    return body;
+  public boolean peekBody(BodySink sink) {
+    sink.write(body);
+    return true;
   }
 
   @Override

@@ -6,8 +6,8 @@ import com.anthropic.core.http.Headers;
 import com.anthropic.core.http.HttpRequest;
 import com.anthropic.core.http.HttpRequestBody;
 import io.llmlatency.call.ClientTimeouts;
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.OutgoingRequest;
-import java.io.ByteArrayOutputStream;
 import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URL;
@@ -63,14 +63,13 @@ final class RequestView implements OutgoingRequest {
   }
 
   @Override
-  public byte @Nullable [] peekBody() {
+  public boolean peekBody(BodySink sink) {
     HttpRequestBody body = request.body().orElseThrow();
-    if (!body.repeatable() || body.contentLength() < 0 || body.contentLength() > MAX_BODY_BYTES) {
-      return null;
+    if (!body.repeatable() || body.contentLength() < 0) {
+      return false;
     }
-    ByteArrayOutputStream copy = new ByteArrayOutputStream((int) body.contentLength());
-    body.writeTo(copy);
-    return copy.toByteArray();
+    body.writeTo(sink);
+    return true;
   }
 
   @Override

@@ -1,7 +1,10 @@
 package io.llmlatency.anthropic;
 
 import com.anthropic.core.http.HttpRequestBody;
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
+import java.io.FilterOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +23,9 @@ final class Upload implements HttpRequestBody {
 
   @Override
   public void writeTo(OutputStream out) {
-    body.writeTo(out);
-    exchange.requestSent(body.contentLength(), null);
+    BodySink copy = exchange.requestBodySink().orElse(null);
+    body.writeTo(copy == null ? out : new Tee(out, copy));
+    exchange.requestSent(body.contentLength());
   }
 
   @Override
@@ -42,5 +46,26 @@ final class Upload implements HttpRequestBody {
   @Override
   public void close() {
     body.close();
+  }
+
+  private static final class Tee extends FilterOutputStream {
+    private final BodySink copy;
+
+    Tee(OutputStream out, BodySink copy) {
+      super(out);
+      this.copy = copy;
+    }
+
+    @Override
+    public void write(int oneByte) throws IOException {
+      copy.write(oneByte);
+      out.write(oneByte);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      copy.write(bytes, offset, length);
+      out.write(bytes, offset, length);
+    }
   }
 }

@@ -42,4 +42,7 @@ public interface CallInFlight {
 
   /** Has the call's record passed to {@code action}, once. Call this as the call starts. */
   void whenRecorded(Consumer<CallRecord> action);
+
+  /** Runs {@code action} if the request turns out to be no LLM call, and so gets no record. */
+  void whenDiscarded(Runnable action);
 }

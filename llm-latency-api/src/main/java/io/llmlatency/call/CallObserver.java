@@ -6,8 +6,16 @@ import java.util.Map;
 @FunctionalInterface
 public interface CallObserver {
 
-  /** Receives the finished call, exactly once, on whichever thread ended it. */
+  /**
+   * Receives the finished call, exactly once unless it is discarded, on the thread that ended it.
+   */
   void onEnd(CallRecord call);
+
+  /**
+   * Hears, in place of {@link #onEnd}, that this was no LLM call. That shows only after the start
+   * if the request's body can be read only as it is sent.
+   */
+  default void onDiscard() {}
 
   /** Returns headers for each HTTP attempt. They are left out if the request has any of them. */
   default Map<String, String> requestHeaders() {

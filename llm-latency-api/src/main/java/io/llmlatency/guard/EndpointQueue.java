@@ -86,6 +86,7 @@ final class EndpointQueue {
   synchronized void bind(QueueEntry entry, CallInFlight call) {
     entry.call = call;
     call.whenRecorded(record -> finish(entry, record));
+    call.whenDiscarded(() -> release(entry));
   }
 
   /** Removes an entry whose call has ended or never started. */

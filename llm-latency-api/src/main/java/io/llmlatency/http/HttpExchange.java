@@ -3,6 +3,7 @@ package io.llmlatency.http;
 import io.llmlatency.call.CallScope;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +43,18 @@ public interface HttpExchange {
   void requestStarted();
 
   /**
+   * Returns a sink for the request's body, unless {@link OutgoingRequest#peekBody} has shown it.
+   * Ask each time that the body is written: only the latest sink counts. If the body shows that
+   * this is no LLM call, nothing is recorded.
+   */
+  Optional<BodySink> requestBodySink();
+
+  /**
    * Notes that the request is fully written.
    *
    * @param bytes the size of the body, or -1 if it is unknown
-   * @param body a copy of it, needed only if {@link OutgoingRequest#peekBody} gave none
    */
-  void requestSent(long bytes, byte @Nullable [] body);
+  void requestSent(long bytes);
 
   /**
    * Notes a failure, such as an error status, that the client may retry by itself. Without this, a

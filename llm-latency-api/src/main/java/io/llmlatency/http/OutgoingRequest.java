@@ -7,9 +7,6 @@ import org.jspecify.annotations.Nullable;
 /** An adapter's view of a request that is about to be sent. It is not kept. */
 public interface OutgoingRequest {
 
-  /** The largest body that is read. A larger one is measured without its model and settings. */
-  int MAX_BODY_BYTES = 32 << 20;
-
   /** The method, in upper case. */
   String method();
 
@@ -26,10 +23,10 @@ public interface OutgoingRequest {
   @Nullable String header(String name);
 
   /**
-   * Returns a copy of the body if taking one cannot affect the request. Otherwise returns null, and
-   * the adapter reports the body with {@link HttpExchange#requestSent}.
+   * Writes the body to the sink and returns true, if that cannot affect the request. Otherwise
+   * returns false, and the adapter reports the body with {@link HttpExchange#requestBodySink}.
    */
-  byte @Nullable [] peekBody() throws IOException;
+  boolean peekBody(BodySink sink) throws IOException;
 
   /** The client's timeouts for this request. Those left unknown are sought in the SDK's headers. */
   default ClientTimeouts timeouts() {

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * A JSON value in a request or an event. Nothing here throws: what is missing, null or of another
  * type reads as absent, so a path can be followed without checks.
  *
- * <p>A value is valid only during the call that it was passed to. Of a very large array, only the
- * first elements are there.
+ * <p>A value is valid only during the call that it was passed to. In a large document, only the
+ * start of a long string is there, and only the first members of a large array or nested object.
  */
 public interface Json {
 

@@ -2,11 +2,12 @@ package io.llmlatency.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.OutgoingRequest;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A POST as an adapter would show it. */
+/** A POST as an adapter would show it. A null body can be read only as it is sent. */
 public record FakeRequest(String host, String path, String body, Map<String, String> headers)
     implements OutgoingRequest {
 
@@ -42,7 +43,10 @@ public record FakeRequest(String host, String path, String body, Map<String, Str
   }
 
   @Override
-  public byte[] peekBody() {
-    return body.getBytes(UTF_8);
+  public boolean peekBody(BodySink sink) {
+    if (body != null) {
+      sink.write(body.getBytes(UTF_8));
+    }
+    return body != null;
   }
 }

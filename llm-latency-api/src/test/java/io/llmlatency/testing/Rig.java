@@ -32,7 +32,7 @@ public final class Rig {
   /** Starts an attempt and writes its request at once. */
   public HttpExchange send(FakeRequest request) {
     HttpExchange exchange = start(request);
-    exchange.requestSent(request.peekBody().length, null);
+    exchange.requestSent(request.body().getBytes(UTF_8).length);
     return exchange;
   }
 

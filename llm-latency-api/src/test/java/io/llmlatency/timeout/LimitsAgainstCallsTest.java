@@ -132,7 +132,7 @@ class LimitsAgainstCallsTest {
         5,
         call -> {
           call.after(8).exchange.requestStarted();
-          call.exchange.requestSent(1, null);
+          call.exchange.requestSent(1);
           call.tokens(8, 0.5).done();
         });
 

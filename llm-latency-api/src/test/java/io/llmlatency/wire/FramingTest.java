@@ -205,7 +205,7 @@ class FramingTest {
   @EnumSource(names = {"SSE", "JSON_LINES"})
   void lineThatNeverEndsIsGivenUp(Framing framing) {
     byte[] mebibyte = "x".repeat(1 << 20).getBytes(UTF_8);
-    Playback playback = Playback.stream(CHAT, framing).events(TEXT, TEXT).text("{'a':'");
+    Playback playback = Playback.stream(CHAT, framing).events(TEXT, TEXT).text("{'a':");
     for (int i = 0; i < 100; i++) {
       playback.bytes(mebibyte);
     }
@@ -228,5 +228,28 @@ class FramingTest {
 
     assertThat(Playback.stream(CHAT, framing).events(event).end().reply().usage())
         .isEqualTo(Usage.of(30, 5));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SSE", "JSON_LINES"})
+  void largeEventThatArrivesInPiecesKeepsWhatFollowsItsLargeValues(Framing framing) {
+    String event =
+        "{'choices':[{'delta':{'content':'"
+            + "x".repeat(40 << 20)
+            + "'},'logprobs':{'content':["
+            + "{'p':-0.5},".repeat(200_000)
+            + "{}]},'finish_reason':'length'}],"
+            + USAGE.substring(1);
+    byte[] frame = framing.frame(json(event));
+    Playback playback = Playback.stream(CHAT, framing);
+
+    for (int from = 0; from < frame.length; from += 8_191) {
+      playback.bytes(frame, from, Math.min(frame.length, from + 8_191));
+    }
+
+    Reply reply = playback.end().reply();
+    assertThat(reply.outputChunks()).contains(1L);
+    assertThat(reply.finishReason()).contains("length");
+    assertThat(reply.usage()).isEqualTo(Usage.of(30, 5));
   }
 }

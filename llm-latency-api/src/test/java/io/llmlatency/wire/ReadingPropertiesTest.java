@@ -73,7 +73,7 @@ class ReadingPropertiesTest {
 
   /** An empty event says nothing, but leaves no template: the event after it is parsed in full. */
   @Property(seed = SEED, tries = 1_000)
-  void lookalikeAgreesWithTheFullParse(@ForAll Sample sample, @ForAll Random random) {
+  void templateAgreesWithTheFullParse(@ForAll Sample sample, @ForAll Random random) {
     Playback fast = Playback.sse(sample.path);
     Playback full = Playback.sse(sample.path);
     List.of(fast, full).forEach(playback -> playback.events(sample.chunk("a", 0)));

@@ -6,16 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.testing.FakeRequest;
 import io.llmlatency.testing.Rig;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.lang.ref.WeakReference;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class RequestTest {
   @ParameterizedTest
@@ -109,6 +112,7 @@ class RequestTest {
           /api/chat | {'text':'Hello'}
           /api/chat | text=Hello
           /api/generate | --boundary
+          /api/generate | %PDF-1.7
           """)
   void otherTrafficIsNotRecorded(String path, String body) {
     HttpRecorder http = new Rig().latency.http();
@@ -124,25 +128,57 @@ class RequestTest {
     assertThat(describe(FakeRequest.of(path, json("{'model':"))).model()).isEmpty();
   }
 
-  @Test
-  void longPromptIsNeitherCopiedNorKept() {
-    Rig rig = new Rig();
-    HttpExchange exchange = rig.start(FakeRequest.chat());
+  static Stream<String> largeValues() {
+    return Stream.of(
+        "'" + "wört\\n\\'\\u00e9".repeat(500_000) + "'",
+        "[" + "{'role':'user','content':'Hello'},".repeat(200_000) + "{}]",
+        "[" + ("{'content':['" + "x".repeat(5_000) + "']},").repeat(1_500) + "{}]",
+        "{" + ("'a':{" + "'b':0.5,".repeat(1_000) + "'c':1},").repeat(1_000) + "'d':1}",
+        " ".repeat(8_000_000) + "1");
+  }
+
+  @ParameterizedTest(name = "{index}")
+  @MethodSource("largeValues")
+  void settingsAfterALargeValueAreReadWithoutCopyingIt(String value) {
     byte[] body =
-        json("{'messages':[{'content':'" + "wört\\n".repeat(1_500_000) + "'}],'model':'late'}")
+        json("{'messages':" + value + ",'model':'late','reasoning':{'effort':'low'}}")
             .getBytes(UTF_8);
+    describe(FakeRequest.chat()); // Loads the classes.
+    Rig rig = new Rig();
+    HttpExchange exchange = rig.start(FakeRequest.of(Playback.CHAT, null));
     ThreadMXBean thread = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-
     long before = thread.getCurrentThreadAllocatedBytes();
-    exchange.requestSent(body.length, body);
-    assertThat(thread.getCurrentThreadAllocatedBytes() - before).isLessThan(body.length / 4);
 
-    WeakReference<byte[]> kept = new WeakReference<>(body);
-    body = null;
-    System.gc();
-    assertThat(kept.get()).isNull();
+    BodySink sink = exchange.requestBodySink().orElseThrow();
+    for (int from = 0; from < body.length; from += 8_191) {
+      sink.write(body, from, Math.min(8_191, body.length - from));
+    }
+    exchange.requestSent(body.length);
+
+    assertThat(thread.getCurrentThreadAllocatedBytes() - before).isLessThan(body.length / 4);
     exchange.closed();
     assertThat(rig.onlyCall().request().model()).contains("late");
+    assertThat(rig.onlyCall().request().asksForReasoning()).isTrue();
+    assertThat(rig.onlyCall().request().bytes()).contains((long) body.length);
+  }
+
+  @Test
+  void compressedBodyIsStillACall() {
+    FakeRequest gzip =
+        FakeRequest.of(Playback.CHAT, "\u001f").withHeader("Content-Encoding", "gzip");
+
+    assertThat(describe(gzip).model()).isEmpty();
+  }
+
+  @Test
+  void uploadThatFailsAfterShowingOtherContentIsNotRecorded() {
+    Rig rig = new Rig();
+    HttpExchange exchange = rig.start(FakeRequest.of("/api/generate", null));
+
+    exchange.requestBodySink().orElseThrow().write("--boundary".getBytes(UTF_8));
+    exchange.failed(new IOException());
+
+    assertThat(rig.calls).isEmpty();
   }
 
   private static CallRequest describe(FakeRequest request) {

@@ -48,7 +48,7 @@ final class Execution {
       current.requestStarted();
     }
     if (current != null) {
-      current.requestSent(view.contentLength(), null);
+      current.requestSent(view.contentLength());
     }
   }
 

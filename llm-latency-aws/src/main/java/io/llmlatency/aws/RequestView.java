@@ -1,6 +1,7 @@
 package io.llmlatency.aws;
 
 import io.llmlatency.call.ClientTimeouts;
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.OutgoingRequest;
 import java.io.IOException;
 import java.time.Duration;
@@ -53,15 +54,16 @@ record RequestView(
 
   /** Bedrock's bodies are in memory, and the SDK itself reads them once more to sign them. */
   @Override
-  public byte @Nullable [] peekBody() throws IOException {
+  public boolean peekBody(BodySink sink) throws IOException {
     ContentStreamProvider body =
         request instanceof SdkHttpFullRequest full
             ? full.contentStreamProvider().orElse(null)
             : null;
-    if (body == null || contentLength() < 0 || contentLength() > MAX_BODY_BYTES) {
-      return null;
+    if (body == null || contentLength() < 0) {
+      return false;
     }
-    return body.newStream().readAllBytes();
+    body.newStream().transferTo(sink);
+    return true;
   }
 
   /** The connect and read timeouts are the HTTP client's, which the SDK does not show. */

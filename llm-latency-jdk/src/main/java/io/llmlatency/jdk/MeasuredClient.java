@@ -68,7 +68,7 @@ final class MeasuredClient extends ForwardingClient {
     RequestView view = new RequestView(request, client, scenario);
     return recorder
         .start(view, recorder.captureOrigin())
-        .map(exchange -> new MeasuredRequest(exchange, request, view.wasPeeked()))
+        .map(exchange -> new MeasuredRequest(exchange, request))
         .orElse(null);
   }
 

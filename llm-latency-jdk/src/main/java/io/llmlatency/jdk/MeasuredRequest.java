@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class MeasuredRequest {
   private final HttpExchange exchange;
   private final HttpRequest original;
-  private final boolean wasPeeked;
 
   /** Completes once the client has returned a response. */
   private final CompletableFuture<@Nullable Void> answered = new CompletableFuture<>();
@@ -28,10 +27,9 @@ final class MeasuredRequest {
     CompletableFuture<HttpResponse<T>> send(HttpRequest request, BodyHandler<T> handler);
   }
 
-  MeasuredRequest(HttpExchange exchange, HttpRequest original, boolean wasPeeked) {
+  MeasuredRequest(HttpExchange exchange, HttpRequest original) {
     this.exchange = exchange;
     this.original = original;
-    this.wasPeeked = wasPeeked;
   }
 
   <T> HttpResponse<T> send(HttpClient client, BodyHandler<T> handler)
@@ -75,7 +73,7 @@ final class MeasuredRequest {
   }
 
   private HttpRequest requestToSend() {
-    Upload upload = new Upload(original.bodyPublisher().orElseThrow(), exchange, !wasPeeked);
+    Upload upload = new Upload(original.bodyPublisher().orElseThrow(), exchange);
     HttpRequest.Builder request =
         Requests.without(original, Requests.controlHeaders(original))
             .method(original.method(), upload);

@@ -1,15 +1,18 @@
 package io.llmlatency.jdk;
 
 import io.llmlatency.call.ClientTimeouts;
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.OutgoingRequest;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
 /** A request that has a body, as the recorder sees it. */
@@ -26,7 +29,6 @@ final class RequestView implements OutgoingRequest {
   private final HttpRequest request;
   private final HttpClient client;
   private final @Nullable String scenario;
-  private boolean peeked;
 
   RequestView(HttpRequest request, HttpClient client, @Nullable String scenario) {
     this.request = request;
@@ -65,15 +67,14 @@ final class RequestView implements OutgoingRequest {
   }
 
   @Override
-  public byte @Nullable [] peekBody() {
+  public boolean peekBody(BodySink sink) {
     BodyPublisher body = request.bodyPublisher().orElseThrow();
-    if (!IN_MEMORY.contains(body.getClass()) || body.contentLength() > MAX_BODY_BYTES) {
-      return null;
+    if (!IN_MEMORY.contains(body.getClass())) {
+      return body.contentLength() == 0;
     }
-    BodyCopy copy = new BodyCopy();
-    body.subscribe(copy);
-    peeked = copy.size() == body.contentLength();
-    return peeked ? copy.take() : null;
+    Peek peek = new Peek(sink);
+    body.subscribe(peek);
+    return peek.complete;
   }
 
   @Override
@@ -92,7 +93,30 @@ final class RequestView implements OutgoingRequest {
     return scenario;
   }
 
-  boolean wasPeeked() {
-    return peeked;
+  private static final class Peek implements Flow.Subscriber<ByteBuffer> {
+    private final BodySink sink;
+    private boolean complete;
+
+    Peek(BodySink sink) {
+      this.sink = sink;
+    }
+
+    @Override
+    public void onSubscribe(Flow.Subscription subscription) {
+      subscription.request(Long.MAX_VALUE);
+    }
+
+    @Override
+    public void onNext(ByteBuffer buffer) {
+      sink.write(buffer);
+    }
+
+    @Override
+    public void onError(Throwable failure) {}
+
+    @Override
+    public void onComplete() {
+      complete = true;
+    }
   }
 }

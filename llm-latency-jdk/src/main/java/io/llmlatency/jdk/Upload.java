@@ -1,23 +1,23 @@
 package io.llmlatency.jdk;
 
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Flow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request body that reports when the client takes it, which it does once it is connected. It
- * copies what could not be read beforehand.
+ * reports the bytes as they pass, if they could not be read beforehand.
  */
 final class Upload implements BodyPublisher {
   private final BodyPublisher body;
   private final HttpExchange exchange;
-  private final boolean needsCopy;
 
-  Upload(BodyPublisher body, HttpExchange exchange, boolean needsCopy) {
+  Upload(BodyPublisher body, HttpExchange exchange) {
     this.body = body;
     this.exchange = exchange;
-    this.needsCopy = needsCopy;
   }
 
   @Override
@@ -34,7 +34,7 @@ final class Upload implements BodyPublisher {
   private final class Tap implements Flow.Subscriber<ByteBuffer> {
     private final Flow.Subscriber<? super ByteBuffer> connection;
     private final long length = contentLength();
-    private final BodyCopy copy = new BodyCopy();
+    private final @Nullable BodySink copy = exchange.requestBodySink().orElse(null);
     private long taken;
 
     Tap(Flow.Subscriber<? super ByteBuffer> connection) {
@@ -48,13 +48,13 @@ final class Upload implements BodyPublisher {
 
     @Override
     public void onNext(ByteBuffer buffer) {
-      if (needsCopy) {
-        copy.onNext(buffer);
+      if (copy != null) {
+        copy.write(buffer);
       }
       taken += buffer.remaining();
       // The server need not wait for onComplete, so its answer could overtake a report made there.
       if (taken == length && buffer.hasRemaining()) {
-        reportSent();
+        exchange.requestSent(taken);
       }
       connection.onNext(buffer);
     }
@@ -67,13 +67,9 @@ final class Upload implements BodyPublisher {
     @Override
     public void onComplete() {
       if (length < 0) {
-        reportSent();
+        exchange.requestSent(taken);
       }
       connection.onComplete();
-    }
-
-    private void reportSent() {
-      exchange.requestSent(taken, needsCopy ? copy.take() : null);
     }
   }
 }

@@ -1,8 +1,8 @@
 package io.llmlatency.okhttp;
 
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.function.Consumer;
 import okhttp3.MediaType;
 import okhttp3.ResponseBody;
@@ -47,14 +47,14 @@ final class Download extends ResponseBody {
   private final class Tap extends ForwardingSource {
     private final HttpExchange exchange;
     private final Consumer<Throwable> onFailure;
-    private final OutputStream toExchange;
+    private final BodySink toExchange;
     private long unread = body.contentLength();
 
     Tap(Source source, HttpExchange exchange, Consumer<Throwable> onFailure) {
       super(source);
       this.exchange = exchange;
       this.onFailure = onFailure;
-      this.toExchange = new ExchangeStream(exchange);
+      this.toExchange = new ExchangeSink(exchange);
     }
 
     @Override
@@ -86,21 +86,16 @@ final class Download extends ResponseBody {
   }
 
   /** Okio hands an output stream its segments' own arrays, so nothing is copied. */
-  private static final class ExchangeStream extends OutputStream {
+  private static final class ExchangeSink extends BodySink {
     private final HttpExchange exchange;
 
-    ExchangeStream(HttpExchange exchange) {
+    ExchangeSink(HttpExchange exchange) {
       this.exchange = exchange;
     }
 
     @Override
     public void write(byte[] bytes, int offset, int length) {
       exchange.bodyReceived(bytes, offset, length);
-    }
-
-    @Override
-    public void write(int oneByte) {
-      write(new byte[] {(byte) oneByte}, 0, 1);
     }
   }
 }

@@ -12,16 +12,13 @@ import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
 import okhttp3.ResponseBody;
-import org.jspecify.annotations.Nullable;
 
 /** Reports one attempt of an LLM call. */
 final class MeasuringInterceptor implements Interceptor {
   private final RunningCalls calls;
-  private final @Nullable String scenario;
 
-  MeasuringInterceptor(RunningCalls calls, @Nullable String scenario) {
+  MeasuringInterceptor(RunningCalls calls) {
     this.calls = calls;
-    this.scenario = scenario;
   }
 
   RunningCalls calls() {
@@ -37,12 +34,11 @@ final class MeasuringInterceptor implements Interceptor {
       return chain.proceed(withoutControlHeaders(request));
     }
     RunningCall call = calls.get(chain.call());
-    RequestView view = new RequestView(chain, body, scenario);
-    HttpExchange exchange = recorder.start(view, call.origin()).orElse(null);
+    HttpExchange exchange = call.startAttempt(chain);
     if (exchange == null) {
       return chain.proceed(withoutControlHeaders(request));
     }
-    Upload upload = new Upload(body, view.wasPeeked(), recorder, exchange, call);
+    Upload upload = new Upload(body, recorder, exchange, call);
     return measure(chain, call, exchange, upload);
   }
 

@@ -26,8 +26,8 @@ public final class OkHttpLatency {
   private final MeasuringInterceptor interceptor;
 
   private OkHttpLatency(Builder builder) {
-    this.calls = new RunningCalls(builder.latency.http());
-    this.interceptor = new MeasuringInterceptor(calls, builder.scenario);
+    this.calls = new RunningCalls(builder.latency.http(), builder.scenario);
+    this.interceptor = new MeasuringInterceptor(calls);
   }
 
   /** Returns an adapter with the default settings. */

@@ -1,13 +1,17 @@
 package io.llmlatency.okhttp;
 
 import io.llmlatency.call.ClientTimeouts;
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.OutgoingRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import okhttp3.Call;
 import okhttp3.Interceptor;
+import okhttp3.Request;
 import okhttp3.RequestBody;
-import okio.Buffer;
+import okio.BufferedSink;
+import okio.Okio;
 import org.jspecify.annotations.Nullable;
 
 /** An OkHttp request, as the recorder sees it. */
@@ -23,55 +27,66 @@ final class RequestView implements OutgoingRequest {
           "com.anthropic.",
           "org.springframework.ai.");
 
-  private final Interceptor.Chain chain;
-  private final RequestBody body;
+  private final Request request;
+  private final Interceptor.@Nullable Chain chain;
   private final @Nullable String scenario;
-  private boolean peeked;
 
-  RequestView(Interceptor.Chain chain, RequestBody body, @Nullable String scenario) {
+  /** Views a request that has reached an interceptor. */
+  RequestView(Interceptor.Chain chain, @Nullable String scenario) {
+    this.request = chain.request();
     this.chain = chain;
-    this.body = body;
+    this.scenario = scenario;
+  }
+
+  /** Views a request that never left the dispatcher, whose timeouts are unknown. */
+  RequestView(Call call, @Nullable String scenario) {
+    this.request = call.request();
+    this.chain = null;
     this.scenario = scenario;
   }
 
   @Override
   public String method() {
-    return chain.request().method();
+    return request.method();
   }
 
   @Override
   public String host() {
-    return chain.request().url().host();
+    return request.url().host();
   }
 
   @Override
   public int port() {
-    return chain.request().url().port();
+    return request.url().port();
   }
 
   @Override
   public String path() {
-    return chain.request().url().encodedPath();
+    return request.url().encodedPath();
   }
 
   @Override
   public @Nullable String header(String name) {
-    return chain.request().header(name);
+    return request.header(name);
   }
 
   @Override
-  public byte @Nullable [] peekBody() throws IOException {
-    if (!isRepeatable() || body.contentLength() < 0 || body.contentLength() > MAX_BODY_BYTES) {
-      return null;
+  public boolean peekBody(BodySink sink) throws IOException {
+    RequestBody body = request.body();
+    if (body == null || !isRepeatable(body) || body.contentLength() < 0) {
+      return false;
     }
-    Buffer copy = new Buffer();
-    body.writeTo(copy);
-    peeked = true;
-    return copy.readByteArray();
+    try (BufferedSink buffered = Okio.buffer(Okio.sink(sink))) {
+      body.writeTo(buffered);
+    }
+    return true;
   }
 
   @Override
   public ClientTimeouts timeouts() {
+    if (chain == null) {
+      return ClientTimeouts.UNKNOWN;
+    }
     return ClientTimeouts.builder()
         .connect(Duration.ofMillis(chain.connectTimeoutMillis()))
         .idle(Duration.ofMillis(chain.readTimeoutMillis()))
@@ -84,11 +99,7 @@ final class RequestView implements OutgoingRequest {
     return scenario;
   }
 
-  boolean wasPeeked() {
-    return peeked;
-  }
-
-  private boolean isRepeatable() {
+  private static boolean isRepeatable(RequestBody body) {
     String type = body.getClass().getName();
     for (String prefix : REPEATABLE_BODIES) {
       if (type.startsWith(prefix)) {

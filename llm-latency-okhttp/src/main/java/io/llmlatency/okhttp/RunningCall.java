@@ -5,7 +5,9 @@ import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import java.io.InterruptedIOException;
 import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicReference;
 import okhttp3.Call;
+import okhttp3.Interceptor;
 import org.jspecify.annotations.Nullable;
 
 /** One OkHttp call, with all its attempts. */
@@ -13,6 +15,15 @@ final class RunningCall {
   /** OkHttp starts its timer just before the first interceptor, which may not be this library's. */
   private static final long TIMER_HEAD_START_NANOS = 100_000_000;
 
+  private enum Stage {
+    QUEUED,
+    DISPATCHED,
+    CANCELLED_IN_QUEUE
+  }
+
+  private final HttpRecorder recorder;
+  private final @Nullable String scenario;
+  private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.QUEUED);
   private final CallOrigin origin;
   private final boolean hasListener;
   private volatile long timerStart = System.nanoTime();
@@ -21,31 +32,43 @@ final class RunningCall {
   /** Weak, since OkHttp keeps the call, and a dropped response must still be noticed. */
   private volatile @Nullable WeakReference<HttpExchange> download;
 
-  private RunningCall(HttpRecorder recorder, boolean hasListener) {
+  private RunningCall(HttpRecorder recorder, @Nullable String scenario, boolean hasListener) {
+    this.recorder = recorder;
+    this.scenario = scenario;
     this.origin = recorder.captureOrigin();
     this.hasListener = hasListener;
   }
 
   /** A call whose events reach a {@link ConnectionListener}. */
-  static RunningCall withListener(HttpRecorder recorder) {
-    return new RunningCall(recorder, true);
+  static RunningCall withListener(HttpRecorder recorder, @Nullable String scenario) {
+    return new RunningCall(recorder, scenario, true);
   }
 
-  static RunningCall withoutListener(HttpRecorder recorder) {
-    return new RunningCall(recorder, false);
-  }
-
-  CallOrigin origin() {
-    return origin;
+  static RunningCall withoutListener(HttpRecorder recorder, @Nullable String scenario) {
+    return new RunningCall(recorder, scenario, false);
   }
 
   boolean hasListener() {
     return hasListener;
   }
 
-  void dispatched() {
+  void dispatched(Call call) {
+    if (!call.isCanceled()) {
+      stage.compareAndSet(Stage.QUEUED, Stage.DISPATCHED);
+    }
     origin.dispatched();
     timerStart = System.nanoTime();
+  }
+
+  /** Starts measuring an attempt, unless it is no LLM call or was cancelled in the dispatcher. */
+  @Nullable HttpExchange startAttempt(Interceptor.Chain chain) {
+    RequestView request = new RequestView(chain, scenario);
+    if (chain.call().isCanceled()) {
+      reportIfQueued(request);
+    }
+    return stage.get() == Stage.CANCELLED_IN_QUEUE
+        ? null
+        : recorder.start(request, origin).orElse(null);
   }
 
   /** The upload of the measured attempt that is under way, if one is. */
@@ -61,8 +84,12 @@ final class RunningCall {
     download = new WeakReference<>(exchange);
   }
 
-  /** Ends a response at once, since the caller may never read it again. */
+  /**
+   * Ends the call at once. The dispatcher keeps a cancelled call until its turn, and the caller may
+   * never read a response again.
+   */
   void cancelled(Call call) {
+    reportIfQueued(new RequestView(call, scenario));
     WeakReference<HttpExchange> latest = download;
     HttpExchange exchange = latest == null ? null : latest.get();
     if (exchange != null) {
@@ -79,6 +106,12 @@ final class RunningCall {
       reportCancellation(call, exchange);
     } else {
       exchange.failed(failure);
+    }
+  }
+
+  private void reportIfQueued(RequestView request) {
+    if (stage.compareAndSet(Stage.QUEUED, Stage.CANCELLED_IN_QUEUE)) {
+      recorder.cancelledBeforeStart(request, origin);
     }
   }
 

@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import okhttp3.Call;
 import okhttp3.Interceptor;
 import okhttp3.Response;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the event listener and the measuring interceptor meet. As a client's first interceptor, it
@@ -14,17 +15,19 @@ import okhttp3.Response;
  */
 final class RunningCalls implements Interceptor {
   private final HttpRecorder recorder;
+  private final @Nullable String scenario;
   private final Map<Call, RunningCall> running = new ConcurrentHashMap<>();
 
-  RunningCalls(HttpRecorder recorder) {
+  RunningCalls(HttpRecorder recorder, @Nullable String scenario) {
+    this.scenario = scenario;
     this.recorder = recorder;
   }
 
   @Override
   public Response intercept(Chain chain) throws IOException {
     running
-        .computeIfAbsent(chain.call(), unused -> RunningCall.withoutListener(recorder))
-        .dispatched();
+        .computeIfAbsent(chain.call(), unused -> RunningCall.withoutListener(recorder, scenario))
+        .dispatched(chain.call());
     try {
       return chain.proceed(chain.request());
     } finally {
@@ -38,7 +41,7 @@ final class RunningCalls implements Interceptor {
 
   /** Notes, on the caller's thread, a call whose events reach a {@link ConnectionListener}. */
   RunningCall add(Call call) {
-    RunningCall added = RunningCall.withListener(recorder);
+    RunningCall added = RunningCall.withListener(recorder, scenario);
     running.put(call, added);
     return added;
   }
@@ -46,7 +49,7 @@ final class RunningCalls implements Interceptor {
   /** Returns what is known of a call, which is nothing if the measuring interceptor is alone. */
   RunningCall get(Call call) {
     RunningCall known = running.get(call);
-    return known != null ? known : RunningCall.withoutListener(recorder);
+    return known != null ? known : RunningCall.withoutListener(recorder, scenario);
   }
 
   void remove(Call call) {

@@ -1,8 +1,8 @@
 package io.llmlatency.okhttp;
 
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
-import io.llmlatency.http.OutgoingRequest;
 import java.io.IOException;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -17,26 +17,18 @@ import okio.Timeout;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request body that is written only when OkHttp asks. It copies what could not be read
- * beforehand, and times the writing if no event listener does.
+ * A request body that is written only when OkHttp asks. It reports the bytes as they pass if they
+ * could not be read beforehand, and times the writing if no event listener does.
  */
 final class Upload extends RequestBody {
   private final RequestBody body;
   private final HttpRecorder recorder;
-  private final boolean needsCopy;
   private final boolean timedByListener;
   private volatile @Nullable HttpExchange exchange;
-  private @Nullable Buffer copy;
 
-  Upload(
-      RequestBody body,
-      boolean wasPeeked,
-      HttpRecorder recorder,
-      HttpExchange exchange,
-      RunningCall call) {
+  Upload(RequestBody body, HttpRecorder recorder, HttpExchange exchange, RunningCall call) {
     this.body = body;
     this.recorder = recorder;
-    this.needsCopy = !wasPeeked;
     this.timedByListener = call.hasListener();
     this.exchange = exchange;
   }
@@ -72,9 +64,11 @@ final class Upload extends RequestBody {
     if (timed) {
       report(HttpExchange::requestStarted);
     }
+    HttpExchange current = exchange;
+    BodySink copy = current == null ? null : current.requestBodySink().orElse(null);
     long bytes;
-    if (needsCopy) {
-      bytes = writeAndCopy(sink);
+    if (copy != null) {
+      bytes = writeAndCopy(sink, copy);
     } else {
       body.writeTo(sink);
       bytes = body.contentLength();
@@ -97,15 +91,12 @@ final class Upload extends RequestBody {
   }
 
   void sent(long bytes) {
-    byte[] written = copy == null ? null : copy.readByteArray();
-    copy = null;
-    report(current -> current.requestSent(bytes, written));
+    report(current -> current.requestSent(bytes));
   }
 
   /** OkHttp may keep the request for long, which must not keep a dropped response's call alive. */
   void release() {
     exchange = null;
-    copy = null;
   }
 
   /** Returns the request as its maker knows it, so that sending it again starts afresh. */
@@ -118,35 +109,31 @@ final class Upload extends RequestBody {
     return original.build();
   }
 
-  private long writeAndCopy(BufferedSink sink) throws IOException {
-    Tee tee = new Tee(sink);
+  private long writeAndCopy(BufferedSink sink, BodySink copy) throws IOException {
+    Tee tee = new Tee(sink, copy);
     BufferedSink buffered = Okio.buffer(tee);
     body.writeTo(buffered);
     if (buffered.isOpen()) {
       buffered.emit();
     }
-    copy = tee.bytes <= OutgoingRequest.MAX_BODY_BYTES ? tee.seen : null;
     return tee.bytes;
   }
 
   private static final class Tee extends ForwardingSink {
     private final BufferedSink sink;
-    private final Buffer seen = new Buffer();
+    private final BodySink copy;
     private long bytes;
 
-    Tee(BufferedSink sink) {
+    Tee(BufferedSink sink, BodySink copy) {
       super(sink);
       this.sink = sink;
+      this.copy = copy;
     }
 
     @Override
     public void write(Buffer source, long count) throws IOException {
       bytes += count;
-      if (bytes <= OutgoingRequest.MAX_BODY_BYTES) {
-        source.copyTo(seen, 0, count);
-      } else {
-        seen.clear();
-      }
+      source.copyTo(copy, 0, count);
       sink.write(source, count);
       sink.emit();
     }

@@ -18,8 +18,9 @@ import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.Tracer;
-import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
 import io.opentelemetry.context.Context;
+import io.opentelemetry.context.Scope;
+import io.opentelemetry.context.propagation.TextMapPropagator;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ import java.util.Optional;
 /** The span of one call, from its start. */
 final class CallSpan implements CallObserver {
   private final Tracer tracer;
+  private final TextMapPropagator propagator;
   private final CallMetrics<Context> metrics;
   private final TimeoutAttributes timeouts;
   private final boolean parentHasUsage;
@@ -40,12 +42,14 @@ final class CallSpan implements CallObserver {
 
   CallSpan(
       Tracer tracer,
+      TextMapPropagator propagator,
       CallMetrics<Context> metrics,
       TimeoutAttributes timeouts,
       Context parent,
       boolean parentHasUsage,
       CallRequest request) {
     this.tracer = tracer;
+    this.propagator = propagator;
     this.metrics = metrics;
     this.timeouts = timeouts;
     this.parentHasUsage = parentHasUsage;
@@ -56,7 +60,12 @@ final class CallSpan implements CallObserver {
             .setParent(parent)
             .setSpanKind(SpanKind.CLIENT)
             .setStartTimestamp(request.startedAt());
-    builder.setAllAttributes(target(request));
+    AttributesBuilder known = target(request);
+    if (request.model().isEmpty()) {
+      // This may yet turn out to be no LLM call, and a span's attributes cannot be removed.
+      known.remove(Keys.OPERATION).remove(Keys.PROVIDER);
+    }
+    builder.setAllAttributes(known.build());
     this.span = builder.startSpan();
     this.context = parent.with(span);
   }
@@ -68,8 +77,11 @@ final class CallSpan implements CallObserver {
   @Override
   public Map<String, String> requestHeaders() {
     Map<String, String> headers = new HashMap<>(2);
-    W3CTraceContextPropagator.getInstance()
-        .inject(context, headers, (carrier, name, value) -> headers.put(name, value));
+    // Baggage must not reach a provider, and some propagators take it from the current context.
+    Context spanOnly = Context.root().with(span);
+    try (Scope unused = spanOnly.makeCurrent()) {
+      propagator.inject(spanOnly, headers, (carrier, name, value) -> headers.put(name, value));
+    }
     return headers;
   }
 
@@ -102,6 +114,12 @@ final class CallSpan implements CallObserver {
     metrics.record(call, context);
   }
 
+  /** The span has been propagated, so it ends as that of a plain request. */
+  @Override
+  public void onDiscard() {
+    span.updateName("POST").end();
+  }
+
   private String name(CallRequest request) {
     String model = request.model().orElse(null);
     return model == null
@@ -110,7 +128,7 @@ final class CallSpan implements CallObserver {
   }
 
   /** What samplers may decide by. */
-  private static Attributes target(CallRequest request) {
+  private static AttributesBuilder target(CallRequest request) {
     AttributesBuilder target =
         Attributes.builder()
             .put(Keys.OPERATION, request.operation())
@@ -118,13 +136,13 @@ final class CallSpan implements CallObserver {
             .put(Keys.SCENARIO, request.scenario());
     request.model().ifPresent(model -> target.put(Keys.REQUEST_MODEL, model));
     request.endpoint().map(Labels::ofEndpoint).map(Keys::attributes).ifPresent(target::putAll);
-    return target.build();
+    return target;
   }
 
   private void describeRequest(CallRequest request) {
     if (!hasSameTarget(request)) {
       span.updateName(name(request));
-      span.setAllAttributes(target(request));
+      span.setAllAttributes(target(request).build());
     }
     span.setAttribute(Keys.STREAM, request.streamed());
     set(Keys.ID, request.id());
@@ -137,7 +155,8 @@ final class CallSpan implements CallObserver {
 
   /** A wrapped call, or one whose body can be read only once, learns of its target late. */
   private boolean hasSameTarget(CallRequest request) {
-    return request.model().equals(atStart.model())
+    return request.model().isPresent()
+        && request.model().equals(atStart.model())
         && request.endpoint().equals(atStart.endpoint())
         && request.provider().equals(atStart.provider())
         && request.operation().equals(atStart.operation())

@@ -21,6 +21,7 @@ import io.opentelemetry.api.metrics.MeterProvider;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
+import io.opentelemetry.context.propagation.TextMapPropagator;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -33,9 +34,10 @@ import java.util.function.BooleanSupplier;
  * LlmLatency latency = LlmLatency.builder().listener(OtelListener.create(openTelemetry)).build();
  * }</pre>
  *
- * <p>The span's parent is the one that is current where the call is made. Its W3C trace context
- * goes on the request, unless the request has one; baggage never does. Names follow OpenTelemetry's
- * GenAI conventions, v0.1.0, and what those lack is under {@code llm.latency}.
+ * <p>The span's parent is the one that is current where the call is made. The instance's
+ * propagators put its trace context on the request, unless the request has one, but never baggage.
+ * Names follow OpenTelemetry's GenAI conventions, v0.1.0, and what those lack is under {@code
+ * llm.latency}.
  */
 public final class OtelListener implements CallListener, GuardListener {
   static final String SCOPE = "io.llmlatency";
@@ -44,6 +46,7 @@ public final class OtelListener implements CallListener, GuardListener {
 
   private final OpenTelemetry meters;
   private final Tracer tracer;
+  private final TextMapPropagator propagator;
   private final int maxNames;
   private final BooleanSupplier parentHasUsage;
   private final CallMetrics<Context> metrics;
@@ -53,6 +56,7 @@ public final class OtelListener implements CallListener, GuardListener {
   private OtelListener(Builder builder) {
     this.meters = builder.spansOnly ? OpenTelemetry.noop() : builder.openTelemetry;
     this.tracer = builder.openTelemetry.getTracer(SCOPE);
+    this.propagator = builder.openTelemetry.getPropagators().getTextMapPropagator();
     this.maxNames = builder.maxNames;
     this.parentHasUsage = builder.parentHasUsage;
     Meter meter = meters.getMeter(SCOPE);
@@ -120,7 +124,7 @@ public final class OtelListener implements CallListener, GuardListener {
   }
 
   private CallObserver start(Context parent, boolean hasUsage, CallRequest request) {
-    CallSpan span = new CallSpan(tracer, metrics, timeouts, parent, hasUsage, request);
+    CallSpan span = new CallSpan(tracer, propagator, metrics, timeouts, parent, hasUsage, request);
     if (span.isRecording() && warnOfLostMetrics.compareAndSet(true, false)) {
       LOG.log(
           System.Logger.Level.WARNING,

@@ -5,9 +5,12 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.OutgoingRequest;
+import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
+import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.metrics.SdkMeterProvider;
 import io.opentelemetry.sdk.metrics.data.MetricData;
@@ -30,6 +33,7 @@ abstract class OtelFixture {
   final InMemoryMetricReader metrics = InMemoryMetricReader.create();
   final OpenTelemetrySdk sdk =
       OpenTelemetrySdk.builder()
+          .setPropagators(ContextPropagators.create(W3CTraceContextPropagator.getInstance()))
           .setTracerProvider(
               SdkTracerProvider.builder()
                   .addSpanProcessor(SimpleSpanProcessor.create(spans))
@@ -83,8 +87,9 @@ abstract class OtelFixture {
           }
 
           @Override
-          public byte[] peekBody() {
-            return "{\"model\":\"m\",\"stream\":true}".getBytes(UTF_8);
+          public boolean peekBody(BodySink sink) {
+            sink.write("{\"model\":\"m\",\"stream\":true}".getBytes(UTF_8));
+            return true;
           }
         };
     return latency.http().start(request, origin).orElseThrow();
@@ -94,7 +99,7 @@ abstract class OtelFixture {
   void answer(HttpExchange exchange) {
     at(30);
     exchange.handshake(ofMillis(10));
-    exchange.requestSent(100, null);
+    exchange.requestSent(100);
     at(50);
     exchange.responseStarted(200, Map.of("Content-Type", "text/event-stream")::get);
     for (int i = 0; i < 11; i++) {

@@ -31,7 +31,7 @@ class TimeoutAndGuardTest extends OtelFixture {
   @Test
   void aTimedOutCallsSpanSaysWhichTimeoutFiredAndInWhichPhase() {
     HttpExchange exchange = withReadTimeout();
-    exchange.requestSent(100, null);
+    exchange.requestSent(100);
     at(10_001);
     exchange.failed(new SocketTimeoutException());
 

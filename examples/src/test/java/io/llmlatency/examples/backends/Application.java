@@ -14,6 +14,8 @@ import io.llmlatency.objective.Objectives;
 import io.llmlatency.okhttp.OkHttpLatency;
 import io.llmlatency.otel.OtelListener;
 import io.llmlatency.otel.RuleMetrics;
+import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
+import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.exporter.prometheus.PrometheusHttpServer;
 import io.opentelemetry.exporter.zipkin.ZipkinSpanExporter;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
@@ -175,6 +177,7 @@ final class Application {
                 DefaultAggregationSelector.getDefault().with(InstrumentType.HISTOGRAM, histograms))
             .build();
     return OpenTelemetrySdk.builder()
+        .setPropagators(ContextPropagators.create(W3CTraceContextPropagator.getInstance()))
         .setTracerProvider(
             SdkTracerProvider.builder()
                 .setResource(resource)

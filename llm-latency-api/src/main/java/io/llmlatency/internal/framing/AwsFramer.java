@@ -20,6 +20,11 @@ final class AwsFramer implements Framer {
   private static final int PRELUDE_BYTES = 12;
   private static final int CHECKSUM_BYTES = 4;
 
+  private static final int USUAL_FRAME_BYTES = 1 << 10;
+
+  /** A frame is held whole, as the SDK holds it too, since its payload may be in base64. */
+  private static final int MAX_FRAME_BYTES = 8 << 20;
+
   private static final int PREFIXED = -1;
 
   /** The size of a header's value by its type. Bytes and strings are prefixed with theirs. */
@@ -34,8 +39,9 @@ final class AwsFramer implements Framer {
   private static final byte[] CHUNK = "chunk".getBytes(UTF_8);
 
   private final Events events;
-  private final EventBuffer frame = new EventBuffer();
   private final CRC32 checksum = new CRC32();
+  private byte[] frame = new byte[USUAL_FRAME_BYTES];
+  private int size;
   private int needed = PRELUDE_BYTES;
   private int valueStart;
   private int valueEnd;
@@ -47,16 +53,19 @@ final class AwsFramer implements Framer {
   @Override
   public void feed(byte[] bytes, int from, int to) throws IOException {
     while (from < to) {
-      int end = from + Math.min(to - from, needed - frame.size);
-      frame.append(bytes, from, end);
+      int end = from + Math.min(to - from, needed - size);
+      System.arraycopy(bytes, from, frame, size, end - from);
+      size += end - from;
       from = end;
-      if (frame.size == needed) {
+      if (size == needed) {
         verifyChecksum();
         if (needed == PRELUDE_BYTES) {
           needed = frameLength();
+          frame = needed > frame.length ? Arrays.copyOf(frame, needed) : frame;
         } else {
           readFrame();
-          frame.clear();
+          frame = size > USUAL_FRAME_BYTES ? new byte[USUAL_FRAME_BYTES] : frame;
+          size = 0;
           needed = PRELUDE_BYTES;
         }
       }
@@ -64,15 +73,15 @@ final class AwsFramer implements Framer {
   }
 
   private void verifyChecksum() throws IOException {
-    int end = frame.size - CHECKSUM_BYTES;
+    int end = size - CHECKSUM_BYTES;
     checksum.reset();
-    checksum.update(frame.bytes, 0, end);
+    checksum.update(frame, 0, end);
     require((int) checksum.getValue() == unsigned(end, CHECKSUM_BYTES));
   }
 
   private int frameLength() throws IOException {
     int length = unsigned(0, Integer.BYTES);
-    require(length > PRELUDE_BYTES && length <= EventBuffer.MAX_BYTES);
+    require(length > PRELUDE_BYTES && length <= MAX_FRAME_BYTES);
     require(headersLength() >= 0 && headersLength() <= length - PRELUDE_BYTES - CHECKSUM_BYTES);
     return length;
   }
@@ -83,7 +92,7 @@ final class AwsFramer implements Framer {
 
   private void readFrame() throws IOException {
     int payload = PRELUDE_BYTES + headersLength();
-    int end = frame.size - CHECKSUM_BYTES;
+    int end = size - CHECKSUM_BYTES;
     if (hasHeader(EVENT_TYPE, CHUNK)) {
       unwrapChunk(payload, end);
     } else if (hasHeader(MESSAGE_TYPE, EXCEPTION)) {
@@ -91,45 +100,41 @@ final class AwsFramer implements Framer {
     } else if (hasHeader(MESSAGE_TYPE, ERROR)) {
       events.failure(header(ERROR_CODE));
     } else {
-      EventBuffer.emit(frame.bytes, payload, end, events);
+      Payloads.emit(frame, payload, end, events);
     }
   }
 
   /** InvokeModel carries the model's own event inside another, in base64. */
   private void unwrapChunk(int from, int to) throws IOException {
-    String encoded = JsonTree.parse(frame.bytes, from, to).get("bytes").text();
+    String encoded = JsonTree.parse(frame, from, to).get("bytes").text();
     try {
       byte[] event = Base64.getDecoder().decode(Objects.requireNonNullElse(encoded, ""));
-      EventBuffer.emit(event, 0, event.length, events);
+      Payloads.emit(event, 0, event.length, events);
     } catch (IllegalArgumentException e) {
       throw new IOException("a chunk is not base64", e);
     }
   }
 
   private boolean hasHeader(byte[] name, byte[] value) throws IOException {
-    return findHeader(name)
-        && Arrays.equals(frame.bytes, valueStart, valueEnd, value, 0, value.length);
+    return findHeader(name) && Arrays.equals(frame, valueStart, valueEnd, value, 0, value.length);
   }
 
   private @Nullable String header(byte[] name) throws IOException {
-    return findHeader(name)
-        ? new String(frame.bytes, valueStart, valueEnd - valueStart, UTF_8)
-        : null;
+    return findHeader(name) ? new String(frame, valueStart, valueEnd - valueStart, UTF_8) : null;
   }
 
   /** Sets {@link #valueStart} and {@link #valueEnd} to the header's value, if it is there. */
   private boolean findHeader(byte[] name) throws IOException {
-    byte[] bytes = frame.bytes;
     int end = PRELUDE_BYTES + headersLength();
     for (int next = PRELUDE_BYTES; next < end; ) {
       int nameStart = next + 1;
       int nameEnd = nameStart + unsigned(next, 1);
       require(nameEnd < end && unsigned(nameEnd, 1) < VALUE_BYTES.length);
-      int size = VALUE_BYTES[unsigned(nameEnd, 1)];
-      valueStart = nameEnd + 1 + (size == PREFIXED ? Short.BYTES : 0);
-      next = valueStart + (size == PREFIXED ? unsigned(nameEnd + 1, Short.BYTES) : size);
+      int length = VALUE_BYTES[unsigned(nameEnd, 1)];
+      valueStart = nameEnd + 1 + (length == PREFIXED ? Short.BYTES : 0);
+      next = valueStart + (length == PREFIXED ? unsigned(nameEnd + 1, Short.BYTES) : length);
       require(next <= end);
-      if (Arrays.equals(bytes, nameStart, nameEnd, name, 0, name.length)) {
+      if (Arrays.equals(frame, nameStart, nameEnd, name, 0, name.length)) {
         valueEnd = next;
         return true;
       }
@@ -137,10 +142,10 @@ final class AwsFramer implements Framer {
     return false;
   }
 
-  private int unsigned(int start, int size) {
+  private int unsigned(int start, int length) {
     int value = 0;
-    for (int i = start; i < start + size; i++) {
-      value = (value << Byte.SIZE) | Byte.toUnsignedInt(frame.bytes[i]);
+    for (int i = start; i < start + length; i++) {
+      value = (value << Byte.SIZE) | Byte.toUnsignedInt(frame[i]);
     }
     return value;
   }

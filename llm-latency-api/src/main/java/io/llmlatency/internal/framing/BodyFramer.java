@@ -16,7 +16,7 @@ public final class BodyFramer implements Framer {
   @Override
   public void feed(byte[] bytes, int from, int to) throws IOException {
     if (chosen == null) {
-      while (from < to && (EventBuffer.isSpace(bytes[from]) || isOfByteOrderMark(bytes[from]))) {
+      while (from < to && (Payloads.isSpace(bytes[from]) || isOfByteOrderMark(bytes[from]))) {
         from++;
       }
       if (from == to) {

@@ -1,11 +1,13 @@
 package io.llmlatency.internal.framing;
 
+import io.llmlatency.internal.json.ByteScanner;
+import io.llmlatency.internal.json.JsonBuffer;
 import java.io.IOException;
 
 /** JSON objects one after another: a whole answer, JSON Lines, or the elements of one array. */
 final class JsonFramer implements Framer {
   private final Events events;
-  private final EventBuffer buffer = new EventBuffer();
+  private final JsonBuffer buffer = Payloads.newBuffer();
   private int depth;
   private boolean inString;
   private boolean escaped;
@@ -19,6 +21,9 @@ final class JsonFramer implements Framer {
   public void feed(byte[] bytes, int from, int to) throws IOException {
     int eventStart = from;
     for (int i = from; i < to; i++) {
+      if (inString && !escaped) {
+        i = Math.min(to - 1, ByteScanner.toStringDelimiter(bytes, i, to));
+      }
       byte b = bytes[i];
       if (depth > 0 && breaksOff(b)) {
         endEvent(bytes, eventStart, i);
@@ -31,7 +36,7 @@ final class JsonFramer implements Framer {
         escaped = !escaped && b == '\\';
       } else if (b == '}' && depth == 1) {
         endEvent(bytes, eventStart, i + 1);
-      } else if (!EventBuffer.isSpace(b)) {
+      } else if (!Payloads.isSpace(b)) {
         inString = b == '"';
         valueMayStart = b == ':' || b == '[' || b == ',';
         depth += b == '{' ? 1 : b == '}' ? -1 : 0;
@@ -52,8 +57,12 @@ final class JsonFramer implements Framer {
     inString = false;
     escaped = false;
     valueMayStart = false;
-    buffer.append(bytes, from, to);
-    buffer.flushTo(events);
+    if (buffer.size() == 0) {
+      Payloads.emit(bytes, from, to, events);
+    } else {
+      buffer.append(bytes, from, to);
+      Payloads.flush(buffer, events);
+    }
   }
 
   private void betweenEvents(byte b) throws IOException {
@@ -61,7 +70,7 @@ final class JsonFramer implements Framer {
       depth = 1;
     } else if (b == ']') {
       events.terminator();
-    } else if (b != '[' && b != ',' && !EventBuffer.isSpace(b)) {
+    } else if (b != '[' && b != ',' && !Payloads.isSpace(b)) {
       throw new IOException("not a sequence of JSON objects");
     }
   }

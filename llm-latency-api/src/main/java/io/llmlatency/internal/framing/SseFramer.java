@@ -3,6 +3,7 @@ package io.llmlatency.internal.framing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.llmlatency.internal.json.ByteScanner;
+import io.llmlatency.internal.json.JsonBuffer;
 import java.io.IOException;
 
 /**
@@ -18,8 +19,8 @@ final class SseFramer implements Framer {
   private static final byte[] SPACED_ERROR_EVENT = "event: error".getBytes(UTF_8);
 
   private final Events events;
-  private final EventBuffer partialLine = new EventBuffer();
-  private final EventBuffer data = new EventBuffer();
+  private final JsonBuffer partialLine = Payloads.newBuffer();
+  private final JsonBuffer data = Payloads.newBuffer();
   private boolean afterCarriageReturn;
   private boolean inBareJson;
   private boolean failed;
@@ -38,11 +39,11 @@ final class SseFramer implements Framer {
       afterCarriageReturn = end < to && bytes[end] == '\r';
       if (end == to) {
         partialLine.append(bytes, from, to);
-      } else if (partialLine.size > 0) {
+      } else if (partialLine.size() > 0) {
         partialLine.append(bytes, from, end);
         completePartialLine();
       } else if (isLoneDataLine(bytes, from, end, to)) {
-        EventBuffer.emit(bytes, from + DATA.length, end++, events);
+        Payloads.emit(bytes, from + DATA.length, end++, events);
       } else {
         readLine(bytes, from, end);
       }
@@ -60,11 +61,11 @@ final class SseFramer implements Framer {
   /** The usual event, which is read where it lies. */
   private boolean isLoneDataLine(byte[] bytes, int from, int end, int to) {
     boolean endsEvent = !afterCarriageReturn && end + 1 < to && bytes[end + 1] == '\n';
-    return endsEvent && data.size == 0 && !failed && begins(bytes, from, end, DATA);
+    return endsEvent && data.size() == 0 && !failed && begins(bytes, from, end, DATA);
   }
 
   private void completePartialLine() throws IOException {
-    readLine(partialLine.bytes, 0, partialLine.size);
+    readLine(partialLine.bytes(), 0, partialLine.size());
     partialLine.clear();
   }
 
@@ -87,7 +88,7 @@ final class SseFramer implements Framer {
 
   private void endEvent() {
     inBareJson = false;
-    data.flushTo(events);
+    Payloads.flush(data, events);
     if (failed) {
       events.failure(null);
     }

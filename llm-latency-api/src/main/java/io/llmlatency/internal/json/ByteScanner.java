@@ -28,6 +28,19 @@ public final class ByteScanner {
     return i;
   }
 
+  /** Skips towards the first quote, backslash or line feed. */
+  public static int toStringDelimiter(byte[] bytes, int from, int to) {
+    int i = from;
+    for (; i <= to - Long.BYTES; i += Long.BYTES) {
+      long word = (long) WORDS.get(bytes, i);
+      long found = equal('"', word) | equal('\\', word) | equal('\n', word);
+      if (found != 0) {
+        return i + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+      }
+    }
+    return i;
+  }
+
   /** Skips ASCII that stands for itself in a string. The result may lie beyond {@code to}. */
   static int pastPlainText(byte[] bytes, int from, int to) {
     int i = from;

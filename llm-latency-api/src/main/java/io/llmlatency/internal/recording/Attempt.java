@@ -28,10 +28,12 @@ final class Attempt {
    */
   private static final Duration LONGEST_RECONNECT = Duration.ofMillis(250);
 
+  private static final Duration NOTICEABLE_DISPATCH = Duration.ofMillis(10);
   private static final Duration USUAL_DISPATCH = Duration.ofMillis(50);
 
   private final LiveCall call;
   private final Consumer<Evidence> onEnd;
+  private final Runnable onDiscard;
   private final Arrivals arrivals = new Arrivals();
   private final FirstOutput firstOutput = new FirstOutput();
   private final Timeline.Builder timeline = Timeline.builder();
@@ -45,13 +47,16 @@ final class Attempt {
   private @Nullable Duration sent;
   private @Nullable Ending pendingEnding;
   private @Nullable Duration inDispatcherSince;
+  private int requestsInDispatcher;
+  private boolean awaitsRequest;
   private boolean refused;
   private boolean ended;
 
-  Attempt(LiveCall call, CallRequest request, Consumer<Evidence> onEnd) {
+  Attempt(LiveCall call, CallRequest request, Consumer<Evidence> onEnd, Runnable onDiscard) {
     this.call = call;
     this.request = request;
     this.onEnd = onEnd;
+    this.onDiscard = onDiscard;
   }
 
   LiveCall call() {
@@ -109,8 +114,9 @@ final class Attempt {
     timings = timings.equals(ServerTimings.NONE) ? later : timings.updatedBy(later);
   }
 
-  synchronized void httpStarted() {
+  synchronized void httpStarted(Duration dispatcherWait) {
     timeline.attemptStart(call.elapsed());
+    flagIfNoticeable(dispatcherWait);
   }
 
   /** Notes that the client connects or writes. If it has sent the request, it is trying again. */
@@ -196,7 +202,33 @@ final class Attempt {
 
   /** Notes that a request under this wrapper has entered or left an HTTP client's dispatcher. */
   synchronized void inDispatcher(boolean inside) {
-    inDispatcherSince = inside ? call.elapsed() : null;
+    requestsInDispatcher += inside ? 1 : -1;
+    if (requestsInDispatcher == 0) {
+      inDispatcherSince = null;
+    } else if (inDispatcherSince == null) {
+      inDispatcherSince = call.elapsed();
+    }
+  }
+
+  /** Notes that a request is yet to start. If the attempt is cut short, nothing was sent. */
+  synchronized void awaitRequest() {
+    awaitsRequest = true;
+  }
+
+  synchronized boolean hasEnded() {
+    return ended;
+  }
+
+  /** Ends without evidence, as this is no LLM call. */
+  void discard() {
+    synchronized (this) {
+      if (ended) {
+        return;
+      }
+      ended = true;
+    }
+    beforeEnd.forEach(Runnable::run);
+    onDiscard.run();
   }
 
   synchronized CallInFlight.Stage stage() {
@@ -256,7 +288,26 @@ final class Attempt {
         : ending;
   }
 
+  private void flagIfNoticeable(Duration dispatcherWait) {
+    if (Durations.atLeast(dispatcherWait, NOTICEABLE_DISPATCH)) {
+      flags.add(Flag.DISPATCHER_WAIT);
+    }
+  }
+
+  /** Gives all the time to the client, if the request is known not to have left it. */
+  private void describeIfUnsent(Ending ending) {
+    boolean pending = awaitsRequest || inDispatcherSince != null;
+    if (pending && ending.outcome() != Outcome.OK && !arrivals.hasOutput()) {
+      Duration end = Durations.ofNanos(arrivals.lastActivity());
+      timeline.attemptStart(end);
+      if (inDispatcherSince != null) {
+        flagIfNoticeable(end.minus(inDispatcherSince));
+      }
+    }
+  }
+
   private Evidence evidence(Ending ending) {
+    describeIfUnsent(ending);
     boolean nothingRead = flags.contains(Flag.UNREADABLE) && !arrivals.hasOutput();
     arrivals.describe(request.streamed() && !nothingRead, timeline, reply);
     timeline.sent(sent).end(Durations.ofNanos(arrivals.lastActivity()));

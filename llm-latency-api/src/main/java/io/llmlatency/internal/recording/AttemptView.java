@@ -71,4 +71,9 @@ final class AttemptView implements CallInFlight {
   public void whenRecorded(Consumer<CallRecord> action) {
     attempt.call().whenRecorded(action);
   }
+
+  @Override
+  public void whenDiscarded(Runnable action) {
+    attempt.call().whenDiscarded(action);
+  }
 }

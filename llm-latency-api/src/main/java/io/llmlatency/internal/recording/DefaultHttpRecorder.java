@@ -1,12 +1,10 @@
 package io.llmlatency.internal.recording;
 
 import io.llmlatency.call.CallRequest;
-import io.llmlatency.call.Flag;
 import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.http.OutgoingRequest;
-import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.Names;
 import io.llmlatency.internal.formats.Providers;
 import io.llmlatency.wire.WireFormat;
@@ -20,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Recognises LLM calls among HTTP requests, and starts or joins a call for each. */
 public final class DefaultHttpRecorder implements HttpRecorder {
-  private static final Duration NOTICEABLE_DISPATCHER_WAIT = Duration.ofMillis(10);
   private static final CallRequest UNWRAPPED = CallRequest.builder(Instant.EPOCH).build();
 
   private final Pipeline pipeline;
@@ -53,9 +50,11 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     try {
       RequestReader reader = readerFor(http);
       if (reader != null) {
+        CallRequest wrapped = requestOf(wrappedCalls.current());
         RequestOrigin.AttemptStart now =
             new RequestOrigin.AttemptStart(1, pipeline.now(), Duration.ZERO);
-        return Optional.ofNullable(read(http, reader, wrappedCalls.current(), now));
+        return Optional.ofNullable(
+            reader.read(peek(http), known(http, wrapped, now), wrapped.model()));
       }
     } catch (Throwable fault) {
       pipeline.faults().report(http, fault);
@@ -64,16 +63,42 @@ public final class DefaultHttpRecorder implements HttpRecorder {
   }
 
   @Override
-  public Optional<HttpExchange> start(OutgoingRequest request, CallOrigin origin) {
-    try {
-      RequestReader reader = readerFor(request);
-      if (reader != null) {
-        return Optional.ofNullable(start(request, reader, (RequestOrigin) origin));
-      }
-    } catch (Throwable fault) {
-      pipeline.faults().report(request, fault);
+  public Optional<HttpExchange> start(OutgoingRequest http, CallOrigin origin) {
+    return Optional.ofNullable(startIfLlmCall(http, (RequestOrigin) origin));
+  }
+
+  @Override
+  public void cancelledBeforeStart(OutgoingRequest http, CallOrigin origin) {
+    origin.dispatched();
+    Exchange exchange =
+        isRecordedByWrapper(http, (RequestOrigin) origin)
+            ? null
+            : startIfLlmCall(http, (RequestOrigin) origin);
+    if (exchange != null) {
+      exchange.cancelUnsent();
     }
-    return Optional.empty();
+  }
+
+  /** A wrapper that has ended without its request has recorded the call. Its handle is gone. */
+  private boolean isRecordedByWrapper(OutgoingRequest http, RequestOrigin origin) {
+    String handle = http.header(Names.CALL_HEADER);
+    if (handle != null && !handle.isEmpty()) {
+      return wrappedCalls.byHandle(handle) == null;
+    }
+    WrappedCall wrapper = origin.wrappedCall();
+    return wrapper != null && wrapper.own().hasEnded();
+  }
+
+  private @Nullable Exchange startIfLlmCall(OutgoingRequest http, RequestOrigin origin) {
+    try {
+      RequestReader reader = readerFor(http);
+      return reader == null ? null : start(http, reader, origin);
+    } catch (Throwable fault) {
+      pipeline.faults().report(http, fault);
+      return null;
+    } finally {
+      origin.leaveDispatcher();
+    }
   }
 
   private @Nullable RequestReader readerFor(OutgoingRequest http) {
@@ -93,24 +118,25 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     WrappedCall named = wrappedCalls.byHandle(http.header(Names.CALL_HEADER));
     WrappedCall wrappedCall = named != null ? named : origin.wrappedCall();
     RequestOrigin.AttemptStart start = origin.nextAttempt();
-    CallRequest request = read(http, reader, wrappedCall, start);
+    CallRequest wrapped = requestOf(wrappedCall);
+    RequestBodyCopy body = peek(http);
+    CallRequest request = reader.read(body, known(http, wrapped, start), wrapped.model());
     if (request == null) {
       return null;
     }
 
     Attempt attempt;
     if (wrappedCall != null) {
-      attempt = wrappedCall.join(start.time(), request);
+      attempt = wrappedCall.join(start.time(), request, /* byHandle= */ named != null);
     } else {
       LiveCall call = pipeline.start(origin.listeners(), start.time(), request);
-      attempt = new Attempt(call, request, call::end);
+      attempt = new Attempt(call, request, call::end, call::discard);
     }
-    attempt.httpStarted();
-    if (Durations.atLeast(start.dispatcherWait(), NOTICEABLE_DISPATCHER_WAIT)) {
-      attempt.flag(Flag.DISPATCHER_WAIT);
-    }
+    attempt.httpStarted(start.dispatcherWait());
     Map<String, String> headers = attempt.call().requestHeaders(name -> http.header(name) != null);
-    Exchange exchange = new Exchange(attempt, reader, headers, pipeline.faults());
+    Exchange exchange =
+        new Exchange(
+            attempt, reader, body == null && !isCompressed(http), headers, pipeline.faults());
     exchange.trackIn(pipeline.inFlight());
     if (pipeline.isWatched()) {
       pipeline.show(
@@ -119,24 +145,32 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     return exchange;
   }
 
-  /** Returns null if the body shows that this is no LLM call. */
-  private static @Nullable CallRequest read(
-      OutgoingRequest http,
-      RequestReader reader,
-      @Nullable WrappedCall wrappedCall,
-      RequestOrigin.AttemptStart start)
-      throws IOException {
-    CallRequest wrapped = wrappedCall != null ? wrappedCall.request() : UNWRAPPED;
+  private static CallRequest requestOf(@Nullable WrappedCall wrapper) {
+    return wrapper != null ? wrapper.request() : UNWRAPPED;
+  }
+
+  /** Returns the body, if it can be read before it is sent. */
+  private static @Nullable RequestBodyCopy peek(OutgoingRequest http) throws IOException {
+    RequestBodyCopy body = new RequestBodyCopy();
+    return !isCompressed(http) && http.peekBody(body) ? body : null;
+  }
+
+  private static boolean isCompressed(OutgoingRequest http) {
+    String encoding = http.header("Content-Encoding");
+    return encoding != null && !encoding.equalsIgnoreCase("identity");
+  }
+
+  /** Returns what is known of a request without its body. */
+  private static CallRequest.Builder known(
+      OutgoingRequest http, CallRequest wrapped, RequestOrigin.AttemptStart start) {
     String host = http.host().contains(":") ? "[" + http.host() + "]" : http.host();
-    CallRequest.Builder known =
-        wrapped.toBuilder()
-            .startedAt(start.time().wall())
-            .endpoint(host + ":" + http.port())
-            .scenario(scenario(http, wrapped))
-            .timeouts(TimeoutHeaders.complete(http))
-            .tracedByClient(http.tracedByClient())
-            .attempt(Math.max(start.number(), AttemptHeaders.number(http)));
-    return reader.read(http.peekBody(), known, wrapped.model());
+    return wrapped.toBuilder()
+        .startedAt(start.time().wall())
+        .endpoint(host + ":" + http.port())
+        .scenario(scenario(http, wrapped))
+        .timeouts(TimeoutHeaders.complete(http))
+        .tracedByClient(http.tracedByClient())
+        .attempt(Math.max(start.number(), AttemptHeaders.number(http)));
   }
 
   private static String scenario(OutgoingRequest http, CallRequest wrapped) {

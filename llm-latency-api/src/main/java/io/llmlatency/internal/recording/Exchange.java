@@ -1,13 +1,16 @@
 package io.llmlatency.internal.recording;
 
+import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.CallScope;
 import io.llmlatency.call.Flag;
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.Faults;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -20,26 +23,36 @@ final class Exchange implements HttpExchange {
   private final Attempt attempt;
   private final LiveCall call;
   private final RequestReader requestReader;
+  private final boolean readsBodyLate;
   private final Map<String, String> requestHeaders;
   private final Faults faults;
   private volatile Duration stepStart = Duration.ZERO;
+  private volatile @Nullable RequestBodyCopy requestBody;
   private @Nullable ResponseReader response;
   private InFlight.@Nullable Entry inFlight;
 
   Exchange(
       Attempt attempt,
       RequestReader requestReader,
+      boolean readsBodyLate,
       Map<String, String> requestHeaders,
       Faults faults) {
     this.attempt = attempt;
     this.call = attempt.call();
     this.requestReader = requestReader;
+    this.readsBodyLate = readsBodyLate;
     this.requestHeaders = requestHeaders;
     this.faults = faults;
   }
 
   void trackIn(InFlight attempts) {
     inFlight = attempts.add(attempt, this);
+  }
+
+  void cancelUnsent() {
+    attempt.awaitRequest();
+    attempt.endNow(Ending.CANCELLED);
+    Reference.reachabilityFence(this);
   }
 
   @Override
@@ -80,16 +93,17 @@ final class Exchange implements HttpExchange {
   }
 
   @Override
-  public void requestSent(long bytes, byte @Nullable [] body) {
+  public Optional<BodySink> requestBodySink() {
+    RequestBodyCopy copy = readsBodyLate ? new RequestBodyCopy() : null;
+    requestBody = copy;
+    return Optional.ofNullable(copy);
+  }
+
+  @Override
+  public void requestSent(long bytes) {
     attempt.requestSent();
-    try {
-      if (body != null) {
-        requestReader.readLate(body, attempt);
-      }
-      attempt.requestSize(bytes < 0 ? null : bytes);
-    } catch (Throwable fault) {
-      faults.report(requestReader.format(), fault);
-    }
+    readRequestBody();
+    attempt.requestSize(bytes < 0 ? null : bytes);
   }
 
   @Override
@@ -99,9 +113,10 @@ final class Exchange implements HttpExchange {
 
   @Override
   public void responseStarted(int status, Function<String, @Nullable String> headers) {
+    readIfOtherContent();
     attempt.headersArrived(status);
     try {
-      if (status < 300) {
+      if (status < 300 && !attempt.hasEnded()) {
         response = new ResponseReader(requestReader.format(), headers, attempt, faults);
       }
     } catch (Throwable fault) {
@@ -137,6 +152,7 @@ final class Exchange implements HttpExchange {
 
   @Override
   public void failed(Throwable failure) {
+    readIfOtherContent();
     if (Ending.isFailureToConnect(failure)) {
       attempt.neverSent();
     }
@@ -146,6 +162,7 @@ final class Exchange implements HttpExchange {
 
   @Override
   public void closed() {
+    readIfOtherContent();
     // OpenAI's and Anthropic's SDKs close a dropped stream from a Cleaner, long after its last use.
     if (CleanerThreads.isCurrent()) {
       attempt.endAtLastActivity(Ending.ABANDONED);
@@ -159,6 +176,33 @@ final class Exchange implements HttpExchange {
   public void abandonWith(Object owner) {
     if (inFlight != null) {
       inFlight.alsoOwnedBy(owner);
+    }
+  }
+
+  /** An upload that is cut short may already have shown that it is no LLM call. */
+  private void readIfOtherContent() {
+    RequestBodyCopy copy = requestBody;
+    if (copy != null && copy.isOtherContent()) {
+      readRequestBody();
+    }
+  }
+
+  private void readRequestBody() {
+    RequestBodyCopy copy = requestBody;
+    if (copy == null) {
+      return;
+    }
+    requestBody = null;
+    try {
+      CallRequest known = attempt.request();
+      CallRequest described = requestReader.read(copy, known.toBuilder(), known.model());
+      if (described == null) {
+        attempt.discard();
+      } else {
+        attempt.replaceRequest(described);
+      }
+    } catch (Throwable fault) {
+      faults.report(requestReader.format(), fault);
     }
   }
 }

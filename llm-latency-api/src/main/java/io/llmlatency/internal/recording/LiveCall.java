@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A call that listeners have heard start. It shields the caller from what their observers throw.
@@ -26,6 +27,7 @@ final class LiveCall {
   private final Timestamp start;
   private final List<Observer> observers;
   private final CompletableFuture<CallRecord> recorded = new CompletableFuture<>();
+  private final CompletableFuture<@Nullable Void> discarded = new CompletableFuture<>();
 
   /** An observer and its listener, which a fault is blamed on. */
   record Observer(CallListener listener, CallObserver observer) {}
@@ -34,6 +36,10 @@ final class LiveCall {
     this.pipeline = pipeline;
     this.start = start;
     this.observers = observers;
+  }
+
+  Timestamp start() {
+    return start;
   }
 
   Instant startedAt() {
@@ -116,6 +122,17 @@ final class LiveCall {
     CallRecord record = pipeline.attribute(evidence);
     recorded.complete(record);
     forEachObserver(observer -> observer.onEnd(record));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // What the action throws goes to the faults.
+  void whenDiscarded(Runnable action) {
+    discarded.thenRun(() -> pipeline.faults().forEach(List.of(action), Runnable::run));
+  }
+
+  /** Ends the call without a record, in place of {@link #end}. */
+  void discard() {
+    discarded.complete(null);
+    forEachObserver(CallObserver::onDiscard);
   }
 
   private void forEachObserver(Consumer<CallObserver> action) {

@@ -3,6 +3,7 @@ package io.llmlatency.internal.recording;
 import io.llmlatency.call.Opener;
 import io.llmlatency.call.TokenReader;
 import java.util.Spliterator;
+import java.util.Spliterators;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -10,38 +11,53 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes a stream's elements through, and times them. It is not built on the stream's iterator,
- * which would read all of a {@code flatMap} before it gave up the first element.
+ * Passes a stream's elements through, and times them.
+ *
+ * <p>Pulling from a stream reads all of a {@code flatMap} before it gives up the first element. So
+ * the source pushes its elements where it can. Under an operation that may stop early, such as
+ * {@code limit}, each element is followed by a marker, which the stream lets through only if it
+ * wants more.
  */
 public final class MeasuredSpliterator<T extends @Nullable Object> implements Spliterator<T> {
+  private static final Object MARKER = new Object();
+
   private final Recorder recorder;
-  private final Spliterator<? extends T> source;
+  private final Stream<? extends T> source;
   private final TokenReader<? super T> reader;
+  private @Nullable Spliterator<? extends T> elements;
   private boolean inConsumer;
+  private boolean markerPassed;
 
   private MeasuredSpliterator(
-      Recorder recorder, Spliterator<? extends T> source, TokenReader<? super T> reader) {
+      Recorder recorder, Stream<? extends T> source, TokenReader<? super T> reader) {
     this.recorder = recorder;
     this.source = source;
     this.reader = reader;
   }
 
   /** Opens the source, and returns a stream of its elements. */
+  @SuppressWarnings("unchecked") // The filter takes out all that is no T.
   public static <T extends @Nullable Object, E extends Exception> Stream<T> stream(
       Recorder recorder,
       Opener<? extends Stream<? extends T>, E> opener,
       TokenReader<? super T> reader)
       throws E {
     Stream<? extends T> source = recorder.open(opener);
-    Spliterator<T> measured = new MeasuredSpliterator<>(recorder, source.spliterator(), reader);
-    return StreamSupport.stream(measured, /* parallel= */ false)
-        .onClose(recorder::close)
-        .onClose(source::close);
+    MeasuredSpliterator<T> measured = new MeasuredSpliterator<>(recorder, source, reader);
+    return (Stream<T>)
+        StreamSupport.stream(measured, /* parallel= */ false)
+            .flatMap(element -> Stream.of(element, MARKER))
+            .filter(measured::isElement)
+            .onClose(recorder::close)
+            .onClose(source::close);
   }
 
   @Override
   public boolean tryAdvance(Consumer<? super T> action) {
-    return pull(action, source::tryAdvance);
+    if (elements == null && ShortCircuitDetector.isCaller()) {
+      return pull(action, this::pushWhileWanted);
+    }
+    return pull(action, measured -> elements().tryAdvance(measured));
   }
 
   @Override
@@ -49,9 +65,35 @@ public final class MeasuredSpliterator<T extends @Nullable Object> implements Sp
     pull(
         action,
         measured -> {
-          source.forEachRemaining(measured);
+          elements().forEachRemaining(measured);
           return false;
         });
+  }
+
+  /** Returns whether the consumer stopped before the source ran out. */
+  private boolean pushWhileWanted(Consumer<T> measured) {
+    elements = Spliterators.emptySpliterator();
+    return source
+        .sequential()
+        .anyMatch(
+            element -> {
+              markerPassed = false;
+              measured.accept(element);
+              return !markerPassed;
+            });
+  }
+
+  private boolean isElement(@Nullable Object item) {
+    boolean marker = item == MARKER;
+    markerPassed = marker;
+    return !marker;
+  }
+
+  private Spliterator<? extends T> elements() {
+    if (elements == null) {
+      elements = source.spliterator();
+    }
+    return elements;
   }
 
   /** Runs {@code advance}, which says whether more may follow. */

@@ -13,6 +13,7 @@ final class RequestOrigin implements CallOrigin {
   private final List<CallListener> listeners;
   private final Timestamp createdAt;
   private Duration dispatcherWait = Duration.ZERO;
+  private boolean inDispatcher = true;
   private int attempts;
 
   /** One attempt of the request. Only the first begins when the request was made. */
@@ -23,19 +24,22 @@ final class RequestOrigin implements CallOrigin {
     this.wrappedCall = wrappedCall;
     this.createdAt = pipeline.now();
     this.listeners = pipeline.listenersBoundToCaller();
-    noteDispatcher(/* inside= */ true);
+    if (wrappedCall != null) {
+      wrappedCall.own().inDispatcher(true);
+    }
   }
 
   @Override
   public synchronized void dispatched() {
     dispatcherWait = Duration.ofNanos(pipeline.nanoTime() - createdAt.nanos());
-    noteDispatcher(/* inside= */ false);
+    leaveDispatcher();
   }
 
-  private void noteDispatcher(boolean inside) {
-    if (wrappedCall != null && pipeline.isWatched()) {
-      wrappedCall.own().inDispatcher(inside);
+  synchronized void leaveDispatcher() {
+    if (inDispatcher && wrappedCall != null) {
+      wrappedCall.own().inDispatcher(false);
     }
+    inDispatcher = false;
   }
 
   synchronized AttemptStart nextAttempt() {

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * success ends the call, and a failure waits to see whether a retry follows. Attempts after a
  * success, or beside a running one, start calls of their own.
  *
+ * <p>A request for another model joins too, since the name may be an alias. If the wrapper turns
+ * out to have made a call of its own as well, {@link UnseenCallDetector} has that recorded.
+ *
  * <p>A cancelled attempt waits too, since a timeout above the client works by cancelling.
  *
  * <p>A wrapper that starts under another one of the same model takes that one's call over.
@@ -32,6 +35,7 @@ final class WrappedCall {
   private final @Nullable AttemptView view;
   private final Set<Attempt> running = new HashSet<>(2);
 
+  private final UnseenCallDetector unseenCall;
   private InFlight.@Nullable Entry inFlight;
   private @Nullable Waiting waiting;
   private @Nullable Cancelled cancelled;
@@ -49,6 +53,7 @@ final class WrappedCall {
       CallRequest described,
       @Nullable WrappedCall outer) {
     if (outer != null && outer.request.model().equals(described.model())) {
+      outer.unseenCall.ruleOut();
       Waiting unstarted = outer.takeUnstarted();
       if (unstarted != null) {
         return new WrappedCall(
@@ -64,7 +69,8 @@ final class WrappedCall {
       Pipeline pipeline, List<CallListener> listeners, CallRequest started, LiveCall call) {
     this.pipeline = pipeline;
     this.listeners = listeners;
-    this.own = new Attempt(call, started, this::wrapperEnded);
+    this.own = new Attempt(call, started, this::wrapperEnded, call::discard);
+    this.unseenCall = new UnseenCallDetector(started.model().orElse(""));
     this.waiting = new Waiting(call, null);
     own.expectReplyFromStart();
     this.view = pipeline.isWatched() ? AttemptView.ofWrapper(own) : null;
@@ -88,10 +94,17 @@ final class WrappedCall {
     return own;
   }
 
-  /** Returns the attempt for an HTTP request that was made under this wrapper. */
-  Attempt join(Timestamp start, CallRequest described) {
+  /**
+   * Returns the attempt for an HTTP request that was made under this wrapper.
+   *
+   * @param byHandle whether the request named this wrapper, which shows that it is the wrapped call
+   */
+  Attempt join(Timestamp start, CallRequest described, boolean byHandle) {
+    if (byHandle) {
+      unseenCall.ruleOut();
+    }
     endCancelled(null);
-    Waiting taken = takeWaiting();
+    Waiting taken = takeWaitingFor(described);
     CallRequest.Builder joined = described.toBuilder();
     LiveCall call;
     if (taken == null) {
@@ -104,7 +117,12 @@ final class WrappedCall {
     if (failure != null) {
       joined.attempt(failure.request().attempt() + 1);
     }
-    Attempt attempt = new Attempt(call, joined.build(), evidence -> attemptEnded(call, evidence));
+    Attempt attempt =
+        new Attempt(
+            call,
+            joined.build(),
+            evidence -> attemptEnded(call, evidence),
+            () -> attemptDiscarded(call, taken));
     if (failure != null) {
       attempt.flag(Flag.BACK_OFF);
     }
@@ -136,6 +154,21 @@ final class WrappedCall {
     return waiting == null || waiting.failure() != null ? null : takeWaiting();
   }
 
+  /** A request for another model is no retry, so the failure before it is a call of its own. */
+  private @Nullable Waiting takeWaitingFor(CallRequest next) {
+    Waiting taken = takeWaiting();
+    Evidence failure = taken == null ? null : taken.failure();
+    boolean bodyWasRead = next.bytes().isPresent();
+    if (taken == null
+        || failure == null
+        || !bodyWasRead
+        || failure.request().model().equals(next.model())) {
+      return taken;
+    }
+    taken.call().end(failure);
+    return null;
+  }
+
   private synchronized @Nullable Waiting takeWaiting() {
     Waiting taken = waiting;
     // A wrapper that has seen tokens gets them from elsewhere: this request is another call.
@@ -149,7 +182,27 @@ final class WrappedCall {
     return taken;
   }
 
+  /** A request that was no LLM call gives back the call that it took. */
+  private void attemptDiscarded(LiveCall call, @Nullable Waiting taken) {
+    synchronized (this) {
+      running.removeIf(attempt -> attempt.call() == call);
+      if (taken != null && !ended && waiting == null) {
+        waiting = taken;
+        if (view != null && taken.failure() == null) {
+          view.follow(own);
+        }
+        return;
+      }
+    }
+    if (taken != null && taken.failure() != null) {
+      call.end(taken.failure());
+    } else {
+      call.discard();
+    }
+  }
+
   private void attemptEnded(LiveCall call, Evidence evidence) {
+    unseenCall.requestEnded(evidence, own.call().elapsed());
     synchronized (this) {
       running.removeIf(attempt -> attempt.call() == call);
       if (evidence.reply().outcome().isFailure() && !ended && waiting == null) {
@@ -195,8 +248,14 @@ final class WrappedCall {
       unfinished = List.copyOf(running);
     }
     endCancelled(seen.reply());
+    Evidence failure = last == null ? null : last.failure();
+    boolean replacedByRequests = unfinished.isEmpty() && (last == null || failure != null);
+    Evidence unseen = replacedByRequests ? unseenCall.find(seen) : null;
     if (last != null) {
-      last.call().end(evidenceFor(last, seen));
+      last.call().end(unseen != null && failure != null ? failure : evidenceFor(last, seen));
+    }
+    if (unseen != null) {
+      pipeline.start(listeners, own.call().start(), request).end(unseen);
     }
     Outcome outcome = seen.reply().outcome();
     if (outcome != Outcome.OK && outcome != Outcome.ABANDONED) {

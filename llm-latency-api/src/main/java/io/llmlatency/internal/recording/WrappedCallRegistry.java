@@ -38,6 +38,7 @@ public final class WrappedCallRegistry {
   String handleOf(WrappedCall wrappedCall) {
     String handle = handles.computeIfAbsent(wrappedCall, unused -> UUID.randomUUID().toString());
     if (byHandle.putIfAbsent(handle, wrappedCall) == null) {
+      wrappedCall.own().awaitRequest();
       wrappedCall
           .own()
           .beforeEnd(

@@ -1,0 +1,68 @@
+package io.llmlatency.internal.recording;
+
+import io.llmlatency.http.BodySink;
+import io.llmlatency.internal.json.JsonBuffer;
+import io.llmlatency.internal.json.JsonReader;
+import io.llmlatency.internal.json.JsonTree;
+import io.llmlatency.wire.Json;
+import java.io.IOException;
+
+/** Keeps enough of a request's body to find its model and settings, whatever its size. */
+final class RequestBodyCopy extends BodySink {
+  private static final int MAX_UNSHORTENED_BYTES = 32 << 10;
+
+  private enum Content {
+    BLANK,
+    JSON_OBJECT,
+    OTHER,
+    UNREADABLE
+  }
+
+  private final JsonBuffer json = new JsonBuffer(MAX_UNSHORTENED_BYTES);
+  private volatile Content content = Content.BLANK;
+  private long size;
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) {
+    size += length;
+    int from = offset;
+    int to = offset + length;
+    while (content == Content.BLANK && from < to) {
+      if (isSpaceOrByteOrderMark(bytes[from])) {
+        from++;
+      } else {
+        content = bytes[from] == '{' ? Content.JSON_OBJECT : Content.OTHER;
+      }
+    }
+    if (content == Content.JSON_OBJECT) {
+      try {
+        json.append(bytes, from, to);
+      } catch (IOException tooLarge) {
+        content = Content.UNREADABLE;
+      }
+    }
+  }
+
+  /** The size of the whole body. */
+  long size() {
+    return size;
+  }
+
+  /** Whether the first bytes have shown a form, a file or anything else but a JSON object. */
+  boolean isOtherContent() {
+    return content == Content.OTHER;
+  }
+
+  /** Other content has no members, and so no prompt. Malformed JSON is absent: it may have one. */
+  Json parse(JsonReader reader) {
+    return switch (content) {
+      case JSON_OBJECT -> reader.read(json.bytes(), 0, json.size());
+      case BLANK, OTHER -> JsonTree.parse("{}");
+      case UNREADABLE -> JsonTree.absent();
+    };
+  }
+
+  private static boolean isSpaceOrByteOrderMark(byte b) {
+    return " \t\r\n\u00ef\u00bb\u00bf".indexOf(Byte.toUnsignedInt(b)) >= 0;
+  }
+}
