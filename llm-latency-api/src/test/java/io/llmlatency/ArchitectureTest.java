@@ -1,0 +1,74 @@
+package io.llmlatency;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Holds the sources to the dependency rules in {@code docs/architecture.md}. */
+class ArchitectureTest {
+  private static final Path ROOT = Path.of("..");
+  private static final Path LIBRARY = Path.of("src/main/java/io/llmlatency");
+
+  /** The rules, and what presents their results. */
+  private static final List<String> OUTSIDE_THE_CORE =
+      List.of("stats", "objective", "alert", "diagnosis", "timeout", "guard", "report", "metrics");
+
+  @Test
+  void theCoreKnowsNoRule() throws IOException {
+    List<Path> core =
+        sources(LIBRARY).stream()
+            .filter(file -> !isOutsideTheCore(file) && !file.endsWith("RuleSet.java"))
+            .toList();
+
+    assertThat(references(core, String.join("|", OUTSIDE_THE_CORE)))
+        .containsExactly("LlmLatency.java: io.llmlatency.report.Snapshot");
+  }
+
+  @Test
+  void rulesReachCallsOnlyThroughTheListenerContext() throws IOException {
+    List<Path> rules =
+        sources(LIBRARY).stream().filter(ArchitectureTest::isOutsideTheCore).toList();
+
+    assertThat(references(rules, "internal\\.recording")).isEmpty();
+  }
+
+  @Test
+  void noOtherModuleUsesAnInternalPackage() throws IOException {
+    List<Path> others =
+        sources(ROOT).stream()
+            .filter(file -> !file.startsWith(ROOT.resolve("llm-latency-api")))
+            .toList();
+
+    assertThat(references(others, "internal")).isEmpty();
+  }
+
+  private static boolean isOutsideTheCore(Path file) {
+    return OUTSIDE_THE_CORE.stream().map(LIBRARY::resolve).anyMatch(file::startsWith);
+  }
+
+  private static List<Path> sources(Path folder) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files.filter(file -> file.toString().endsWith(".java")).toList();
+    }
+  }
+
+  /** Lists each use of a class in the packages that match, whether imported or written in full. */
+  private static List<String> references(List<Path> files, String packages) throws IOException {
+    assertThat(files).isNotEmpty();
+    Pattern name = Pattern.compile("io\\.llmlatency\\.(" + packages + ")\\.[\\w.]+");
+    List<String> found = new ArrayList<>();
+    for (Path file : files) {
+      name.matcher(Files.readString(file))
+          .results()
+          .forEach(match -> found.add(file.getFileName() + ": " + match.group()));
+    }
+    return found;
+  }
+}
