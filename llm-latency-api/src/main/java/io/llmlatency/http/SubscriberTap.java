@@ -4,32 +4,37 @@ import io.llmlatency.internal.Demand;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.Flow;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Stands between a response body's publisher and its subscriber. */
-abstract class SubscriberTap<T> implements Flow.Subscriber<T> {
+final class SubscriberTap<T> implements Flow.Subscriber<T> {
   private static final int FIRST_CAPACITY = 1 << 10;
   private static final int MAX_CAPACITY = 64 << 10;
 
   private final Flow.Subscriber<? super T> downstream;
   private final HttpExchange exchange;
   private final Demand demand;
+  private final BiConsumer<T, Consumer<ByteBuffer>> forEachBuffer;
+  private final Consumer<ByteBuffer> copy = this::copy;
 
   /** Buffers may be read-only or direct. What arrives together is also reported together. */
   private byte[] gathered = new byte[FIRST_CAPACITY];
 
   private int size;
 
-  SubscriberTap(Flow.Subscriber<? super T> downstream, HttpExchange exchange) {
+  SubscriberTap(
+      Flow.Subscriber<? super T> downstream,
+      HttpExchange exchange,
+      BiConsumer<T, Consumer<ByteBuffer>> forEachBuffer) {
+    this.forEachBuffer = forEachBuffer;
     this.downstream = downstream;
     this.exchange = exchange;
     this.demand = new Demand(exchange::awaitingBody);
   }
 
-  /** Passes each of the element's buffers to {@link #copy}. */
-  abstract void gather(T element);
-
   @Override
-  public final void onSubscribe(Flow.Subscription upstream) {
+  public void onSubscribe(Flow.Subscription upstream) {
     downstream.onSubscribe(
         new Flow.Subscription() {
           @Override
@@ -47,9 +52,9 @@ abstract class SubscriberTap<T> implements Flow.Subscriber<T> {
   }
 
   @Override
-  public final void onNext(T element) {
+  public void onNext(T element) {
     demand.deliveryStarted();
-    gather(element);
+    forEachBuffer.accept(element, copy);
     report();
     try {
       downstream.onNext(element);
@@ -61,19 +66,19 @@ abstract class SubscriberTap<T> implements Flow.Subscriber<T> {
   }
 
   @Override
-  public final void onError(Throwable failure) {
+  public void onError(Throwable failure) {
     exchange.failed(failure);
     downstream.onError(failure);
   }
 
   @Override
-  public final void onComplete() {
+  public void onComplete() {
     exchange.bodyEnded();
     downstream.onComplete();
   }
 
   /** Takes a buffer's bytes without moving its position. */
-  final void copy(ByteBuffer buffer) {
+  private void copy(ByteBuffer buffer) {
     int from = buffer.position();
     while (from < buffer.limit()) {
       if (size == MAX_CAPACITY) {

@@ -2,12 +2,7 @@ package io.llmlatency.okhttp;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.llmlatency.http.ModelRewrite;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -16,17 +11,9 @@ import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 import okio.Buffer;
-import org.jspecify.annotations.Nullable;
 
 /** The usual ways of pointing a request at a fallback. */
 final class Rewrites {
-  /** An inline image or document is one long string. */
-  private static final JsonFactory JACKSON =
-      JsonFactory.builder()
-          .streamReadConstraints(
-              StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
-          .build();
-
   /** A list of what is safe, since a credential may go by any name. */
   private static final Pattern HARMLESS_HEADERS =
       Pattern.compile(
@@ -56,54 +43,13 @@ final class Rewrites {
     RequestBody body = requireNonNull(request.body(), "an LLM call has a body");
     Buffer original = new Buffer();
     body.writeTo(original);
-    Buffer changed = new Buffer();
-    HttpUrl url = withModel(request.url(), model);
-    boolean inBody = replaceModel(original.copy(), model, changed);
-    if (!inBody && url == null) {
-      throw new IOException("fallbackModel finds no model in the request's path or JSON body");
-    }
-    byte[] bytes = (inBody ? changed : original).readByteArray();
+    ModelRewrite rewrite =
+        ModelRewrite.of(request.url().encodedPath(), original.readByteArray(), model);
     return request
         .newBuilder()
-        .url(url == null ? request.url() : url)
+        .url(request.url().newBuilder().encodedPath(rewrite.path()).build())
         .removeHeader("Content-Length")
-        .method(request.method(), RequestBody.create(bytes, body.contentType()))
+        .method(request.method(), RequestBody.create(rewrite.body(), body.contentType()))
         .build();
-  }
-
-  /** Azure's path holds {@code deployments/NAME}, and Google's {@code models/NAME:method}. */
-  private static @Nullable HttpUrl withModel(HttpUrl url, String model) {
-    List<String> segments = url.pathSegments();
-    for (int i = 1; i < segments.size(); i++) {
-      int method = segments.get(i).lastIndexOf(':');
-      if (segments.get(i - 1).equals("deployments")) {
-        return url.newBuilder().setPathSegment(i, model).build();
-      } else if (segments.get(i - 1).equals("models") && method > 0) {
-        return url.newBuilder()
-            .setPathSegment(i, model + segments.get(i).substring(method))
-            .build();
-      }
-    }
-    return null;
-  }
-
-  private static boolean replaceModel(Buffer from, String model, Buffer to) throws IOException {
-    boolean replaced = false;
-    try (JsonParser in = JACKSON.createParser(from.inputStream());
-        JsonGenerator out = JACKSON.createGenerator(to.outputStream())) {
-      while (in.nextToken() != null) {
-        if (in.currentToken() == JsonToken.VALUE_STRING
-            && in.getParsingContext().getNestingDepth() == 1
-            && "model".equals(in.currentName())) {
-          out.writeString(model);
-          replaced = true;
-        } else {
-          out.copyCurrentEventExact(in);
-        }
-      }
-    } catch (JsonProcessingException malformed) {
-      return false; // Its message would quote the prompt.
-    }
-    return replaced;
   }
 }

@@ -16,6 +16,7 @@ class RewritesTest {
       textBlock =
           """
           /v1/chat/completions | {"model":"large"} | /v1/chat/completions | {"model":"a/b"}
+          /v1/messages | { "a": {"model": "x"}, "model" : "l\\u00e4rge" } | /v1/messages | { "a": {"model": "x"}, "model" : "a/b" }
           /openai/deployments/large/chat/completions | {"model":"large"} | /openai/deployments/a%2Fb/chat/completions | {"model":"a/b"}
           /v1beta/models/large:generateContent | { "contents": [] } | /v1beta/models/a%2Fb:generateContent | { "contents": [] }
           """)
