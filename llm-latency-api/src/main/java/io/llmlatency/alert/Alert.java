@@ -1,10 +1,13 @@
 package io.llmlatency.alert;
 
+import static java.util.stream.Collectors.joining;
+
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.Names;
 import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -15,25 +18,38 @@ import java.util.Optional;
  *
  * @param traffic the calls concerned
  * @param phase the phase to blame
- * @param estimated whether the blame rests on a floor. The two times are then of queue and prefill
- *     together, which is what was measured
+ * @param cause what is behind it
+ * @param estimated whether the blame rests on a floor, or on a queue that is only what the server's
+ *     timings leave over
+ * @param measured the phases whose sum the two times are: several, if their split is an estimate
  * @param statistic what the two times are
  * @param baseline the time in the baseline
  * @param current the time when the alert started
+ * @param slowdown for decode, the slow calls' typical slowdown, if it is known
  * @param startedAt the end of the window that showed the rise
  * @param clearedAt the end of the window that showed it to be over
  */
 public record Alert(
     Traffic traffic,
     Phase phase,
+    Cause cause,
     boolean estimated,
+    List<Phase> measured,
     Statistic statistic,
     Duration baseline,
     Duration current,
+    Optional<Duration> slowdown,
     Instant startedAt,
-    Optional<Instant> clearedAt) {
+    Optional<Instant> clearedAt)
+    implements TrendEvent {
+
+  /** Copies the list. */
+  public Alert {
+    measured = List.copyOf(measured);
+  }
 
   /** Whether the alert has not cleared. */
+  @Override
   public boolean isActive() {
     return clearedAt.isEmpty();
   }
@@ -41,20 +57,29 @@ public record Alert(
   /** Describes the alert in a line. */
   @Override
   public String toString() {
-    return "%s%s %s: %s%s rose from %s to %s (%s)"
+    return "%s%s %s: %s%s rose from %s to %s%s (%s)"
         .formatted(
-            Names.of(phase),
+            cause == Cause.QUEUE_OR_NETWORK ? cause.label() : Names.of(phase),
             estimated ? " (estimated)" : "",
             isActive() ? "is slower" : "was slower",
             statistic,
-            estimated ? " of queue and prefill" : "",
+            measured.size() > 1 ? measured.stream().map(Names::of).collect(joining(" and ", " of ", "")) : "",
             Formats.time(baseline),
             Formats.time(current),
+            explanation(),
             traffic);
+  }
+
+  private String explanation() {
+    return switch (cause) {
+      case RETRIES -> ", in retries";
+      case SLOWDOWN -> ", mostly from slowdown under load, by estimate";
+      default -> slowdown.isPresent() ? ", and slowdown does not explain it" : "";
+    };
   }
 
   Alert cleared(Instant time) {
     return new Alert(
-        traffic, phase, estimated, statistic, baseline, current, startedAt, Optional.of(time));
+        traffic, phase, cause, estimated, measured, statistic, baseline, current, slowdown, startedAt, Optional.of(time));
   }
 }

@@ -1,67 +1,92 @@
 package io.llmlatency.alert;
 
+import io.llmlatency.call.Phase;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** What a signal was like in the first windows. Immutable. */
+/** A signal's normal calls, with which later ones are compared at equal sizes. Immutable. */
 final class Baseline {
   /** A few more tokens are no change of workload, however short the answers were. */
   private static final double LEAST_RISE_TOKENS = 10;
 
-  /** No share of an empty queue is a useful margin, so it must gain this share of the TTFT. */
+  /** A failure is 1 and a success 0, so any small amount tells them apart. */
+  private static final double LEAST_RISE_FAILURES = 0.1;
+
+  /** No share of a nearly empty queue is a useful margin, so it must gain this share of TTFT. */
   private static final double LEAST_SHARE_OF_TTFT = 0.1;
 
-  private final Sizing sizing;
-  private final Reference reference;
-  private final double geometricMean;
+  final List<CallSample> calls;
+  final RiseDetector detector;
 
-  Baseline(Signal signal, List<Reading> calls, Settings settings) {
-    this.sizing = new Sizing(signal, calls);
-    this.reference =
-        Reference.of(
-            calls, sizing::scaled, settings.tolerance(), leastRise(signal, calls, settings));
-    this.geometricMean = geometricMean(calls);
+  private final Signal signal;
+  private final SizeCurve curve;
+
+  /**
+   * A signal that is beyond its margin.
+   *
+   * @param from the statistic in the baseline
+   * @param to the statistic in the calls that showed the rise
+   * @param calls how many those were
+   * @param slowCalls the calls that were at or above {@code to}
+   */
+  record Rise(
+      Statistic statistic,
+      double from,
+      double to,
+      Instant since,
+      int calls,
+      List<CallSample> slowCalls) {}
+
+  Baseline(Signal signal, List<CallSample> calls, Settings settings) {
+    this.signal = signal;
+    this.calls = calls;
+    List<CallSample> known = signal.callsWithValue(calls);
+    this.curve =
+        new SizeCurve(
+            known.stream().mapToDouble(signal::size).toArray(),
+            CallSample.values(known, signal::value),
+            signal.growth());
+    this.detector = new RiseDetector(values(known), settings.tolerance(), leastRise(settings));
   }
 
-  Comparison compare(List<Reading> calls) {
-    return Comparison.of(reference, calls, sizing::scaled);
+  /** Returns the signal's values, as they would be at the typical size. */
+  double[] values(List<CallSample> calls) {
+    return CallSample.values(calls, this::value);
   }
 
-  double value(Statistic statistic) {
-    return reference.values().quantile(statistic.quantile());
+  /** Tests the last {@code count} of some calls' values. A rise may have begun in any of them. */
+  Optional<Rise> rise(List<CallSample> calls, double[] values, int count) {
+    return detector
+        .rise(values, count)
+        .map(
+            found -> {
+              List<CallSample> known = signal.callsWithValue(calls);
+              return new Rise(
+                  found.statistic(),
+                  detector.baseline(found.statistic()),
+                  found.value(),
+                  Instant.ofEpochMilli(known.get(found.onset()).startMillis),
+                  count,
+                  known.stream().filter(call -> value(call) >= found.value()).toList());
+            });
   }
 
-  double valueIn(List<Reading> calls, Statistic statistic) {
-    return Sorted.of(calls, sizing::scaled).quantile(statistic.quantile());
+  double value(CallSample call) {
+    return curve.scale(signal.value(call), signal.size(call));
   }
 
-  /** Whether sizes have changed, and leave no more than a part of the margin to be explained. */
-  boolean isDueToWorkload(List<Reading> calls, Statistic statistic, double partOfMargin) {
-    Optional<Double> explained = sizing.explainedFactor(calls, statistic);
-    if (explained.isEmpty()) {
-      return false;
-    }
-    // A median jumps when short and long calls trade places as the majority; a mean does not.
-    double rise =
-        statistic == Statistic.P50
-            ? geometricMean(calls) / geometricMean
-            : valueIn(calls, statistic) / value(statistic);
-    return rise <= explained.get() * (1 + partOfMargin * reference.tolerance());
-  }
-
-  private double geometricMean(List<Reading> calls) {
-    return Math.exp(
-        calls.stream().mapToDouble(call -> Sizing.log(sizing.scaled(call))).average().orElse(0));
-  }
-
-  private static double leastRise(Signal signal, List<Reading> calls, Settings settings) {
+  private double leastRise(Settings settings) {
     double least = settings.leastRiseMillis();
-    if (signal == Signal.REPORTED_QUEUE && Sorted.of(calls, signal::value).quantile(0.5) < least) {
-      Sorted firstTokens =
-          Sorted.of(calls, call -> call.wait + (Float.isNaN(call.network) ? 0 : call.network));
-      double share = LEAST_SHARE_OF_TTFT * firstTokens.quantile(0.5);
-      return share > least ? share : least;
-    }
-    return signal.isLength() ? LEAST_RISE_TOKENS : least;
+    return switch (signal) {
+      case RATE_LIMITED, FAILED -> LEAST_RISE_FAILURES;
+      case PROMPT_LENGTH, ANSWER_LENGTH -> LEAST_RISE_TOKENS;
+      case REPORTED_QUEUE -> {
+        double ttft = CallSample.median(calls, call -> call.millis(Phase.NETWORK) + call.wait);
+        double share = LEAST_SHARE_OF_TTFT * ttft;
+        yield CallSample.median(calls, signal::value) < share ? Math.max(least, share) : least;
+      }
+      default -> least;
+    };
   }
 }

@@ -1,57 +1,73 @@
 package io.llmlatency.alert;
 
+import io.llmlatency.alert.SizeCurve.Growth;
+import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
+import java.util.List;
 
 /** A value whose trend is watched. They are judged in this order, since later ones defer. */
 enum Signal {
-  PROMPT_LENGTH(0, 0),
-  ANSWER_LENGTH(0, 0),
-  CLIENT(0, 0),
-  NETWORK(0, 1),
-  DECODE(1, 1),
-  REPORTED_QUEUE(0, 0),
+  RATE_LIMITED,
+  FAILED,
+  PROMPT_LENGTH,
+  ANSWER_LENGTH,
+  CLIENT,
+  NETWORK,
+  TAIL,
+  DECODE,
+  REPORTED_QUEUE,
+  REPORTED_PREFILL,
+  /** An estimated split moves with its floor, so queue and prefill are judged together. */
+  WAIT,
+  /** All the time at the server, of a call whose generation the client did not see begin. */
+  WHOLE;
+
   /** Attention makes prefill grow somewhat faster than the prompt. */
-  REPORTED_PREFILL(0, 1.3),
-  /** An estimated split moves with its floor, so the measured wait is judged in its place. */
-  WAIT(0, 1.3),
-  UNSEEN(0, 1);
-
-  /** The value grows with its {@link #size} to some power between these two. */
-  final double leastPower;
-
-  final double greatestPower;
-
-  Signal(double leastPower, double greatestPower) {
-    this.leastPower = leastPower;
-    this.greatestPower = greatestPower;
-  }
+  static final double PREFILL_POWER = 1.3;
 
   /** Returns the value, or NaN. */
-  float value(Reading call) {
+  double value(CallSample call) {
     return switch (this) {
+      case RATE_LIMITED -> call.rateLimited ? 1 : 0;
+      case FAILED -> call.failed ? 1 : 0;
       case PROMPT_LENGTH -> call.promptTokens;
       case ANSWER_LENGTH -> call.answerTokens;
       case CLIENT -> call.client;
       case NETWORK -> call.network;
+      case TAIL -> Float.isNaN(call.decode) ? Double.NaN : call.millis(Phase.TAIL);
       case DECODE -> call.decode;
-      case REPORTED_QUEUE -> call.split == Split.REPORTED ? call.queue : Float.NaN;
-      case REPORTED_PREFILL -> call.split == Split.REPORTED ? call.prefill : Float.NaN;
+      case REPORTED_QUEUE -> reported(call, Phase.QUEUE);
+      case REPORTED_PREFILL -> reported(call, Phase.PREFILL);
       case WAIT -> call.wait;
-      case UNSEEN -> call.unseen;
+      case WHOLE -> call.whole;
     };
+  }
+
+  List<CallSample> callsWithValue(List<CallSample> calls) {
+    return calls.stream().filter(call -> !Double.isNaN(value(call))).toList();
   }
 
   /** Returns the amount of work on which the value depends, or NaN. */
-  float size(Reading call) {
+  double size(CallSample call) {
     return switch (this) {
       case NETWORK -> call.uploadBytes;
       case REPORTED_PREFILL, WAIT -> call.promptTokens;
-      case DECODE, UNSEEN -> call.answerTokens;
-      case PROMPT_LENGTH, ANSWER_LENGTH, CLIENT, REPORTED_QUEUE -> Float.NaN;
+      case DECODE, WHOLE -> call.answerTokens;
+      default -> Double.NaN;
     };
   }
 
-  boolean isLength() {
-    return this == PROMPT_LENGTH || this == ANSWER_LENGTH;
+  Growth growth() {
+    return switch (this) {
+      case DECODE -> new Growth(1, 1);
+      case REPORTED_PREFILL, WAIT -> new Growth(0, PREFILL_POWER);
+      default -> new Growth(0, 1);
+    };
+  }
+
+  private static double reported(CallSample call, Phase phase) {
+    return call.split == Split.REPORTED && !Float.isNaN(call.wait)
+        ? call.millis(phase)
+        : Double.NaN;
   }
 }

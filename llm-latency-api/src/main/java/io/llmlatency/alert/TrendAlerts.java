@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Rule;
+import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.RuleContext;
@@ -17,10 +18,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  * LlmLatency latency = LlmLatency.builder().listener(alerts).build();
  * }</pre>
  *
- * <p>There is no thread: a window is judged when calls arrive from beyond its end, or when {@link
- * #snapshot} finds that the clock has passed it. Calls must come roughly in the order of their end.
+ * <p>There is no thread: a window is judged, and callbacks run, when calls arrive from beyond its
+ * end. Calls must come roughly in the order of their end.
  */
 public final class TrendAlerts implements Rule<AlertSnapshot> {
   private static final System.Logger LOG = System.getLogger("io.llmlatency.alert");
@@ -41,22 +41,19 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
   /** When there is no room for a new key, one that has been quiet for so long gives way. */
   private static final int IDLE_WINDOWS = 12;
 
-  private final Map<Traffic, Watch> watches = new ConcurrentHashMap<>();
-  private final AtomicLong sweptWindow = new AtomicLong(Long.MIN_VALUE);
   private final LongAdder unwatchedCalls = new LongAdder();
+  private final LongAdder judgedWindowsOfDroppedKeys = new LongAdder();
+  private final BoundedMap<Traffic, WindowCutter> keys;
   private final Settings settings;
-  private final int maxKeys;
   private final RuleContext context;
-  private final Journal journal;
+  private final EventLog events;
+
+  /** When the last call with a new key ended. A replay has no other time to judge idleness by. */
+  private volatile long admissionMillis;
 
   private TrendAlerts(Builder builder) {
-    this.settings =
-        new Settings(
-            builder.windowMillis,
-            builder.baselineWindows,
-            builder.tolerance,
-            Durations.toMillis(builder.leastRise));
-    this.maxKeys = builder.maxKeys;
+    this.settings = builder.settings(builder.baselineWindows);
+    this.keys = new BoundedMap<>(builder.maxKeys, this::retireIfIdle);
     this.context = new RuleContext(builder.clock);
     List<Consumer<Alert>> onAlert = new ArrayList<>(builder.onAlert);
     List<Consumer<WorkloadChange>> onChange = new ArrayList<>(builder.onChange);
@@ -64,7 +61,7 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
       onAlert.add(0, alert -> log(alert.isActive(), alert));
       onChange.add(0, change -> log(false, change));
     }
-    this.journal = new Journal(context, onAlert, onChange);
+    this.events = new EventLog(context, onAlert, onChange);
   }
 
   /** Returns alerts with the defaults, which go to the log {@code io.llmlatency.alert}. */
@@ -85,63 +82,68 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
   @Override
   public void onCall(CallRecord call) {
     Traffic traffic = Traffic.of(call.request());
-    Watch known = watches.get(traffic);
-    Watch watch = known != null ? known : admit(traffic, Calls.endMillis(call));
-    if (watch == null) {
+    WindowCutter known = keys.asMap().get(traffic);
+    WindowCutter windows = known != null ? known : admit(traffic, call);
+    if (windows == null) {
       unwatchedCalls.increment();
     } else {
-      watch.add(call);
+      windows.add(call);
     }
-    journal.deliver();
+    events.deliver();
   }
 
-  /** Judges the windows that have ended by now, and returns what has been found so far. */
+  /** Returns what has been found, in all windows that have ended by now. */
   @Override
   public AlertSnapshot snapshot() {
-    return closeUntil(context.millis());
+    long now = context.millis();
+    List<TrendEvent> pending = new ArrayList<>();
+    List<Monitor> monitors = inOrder().map(each -> each.preview(now, pending::add)).toList();
+    List<TrendEvent> all = events.with(pending);
+    return new AlertSnapshot(
+        monitors.stream().flatMap(monitor -> monitor.change().stream()).sorted(Change.WORST_FIRST).toList(),
+        all.stream().filter(Alert.class::isInstance).map(Alert.class::cast).toList(),
+        all.stream().filter(WorkloadChange.class::isInstance).map(WorkloadChange.class::cast).toList(),
+        judgedWindowsOfDroppedKeys.sum() + monitors.stream().mapToLong(Monitor::judgedWindows).sum(),
+        unwatchedCalls.sum());
   }
 
-  /** Judges the open windows too, as at the end of a run or a log, and returns the same. */
+  /** Judges the open windows too, as at the end of a run or a log, and returns a snapshot. */
   public AlertSnapshot finish() {
-    return closeUntil(Long.MAX_VALUE);
+    inOrder().forEachOrdered(windows -> windows.closeUntil(Long.MAX_VALUE));
+    events.deliver();
+    return snapshot();
   }
 
   /** Accepts the present as normal: clears every alert, and learns new baselines. */
   public void resetBaselines() {
     Instant now = context.instant();
-    watches.values().forEach(watch -> watch.reset(now));
-    journal.deliver();
+    inOrder().forEachOrdered(windows -> windows.reset(now));
+    events.deliver();
   }
 
-  private AlertSnapshot closeUntil(long epochMillis) {
-    // A fixed order, so that alerts found in one reading are listed alike in every replay.
-    watches.entrySet().stream()
+  /** A fixed order, so that alerts found in one reading are listed alike in every replay. */
+  private Stream<WindowCutter> inOrder() {
+    return keys.asMap().entrySet().stream()
         .sorted(Comparator.comparing(entry -> entry.getKey().toString()))
-        .forEachOrdered(entry -> entry.getValue().closeUntil(epochMillis));
-    journal.deliver();
-    return journal.snapshot(unwatchedCalls.sum());
+        .map(Map.Entry::getValue);
   }
 
-  private @Nullable Watch admit(Traffic traffic, long nowMillis) {
-    long window = Math.floorDiv(nowMillis, settings.windowMillis());
-    if (watches.size() >= maxKeys
-        && sweptWindow.get() != window
-        && sweptWindow.getAndSet(window) != window) {
-      dropIdleKeys(nowMillis);
+  private @Nullable WindowCutter admit(Traffic traffic, CallRecord call) {
+    admissionMillis = Calls.endMillis(call);
+    return keys.getOrCreate(
+        traffic,
+        key -> new WindowCutter(settings.windowMillis(), new Monitor(key, settings, events::add)));
+  }
+
+  private boolean retireIfIdle(WindowCutter windows) {
+    long now = admissionMillis;
+    boolean idle = windows.lastActiveMillis() < now - IDLE_WINDOWS * settings.windowMillis();
+    if (idle) {
+      windows.closeUntil(now);
+      windows.reset(Instant.ofEpochMilli(now));
+      judgedWindowsOfDroppedKeys.add(windows.preview(now, unused -> {}).judgedWindows());
     }
-    return watches.size() >= maxKeys
-        ? null
-        : watches.computeIfAbsent(traffic, unused -> new Watch(traffic, settings, journal));
-  }
-
-  private void dropIdleKeys(long nowMillis) {
-    watches.forEach(
-        (traffic, watch) -> {
-          if (watch.lastActiveMillis() < nowMillis - IDLE_WINDOWS * settings.windowMillis()) {
-            watches.remove(traffic);
-            watch.reset(Instant.ofEpochMilli(nowMillis));
-          }
-        });
+    return idle;
   }
 
   private static void log(boolean warns, Object event) {
@@ -167,7 +169,7 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
 
     /**
      * Adds a callback, which hears of each alert when it starts and again when it clears. Callbacks
-     * run one at a time, on a thread that is ending a call or reading, and must not block.
+     * run one at a time, on a thread that is ending a call, and must not block.
      */
     public Builder onAlert(Consumer<Alert> callback) {
       onAlert.add(requireNonNull(callback, "callback"));
@@ -235,6 +237,15 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
     /** Returns a new instance. */
     public TrendAlerts build() {
       return new TrendAlerts(this);
+    }
+
+    /** Returns a comparison with this builder's tolerance, least rise and number of keys. */
+    public PeriodComparison compareSince(Instant since) {
+      return new PeriodComparison(since, settings(1), maxKeys);
+    }
+
+    private Settings settings(int firstWindows) {
+      return new Settings(windowMillis, firstWindows, tolerance, Durations.toMillis(leastRise));
     }
   }
 }

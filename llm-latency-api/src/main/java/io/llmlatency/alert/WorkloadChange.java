@@ -22,7 +22,7 @@ public record WorkloadChange(
     long baselineTokens,
     long currentTokens,
     Instant startedAt,
-    Optional<Instant> clearedAt) {
+    Optional<Instant> clearedAt) implements TrendEvent {
 
   /** What can grow. */
   public enum Kind {
@@ -33,6 +33,7 @@ public record WorkloadChange(
   }
 
   /** Whether the lengths have not gone back. */
+  @Override
   public boolean isActive() {
     return clearedAt.isEmpty();
   }

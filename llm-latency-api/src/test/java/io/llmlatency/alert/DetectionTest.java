@@ -8,6 +8,7 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.testing.Made;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,6 +30,7 @@ class DetectionTest {
       caught += run.blamed().equals(List.of(phase)) ? 1 : 0;
     }
 
+    System.out.println("step: " + caught);
     assertThat(caught).isGreaterThanOrEqualTo(190);
   }
 
@@ -110,7 +112,37 @@ class DetectionTest {
     assertThat(server.run(2, 0.95).alerts())
         .singleElement()
         .returns(Phase.QUEUE, Alert::phase)
-        .returns(!reported, Alert::estimated);
+        .returns(Cause.QUEUE, Alert::cause)
+        .returns(reported ? 1 : 2, alert -> alert.measured().size());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {10, 20, 200})
+  void aTenfoldRiseAlertsInOneWindowHoweverCorrelatedTheBaseline(int calls) {
+    int[] made = {0};
+    DoubleSupplier drift = () -> 1 + 0.5 * Math.sin(made[0]++ * 0.5 / calls);
+    simulation.callsPerWindow(calls);
+    simulation.run(3 + 20 / calls, call -> call.queue(60 * drift.getAsDouble()));
+    assertThat(simulation.blamed()).isEmpty();
+
+    simulation.run(1, call -> call.queue(600 * drift.getAsDouble()));
+    assertThat(simulation.finish().alerts())
+        .singleElement()
+        .returns(Phase.QUEUE, Alert::phase)
+        .returns(Statistic.P50, Alert::statistic);
+  }
+
+  @Test
+  void aTenfoldRiseInTenNoisyCallsIsCaughtInOneWindow() {
+    int caught = 0;
+    for (int seed = 0; seed < 200; seed++) {
+      Simulation run = new Simulation(seed).callsPerWindow(10);
+      run.run(5, run.steady(1)).run(1, run.step(Phase.QUEUE, 10, 1));
+      caught += run.blamed().equals(List.of(Phase.QUEUE)) ? 1 : 0;
+    }
+
+    System.out.println("tenfold: " + caught);
+    assertThat(caught).isGreaterThanOrEqualTo(180);
   }
 
   @ParameterizedTest

@@ -66,6 +66,19 @@ class TrendAlertsTest {
   }
 
   @Test
+  void readingChangesNothing() {
+    windows(0, 3, 200);
+    windows(3, 4, 400);
+    clock.at(1_200_000);
+    AlertSnapshot read = alerts.snapshot();
+
+    assertThat(alerts.snapshot()).isEqualTo(read);
+    assertThat(events).isEmpty();
+    assertThat(alerts.finish()).isEqualTo(read);
+    assertThat(events).isEqualTo(read.alerts());
+  }
+
+  @Test
   void oneCallWithAWrongDateDoesNotMoveTime() {
     Made.at(9e8).into(latency);
     windows(0, 2, 200);

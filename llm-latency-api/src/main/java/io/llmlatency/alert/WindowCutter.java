@@ -4,27 +4,29 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.internal.aggregation.Calls;
 import io.llmlatency.internal.aggregation.Striped;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts the calls of some traffic into windows of log time, and hands each to the judge.
+ * Cuts the calls of some traffic into windows of log time, and hands each to its monitor.
  * Thread-safe.
  *
  * <p>Time moves on only when two calls in a row say so. One call alone may be out of order, or have
  * a wrong date; it joins the open window, as do calls that are up to a window late.
  */
-final class Watch {
+final class WindowCutter {
   private final Striped<Sampler> samplers = new Striped<>(Sampler::new);
   private final ReentrantLock lock = new ReentrantLock();
   private final long windowMillis;
-  private final Judge judge;
+  private final Monitor monitor;
   private volatile long windowEnd = Long.MIN_VALUE;
   private volatile @Nullable CallRecord stray;
 
-  Watch(Traffic traffic, Settings settings, Journal journal) {
-    this.windowMillis = settings.windowMillis();
-    this.judge = new Judge(traffic, settings, journal);
+  WindowCutter(long windowMillis, Monitor monitor) {
+    this.windowMillis = windowMillis;
+    this.monitor = monitor;
   }
 
   void add(CallRecord call) {
@@ -52,12 +54,27 @@ final class Watch {
         });
   }
 
+  /** Returns a copy of the monitor, as it would be after {@link #closeUntil}. */
+  Monitor preview(long epochMillis, Consumer<TrendEvent> events) {
+    lock.lock();
+    try {
+      WindowCutter copy = new WindowCutter(windowMillis, monitor.copy(events));
+      copy.windowEnd = windowEnd;
+      copy.stray = stray;
+      copy.samplers.update(all -> samplers.forEach(all::addAll));
+      copy.closeUntil(epochMillis);
+      return copy.monitor;
+    } finally {
+      lock.unlock();
+    }
+  }
+
   void reset(Instant now) {
     locked(
         () -> {
           stray = null;
-          samplers.forEach(sampler -> sampler.drainTo(new Sampler()));
-          judge.reset(now);
+          samplers.forEach(Sampler::clear);
+          monitor.reset(now);
         });
   }
 
@@ -94,10 +111,14 @@ final class Watch {
 
   private void closeWindow() {
     Sampler all = new Sampler();
-    samplers.forEach(sampler -> sampler.drainTo(all));
-    if (!all.readings().isEmpty()) {
-      long end = Math.min(all.lastEndMillis(), windowEnd);
-      judge.closeWindow(all.readings(), Instant.ofEpochMilli(end));
+    samplers.forEach(
+        sampler -> {
+          all.addAll(sampler);
+          sampler.clear();
+        });
+    List<CallSample> calls = all.calls();
+    if (!calls.isEmpty()) {
+      monitor.addWindow(calls, Instant.ofEpochMilli(Math.min(all.lastEndMillis(), windowEnd)));
     }
   }
 

@@ -1,0 +1,140 @@
+package io.llmlatency.alert;
+
+import io.llmlatency.alert.Baseline.Rise;
+import io.llmlatency.call.Phase;
+import io.llmlatency.call.RoundTrip;
+import io.llmlatency.call.Split;
+import io.llmlatency.internal.Durations;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** What a signal's rise is put down to, judged by the calls that were slow in it. */
+record Blame(Signal signal, Rise rise) {
+  /** Waits in a queue differ from call to call by more than this, and a route's delay does not. */
+  private static final double ALIKE_FACTOR = 1.25;
+
+  Cause cause() {
+    return switch (signal) {
+      case RATE_LIMITED -> Cause.RATE_LIMITING;
+      case FAILED -> Cause.FAILURES;
+      case PROMPT_LENGTH -> Cause.LONGER_PROMPTS;
+      case ANSWER_LENGTH -> Cause.LONGER_ANSWERS;
+      default ->
+          switch (phase()) {
+            case CLIENT -> mostly(call -> call.retried) ? Cause.RETRIES : Cause.CLIENT;
+            case NETWORK -> Cause.NETWORK;
+            case QUEUE -> mayBeNetwork() ? Cause.QUEUE_OR_NETWORK : Cause.QUEUE;
+            case PREFILL -> Cause.PREFILL;
+            case SERVER -> Cause.SERVER;
+            case DECODE -> isSlowdown() ? Cause.SLOWDOWN : Cause.DECODE;
+            case TAIL -> Cause.TAIL;
+          };
+    };
+  }
+
+  /** The phase in which the rise shows. */
+  Phase phase() {
+    return switch (signal) {
+      case CLIENT, RATE_LIMITED, FAILED -> Phase.CLIENT;
+      case NETWORK -> Phase.NETWORK;
+      case TAIL -> Phase.TAIL;
+      case DECODE, ANSWER_LENGTH -> Phase.DECODE;
+      case REPORTED_QUEUE -> Phase.QUEUE;
+      case REPORTED_PREFILL, PROMPT_LENGTH -> Phase.PREFILL;
+      case WAIT -> queueOr(Phase.PREFILL);
+      case WHOLE -> queueOr(Phase.DECODE);
+    };
+  }
+
+  boolean isEstimated() {
+    return signal == Signal.REPORTED_QUEUE ? !mostly(call -> call.reportsQueue) : measured().size() > 1;
+  }
+
+  /** Returns what the user is told. Failures are left to objectives, and only explain a change. */
+  Optional<TrendEvent> event(Traffic traffic, Instant time) {
+    return switch (signal) {
+      case RATE_LIMITED, FAILED -> Optional.empty();
+      case PROMPT_LENGTH -> Optional.of(workloadChange(traffic, WorkloadChange.Kind.PROMPTS, time));
+      case ANSWER_LENGTH -> Optional.of(workloadChange(traffic, WorkloadChange.Kind.ANSWERS, time));
+      default -> Optional.of(alert(traffic, time));
+    };
+  }
+
+  boolean mostly(Predicate<CallSample> test) {
+    return 2 * rise.slowCalls().stream().filter(test).count() > rise.slowCalls().size();
+  }
+
+  private Alert alert(Traffic traffic, Instant time) {
+    double millis = CallSample.median(rise.slowCalls(), call -> call.slowdown);
+    Optional<Duration> slowdown =
+        phase() == Phase.DECODE && !Double.isNaN(millis)
+            ? Optional.of(Durations.ofMillis(millis))
+            : Optional.empty();
+    return new Alert(
+        traffic,
+        phase(),
+        cause(),
+        isEstimated(),
+        measured(),
+        rise.statistic(),
+        Durations.ofMillis(rise.from()),
+        Durations.ofMillis(rise.to()),
+        slowdown,
+        time,
+        Optional.empty());
+  }
+
+  private WorkloadChange workloadChange(Traffic traffic, WorkloadChange.Kind kind, Instant time) {
+    return new WorkloadChange(
+        traffic, kind, rise.statistic(), Math.round(rise.from()), Math.round(rise.to()), time, Optional.empty());
+  }
+
+  private List<Phase> measured() {
+    if (phase() != Phase.SERVER && signal == Signal.WAIT) {
+      return List.of(Phase.QUEUE, Phase.PREFILL);
+    } else if (phase() != Phase.SERVER && signal == Signal.WHOLE) {
+      return List.of(Phase.QUEUE, Phase.PREFILL, Phase.DECODE);
+    }
+    return List.of(phase());
+  }
+
+  /** The queue, if it holds half of the rise. */
+  private Phase queueOr(Phase other) {
+    if (mostly(call -> call.split == Split.UNKNOWN)) {
+      return Phase.SERVER;
+    }
+    return mostly(call -> call.millis(Phase.QUEUE) >= signal.value(call) * risenShare() / 2)
+        ? Phase.QUEUE
+        : other;
+  }
+
+  private boolean isSlowdown() {
+    return mostly(
+        call -> call.slowdown >= (call.millis(Phase.PREFILL) + call.millis(Phase.DECODE)) * risenShare() / 2);
+  }
+
+  /** The share of a slow call's time that is new. */
+  private double risenShare() {
+    return 1 - rise.from() / rise.to();
+  }
+
+  /**
+   * A queue that the server does not report also holds any network time that was not measured. A
+   * handshake is as old as its connection and reaches only the nearest hop, so it does not rule the
+   * network out when every call is late by the same amount.
+   */
+  private boolean mayBeNetwork() {
+    if (mostly(call -> call.reportsQueue || call.roundTripSource == RoundTrip.Source.SERVER_TIMING)) {
+      return false;
+    }
+    return mostly(call -> call.roundTripSource == null)
+        || (rise.statistic() == Statistic.P50 && queue(0.8) <= ALIKE_FACTOR * queue(0.2));
+  }
+
+  private double queue(double quantile) {
+    return CallSample.quantile(rise.slowCalls(), call -> call.millis(Phase.QUEUE), quantile);
+  }
+}

@@ -1,0 +1,145 @@
+package io.llmlatency.alert;
+
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Figure;
+import io.llmlatency.call.Flag;
+import io.llmlatency.call.Outcome;
+import io.llmlatency.call.Phase;
+import io.llmlatency.call.PromptSize;
+import io.llmlatency.call.Reply;
+import io.llmlatency.call.RoundTrip;
+import io.llmlatency.call.Split;
+import io.llmlatency.internal.Durations;
+import io.llmlatency.internal.aggregation.Calls;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** What the trends keep of a call: times in milliseconds, and NaN where the call says nothing. */
+final class CallSample {
+  /** Smaller requests fit into a few packets, and take the same time whatever their size. */
+  private static final long SMALL_UPLOAD_BYTES = 64_000;
+
+  private static final int PHASES = Phase.values().length;
+
+  private final float[] phases = new float[PHASES];
+
+  final long startMillis;
+  final Split split;
+  final RoundTrip.@Nullable Source roundTripSource;
+  final boolean reportsQueue;
+  final boolean retried;
+  final boolean rateLimited;
+  final boolean failed;
+
+  /** The duration of a call that succeeded or timed out. A quick refusal would flatter it. */
+  final float duration;
+
+  final float client;
+  final float network;
+  final float wait;
+  final float decode;
+  final float whole;
+  final float slowdown;
+  final float uploadBytes;
+  final float promptTokens;
+  final float answerTokens;
+
+  CallSample(CallRecord call) {
+    Reply reply = call.reply();
+    call.phases().forEach((phase, time) -> phases[phase.ordinal()] = millis(Optional.of(time)));
+    startMillis = call.request().startedAt().toEpochMilli();
+    split = call.split();
+    roundTripSource = call.roundTrip().map(RoundTrip::source).orElse(null);
+    reportsQueue = reply.reported().queue().isPresent();
+    retried = call.request().attempt() > 1 || call.flags().contains(Flag.BACK_OFF);
+    rateLimited = reply.httpStatus().equals(Optional.of(429));
+    failed = call.outcome().isFailure() && !rateLimited;
+    boolean ranItsCourse = call.outcome() == Outcome.OK || call.outcome() == Outcome.TIMEOUT;
+    duration = ranItsCourse ? millis(Optional.of(call.duration())) : Float.NaN;
+    client = millis(Calls.completed(Figure.CLIENT, call));
+    network = millis(Calls.completed(Figure.NETWORK, call));
+    slowdown = millis(call.slowdown());
+    uploadBytes = count(call.request().bytes().map(bytes -> Math.max(bytes, SMALL_UPLOAD_BYTES)));
+    promptTokens = count(PromptSize.of(call.evidence()).map(PromptSize::uncachedTokens));
+    answerTokens =
+        call.outcome() == Outcome.OK
+            ? count(reply.usage().outputTokens().or(reply::outputChunks))
+            : Float.NaN;
+    decode = decode(call, answerTokens);
+    float beforeDecode = millis(Phase.QUEUE) + millis(Phase.PREFILL) + millis(Phase.SERVER);
+    wait = showsItsWait(call) ? beforeDecode : Float.NaN;
+    whole =
+        Float.isNaN(wait) && ranItsCourse && showsOnlyItsEnd(call)
+            ? beforeDecode + millis(Phase.DECODE)
+            : Float.NaN;
+  }
+
+  /** Returns a value of each call, except where it is NaN. */
+  static double[] values(List<CallSample> calls, ToDoubleFunction<CallSample> value) {
+    return calls.stream().mapToDouble(value).filter(each -> !Double.isNaN(each)).toArray();
+  }
+
+  /** Returns a quantile of those values, or NaN if there are none. */
+  static double quantile(List<CallSample> calls, ToDoubleFunction<CallSample> value, double quantile) {
+    return RiseDetector.quantile(values(calls, value), quantile);
+  }
+
+  static double mean(List<CallSample> calls, ToDoubleFunction<CallSample> value) {
+    return Arrays.stream(values(calls, value)).average().orElse(0);
+  }
+
+  static double median(List<CallSample> calls, ToDoubleFunction<CallSample> value) {
+    return quantile(calls, value, 0.5);
+  }
+
+  /** The time in a phase, or zero if the call does not have it. */
+  float millis(Phase phase) {
+    return phases[phase.ordinal()];
+  }
+
+  /** Goes by the pace where there is one, which leaves out the wait for the stream to close. */
+  private static float decode(CallRecord call, float answerTokens) {
+    if (call.outcome() != Outcome.OK || call.flags().contains(Flag.MULTIPLE_CHOICES)) {
+      return Float.NaN;
+    } else if (call.timePerOutputToken().isPresent()) {
+      return millis(call.timePerOutputToken()) * answerTokens;
+    }
+    return call.split() == Split.REPORTED || showsItsWait(call)
+        ? millis(Figure.DECODE.in(call))
+        : Float.NaN;
+  }
+
+  /** A stream that timed out before its first token waited at least that long, and counts. */
+  private static boolean showsItsWait(CallRecord call) {
+    boolean timedOutWaiting =
+        call.outcome() == Outcome.TIMEOUT
+            && call.request().streamed()
+            && !call.request().asksForReasoning();
+    return !call.looksLikeSlowServer()
+        && (call.timeline().firstToken().isPresent()
+            || timedOutWaiting
+            || (call.split() == Split.REPORTED && call.outcome() == Outcome.OK));
+  }
+
+  private static boolean showsOnlyItsEnd(CallRecord call) {
+    boolean countsItsReasoning =
+        call.flags().contains(Flag.HIDDEN_REASONING)
+            && call.reply().usage().outputTokens().isPresent();
+    return (!call.request().streamed() || call.flags().contains(Flag.BURST) || countsItsReasoning)
+        && !call.flags().contains(Flag.COLD_START)
+        && !call.flags().contains(Flag.SLOW_CONSUMER)
+        && !call.flags().contains(Flag.SERVER_WORK);
+  }
+
+  private static float millis(Optional<Duration> time) {
+    return time.isPresent() ? (float) Durations.toMillis(time.get()) : Float.NaN;
+  }
+
+  private static float count(Optional<Long> count) {
+    return count.isPresent() ? (float) Math.max(1, count.get()) : Float.NaN;
+  }
+}

@@ -1,0 +1,216 @@
+package io.llmlatency.alert;
+
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Evidence;
+import io.llmlatency.call.Flag;
+import io.llmlatency.call.Outcome;
+import io.llmlatency.call.Phase;
+import io.llmlatency.call.Reply;
+import io.llmlatency.call.ServerTimings;
+import io.llmlatency.testing.FakeClock;
+import io.llmlatency.testing.Made;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What an incident is put down to, at 20 calls a window. */
+class ChangeTest {
+  private static final int SECONDS_APART = 15;
+  private static final Consumer<Made> HEALTHY = call -> {};
+
+  private final SplittableRandom random = new SplittableRandom(1);
+  private final TrendAlerts alerts = TrendAlerts.builder().logWarnings(false).build();
+  private final PeriodComparison period = TrendAlerts.builder().compareSince(startOf(100));
+  private final LlmLatency latency = LlmLatency.builder().build();
+  private UnaryOperator<CallRecord> edit = call -> call;
+  private int made;
+
+  @ParameterizedTest
+  @ValueSource(ints = {100, 107, 112, 118})
+  void aQueueIsDatedFromItsFirstCall(int healthy) {
+    calls(healthy, HEALTHY);
+    calls(50, call -> call.queue(random.nextDouble(1_000, 2_500)));
+
+    for (Change change : bothChanges()) {
+      assertThat(change.causes()).containsExactly(Cause.QUEUE);
+      assertThat(change.estimated()).isTrue();
+      assertThat(change.since()).isEqualTo(startOf(healthy));
+      assertThat(change.statistic()).isEqualTo(Statistic.P50);
+      assertThat(change.before().phases().get(Phase.QUEUE)).isBetween(ofMillis(5), ofMillis(7));
+      assertThat(change.after().phases().get(Phase.QUEUE)).isGreaterThan(ofMillis(1_400));
+    }
+  }
+
+  @Test
+  void aRemainderWithNoRoundTripIsQueueOrNetwork() {
+    calls(100, Made::withoutRoundTrip);
+    calls(20, call -> call.withoutRoundTrip().queue(random.nextDouble(1_000, 2_500)));
+
+    assertCauses(Cause.QUEUE_OR_NETWORK);
+    assertThat(onlyAlert().toString()).startsWith("queue or network (estimated) is slower: P50");
+  }
+
+  @Test
+  void anOldHandshakeDoesNotRuleOutANetworkThatDelaysEveryCallAlike() {
+    calls(100, HEALTHY);
+    calls(20, call -> call.queue(random.nextDouble(600, 620)));
+
+    assertCauses(Cause.QUEUE_OR_NETWORK);
+  }
+
+  @Test
+  void aQueueThatTheServerReportsIsNoEstimate() {
+    edit =
+        call -> {
+          ServerTimings queue =
+              ServerTimings.builder().queue(call.phase(Phase.QUEUE).orElseThrow()).build();
+          return withReply(
+              call, call.reply().toBuilder().reported(call.reply().reported().updatedBy(queue)));
+        };
+    calls(100, Made::withoutRoundTrip);
+    calls(20, call -> call.withoutRoundTrip().queue(600));
+
+    assertCauses(Cause.QUEUE);
+    assertThat(onlyAlert().toString()).startsWith("queue is slower: P50");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "900, SLOWDOWN, mostly from slowdown",
+    "100, DECODE, slowdown does not explain it",
+    ", DECODE, 2 s (scenario"
+  })
+  void slowerDecodeSaysWhetherSlowdownIsTheCause(Long slowdown, Cause cause, String words) {
+    calls(100, HEALTHY);
+    edit =
+        call ->
+            CallRecord.builder(call.evidence())
+                .phases(call.phases())
+                .split(call.split())
+                .slowdown(slowdown == null ? null : ofMillis(slowdown))
+                .build();
+    calls(20, call -> call.decode(2_000));
+
+    assertCauses(cause);
+    assertThat(onlyAlert().toString()).contains(words);
+  }
+
+  @Test
+  void longerPromptsLeadUntilAQueueAddsMore() {
+    calls(100, HEALTHY);
+    calls(40, call -> call.tokens(4_000, 100).prefill(800));
+    assertCauses(Cause.LONGER_PROMPTS);
+
+    calls(40, call -> call.tokens(4_000, 100).prefill(800).queue(random.nextDouble(1_000, 3_000)));
+    assertCauses(Cause.QUEUE, Cause.LONGER_PROMPTS);
+    assertThat(bothChanges()).extracting(Change::since).containsOnly(startOf(140));
+  }
+
+  @Test
+  void refusalsAreRateLimitingThoughNoCallIsSlower() {
+    calls(100, HEALTHY);
+    edit =
+        call ->
+            made % 2 == 0
+                ? withReply(call, call.reply().toBuilder().outcome(Outcome.ERROR).httpStatus(429))
+                : call;
+    calls(40, HEALTHY);
+
+    assertCauses(Cause.RATE_LIMITING);
+    assertThat(bothChanges()).allMatch(change -> change.after().rateLimited() >= 0.5);
+  }
+
+  @Test
+  void timeInEarlierAttemptsIsRetries() {
+    edit =
+        call -> {
+          Duration backOff = ofMillis(call.flags().contains(Flag.BACK_OFF) ? 500 : 0);
+          return CallRecord.builder(call.evidence())
+              .phases(Map.of(Phase.CLIENT, backOff))
+              .split(call.split())
+              .build();
+        };
+    calls(100, HEALTHY);
+    calls(20, call -> call.flag(Flag.BACK_OFF));
+
+    assertCauses(Cause.RETRIES);
+  }
+
+  @Test
+  void aChangeGoesWhenItsIncidentIsOver() {
+    calls(100, HEALTHY);
+    calls(40, call -> call.prefill(900));
+    calls(40, HEALTHY);
+
+    assertThat(alerts.finish().changes()).isEmpty();
+  }
+
+  @Test
+  void aPeriodLikeTheCallsBeforeItHasNoCause() {
+    calls(150, HEALTHY);
+
+    assertThat(period.snapshot())
+        .singleElement()
+        .returns(List.of(), Change::causes)
+        .returns(100, change -> change.before().calls())
+        .returns(50, change -> change.after().calls());
+  }
+
+  @Test
+  void aPeriodWithTooFewCallsBeforeItIsNotJudged() {
+    made = 80;
+    calls(60, HEALTHY);
+
+    assertThat(period.snapshot()).isEmpty();
+  }
+
+  private void calls(int count, Consumer<Made> shape) {
+    for (int i = 0; i < count; i++) {
+      Made call =
+          Made.at(SECONDS_APART * (double) made++)
+              .tokens(1_000, 100)
+              .queue(Made.lognormal(random, 6, 0.2))
+              .prefill(Made.lognormal(random, 200, 0.1));
+      shape.accept(call);
+      CallRecord record = edit.apply(call.into(latency));
+      alerts.onCall(record);
+      period.onCall(record);
+    }
+  }
+
+  private CallRecord withReply(CallRecord call, Reply.Builder reply) {
+    return latency.replay(new Evidence(call.request(), call.timeline(), reply.build(), call.flags()));
+  }
+
+  private void assertCauses(Cause... causes) {
+    assertThat(bothChanges()).extracting(Change::causes).containsOnly(List.of(causes));
+  }
+
+  private List<Change> bothChanges() {
+    List<Change> running = alerts.finish().changes();
+    assertThat(running).hasSize(1);
+    assertThat(period.snapshot()).hasSize(1);
+    return List.of(running.get(0), period.snapshot().get(0));
+  }
+
+  private Alert onlyAlert() {
+    assertThat(alerts.finish().alerts()).hasSize(1);
+    return alerts.finish().alerts().get(0);
+  }
+
+  private static Instant startOf(int call) {
+    return FakeClock.START.plusSeconds((long) SECONDS_APART * call);
+  }
+}
