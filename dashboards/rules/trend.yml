@@ -1,4 +1,5 @@
-# Alerts when a phase is more than 30% slower than its baseline. See docs/dashboards.md.
+# Alerts when a phase is more than 30% slower than its baseline, and sooner when it is five
+# times as slow. See docs/dashboards.md.
 #
 # It judges means, which are exact. A percentile is interpolated within a bucket, so it can jump by
 # 30% when calls barely cross a bound. Each query reads exponential or explicit-bucket histograms.
@@ -21,7 +22,7 @@ groups:
             histogram_sum(increase(llm_latency_phase_duration_seconds[10m]))
             or increase(llm_latency_phase_duration_seconds_sum[10m])
           )
-          / (llm_latency:phase_calls:increase10m >= 50)
+          / (llm_latency:phase_calls:increase10m >= 10)
 
       # Time per token tells a slower server from longer prompts or answers.
       - record: llm_latency:phase_seconds:mean10m
@@ -102,20 +103,56 @@ groups:
           > llm_latency:phase_seconds:least_rise
           and ignoring (per) llm_latency:phase_seconds:ratio_to_baseline > 1.3
 
+      - record: llm_latency:slowdown_seconds:mean10m
+        expr: |
+          sum by (llm_latency_scenario, gen_ai_request_model) (
+            histogram_sum(rate(llm_latency_slowdown_seconds[10m]))
+            or rate(llm_latency_slowdown_seconds_sum[10m])
+          )
+          / sum by (llm_latency_scenario, gen_ai_request_model) (
+            histogram_count(rate(llm_latency_slowdown_seconds[10m]))
+            or rate(llm_latency_slowdown_seconds_count[10m])
+          ) >= 0
+
       # The wait is longer than the window, so that one slow call or one burst cannot fire it.
       - alert: LlmPhaseSlower
-        expr: max without (per) (llm_latency:phase_seconds:rise)
+        expr: |
+          max without (per) (llm_latency:phase_seconds:rise)
+          and llm_latency:phase_calls:increase10m >= 50
         for: 15m
         keep_firing_for: 15m
         labels: {severity: warning}
-        annotations:
+        annotations: &annotations
           summary: >-
             {{ $labels.llm_latency_phase }}{{ with $labels.llm_latency_split }} ({{ . }}){{ end }}
             is {{ humanizeDuration $value }} a call slower than its baseline
+            {{- if eq $labels.llm_latency_phase "queue" }}; unless the server reports its queue, it may be the network{{ end }}
+            {{- if eq $labels.llm_latency_phase "decode" }}{{ range query "llm_latency:slowdown_seconds:mean10m" }}
+            {{- if and (eq .Labels.llm_latency_scenario $labels.llm_latency_scenario) (eq .Labels.gen_ai_request_model $labels.gen_ai_request_model) -}}
+            ; slowdown under load is about {{ humanizeDuration .Value }} a call{{ end }}{{ end }}{{ end }}
+
+      # A large rise needs no wait. The median must be up too, so that one slow call cannot fire it.
+      - alert: LlmPhaseMuchSlower
+        expr: |
+          max without (per) (llm_latency:phase_seconds:rise)
+          and llm_latency:phase_seconds:ratio_to_baseline >= 5
+          and (
+            histogram_quantile(0.5, sum by (llm_latency_scenario, gen_ai_request_model, llm_latency_phase, llm_latency_split) (
+              rate(llm_latency_phase_duration_seconds[10m])
+            ))
+            or histogram_quantile(0.5, sum by (le, llm_latency_scenario, gen_ai_request_model, llm_latency_phase, llm_latency_split) (
+              rate(llm_latency_phase_duration_seconds_bucket[10m])
+            ))
+          ) > ignoring (per) (
+            2 * llm_latency:phase_seconds:baseline{per="call"} + llm_latency:phase_seconds:least_rise
+          )
+        keep_firing_for: 15m
+        labels: {severity: warning}
+        annotations: *annotations
 
       # The baseline learns from these alone, so it does not absorb an incident, or its lulls.
       - record: llm_latency:phase_seconds:healthy
         expr: |
           llm_latency:phase_seconds:mean10m
           unless on (llm_latency_scenario, gen_ai_request_model, llm_latency_phase, llm_latency_split)
-          ALERTS{alertname="LlmPhaseSlower"}
+          ALERTS{alertname=~"LlmPhase(Much)?Slower"}

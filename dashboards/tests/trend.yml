@@ -92,6 +92,35 @@ tests:
       - {eval_time: 90m, alertname: LlmPhaseSlower, exp_alerts: []}
       - {eval_time: 100m, alertname: LlmPhaseSlower, exp_alerts: []}
 
+  # 2 calls a minute. Network goes from 0.125 s to 1.25 s; in prefill, one call takes a minute.
+  - name: a tenfold rise fires within one window, unless it is one call's
+    input_series:
+      - series: 'llm_latency_phase_duration_seconds_count{llm_latency_phase="network"}'
+        values: 0 2+2x79
+      - series: 'llm_latency_phase_duration_seconds_sum{llm_latency_phase="network"}'
+        values: 0 0.25+0.25x59 17.5+2.5x19
+      - series: 'llm_latency_phase_duration_seconds_bucket{llm_latency_phase="network", le="0.16"}'
+        values: 0 2+2x59 120x19
+      - series: 'llm_latency_phase_duration_seconds_bucket{llm_latency_phase="network", le="1.28"}'
+        values: 0 2+2x79
+      - series: 'llm_latency_phase_duration_seconds_bucket{llm_latency_phase="network", le="+Inf"}'
+        values: 0 2+2x79
+      - series: 'llm_latency_phase_duration_seconds_count{llm_latency_phase="prefill"}'
+        values: 0 2+2x79
+      - series: 'llm_latency_phase_duration_seconds_sum{llm_latency_phase="prefill"}'
+        values: 0 0.25+0.25x64 76.5+0.25x14
+      - series: 'llm_latency_phase_duration_seconds_bucket{llm_latency_phase="prefill", le="0.16"}'
+        values: 0 2+2x64 131+2x14
+      - series: 'llm_latency_phase_duration_seconds_bucket{llm_latency_phase="prefill", le="+Inf"}'
+        values: 0 2+2x79
+    alert_rule_test:
+      - {eval_time: 60m, alertname: LlmPhaseMuchSlower, exp_alerts: []}
+      - eval_time: 70m
+        alertname: LlmPhaseMuchSlower
+        exp_alerts:
+          - exp_labels: {severity: warning, llm_latency_phase: network}
+            exp_annotations: {summary: "network is 1.125s a call slower than its baseline"}
+
   # Among 20 calls a minute at 1 s, one takes ten minutes.
   - name: one very slow call is no alert
     input_series:
@@ -129,7 +158,7 @@ tests:
         alertname: LlmPhaseSlower
         exp_alerts:
           - exp_labels: {severity: warning, llm_latency_phase: queue, llm_latency_split: reported}
-            exp_annotations: {summary: "queue (reported) is 500ms a call slower than its baseline"}
+            exp_annotations: {summary: "queue (reported) is 500ms a call slower than its baseline; unless the server reports its queue, it may be the network"}
 
   # Prompts and answers double, and with them prefill, decode and the unsplit wait.
   - name: longer prompts and answers are not a slower server
@@ -188,12 +217,20 @@ tests:
         values: 0 20+20x99
       - series: 'llm_latency_time_per_output_token_seconds_sum'
         values: 0 0.4+0.4x59 24.8+0.8x39
+      - series: 'llm_latency_slowdown_seconds_count'
+        values: 0 20+20x99
+      - series: 'llm_latency_slowdown_seconds_sum'
+        values: 0 0+0x59 30+30x39
+      - series: 'llm_latency_slowdown_seconds_count{llm_latency_scenario="other"}'
+        values: 0 20+20x99
+      - series: 'llm_latency_slowdown_seconds_sum{llm_latency_scenario="other"}'
+        values: 0 1+1x99
     alert_rule_test:
       - eval_time: 90m
         alertname: LlmPhaseSlower
         exp_alerts:
           - exp_labels: {severity: warning, llm_latency_phase: decode}
-            exp_annotations: {summary: "decode is 2s a call slower than its baseline"}
+            exp_annotations: {summary: "decode is 2s a call slower than its baseline; slowdown under load is about 1.5s a call"}
 
   # Two processes make 4 calls a minute each, too few alone, at 0.625 s. One goes to 1.375 s, and the
   # other exports exponential histograms. Another scenario is steady.

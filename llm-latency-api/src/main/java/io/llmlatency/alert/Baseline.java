@@ -28,7 +28,7 @@ final class Baseline {
    * @param from the statistic in the baseline
    * @param to the statistic in the calls that showed the rise
    * @param calls how many those were
-   * @param slowCalls the calls that were at or above {@code to}
+   * @param slowCalls the calls that make up the rise
    */
   record Rise(
       Statistic statistic,
@@ -68,7 +68,7 @@ final class Baseline {
                   found.value(),
                   Instant.ofEpochMilli(known.get(found.onset()).startMillis),
                   count,
-                  known.stream().filter(call -> value(call) >= found.value()).toList());
+                  known.stream().skip(found.onset()).filter(call -> value(call) >= found.high()).toList());
             });
   }
 

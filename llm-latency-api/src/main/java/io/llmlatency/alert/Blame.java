@@ -131,7 +131,7 @@ record Blame(Signal signal, Rise rise) {
       return false;
     }
     return mostly(call -> call.roundTripSource == null)
-        || (rise.statistic() == Statistic.P50 && queue(0.8) <= ALIKE_FACTOR * queue(0.2));
+        || (rise.statistic() == Statistic.P50 && queue(0.75) <= ALIKE_FACTOR * queue(0.25));
   }
 
   private double queue(double quantile) {

@@ -19,6 +19,7 @@ import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What the trends keep of a call: times in milliseconds, and NaN where the call says nothing. */
+@SuppressWarnings("EnumOrdinal") // Thousands are kept for each key, so phases are in an array.
 final class CallSample {
   /** Smaller requests fit into a few packets, and take the same time whatever their size. */
   private static final long SMALL_UPLOAD_BYTES = 64_000;

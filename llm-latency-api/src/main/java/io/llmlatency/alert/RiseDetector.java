@@ -12,7 +12,7 @@ import java.util.Optional;
  *   <li><b>The median</b>, by the Mann–Whitney rank test. The rise must be significant, and its
  *       Hodges–Lehmann estimate must exceed the margin.
  *   <li><b>The tail</b>, by the share of values that exceed the baseline's P95 by the margin. It
- *       must be over 5%, and significantly more than in the baseline (an arcsine test of two
+ *       must be clearly over 5%, and significantly more than in the baseline (an arcsine test of two
  *       proportions, with Anscombe's correction).
  *   <li><b>A jump</b>, by size alone. Calls in a queue wait together, so the two tests above widen
  *       their standard errors by the baseline's autocorrelation, and ranks cannot tell a doubling
@@ -24,7 +24,8 @@ final class RiseDetector {
   /** Several signals are tested in every window, so each test must be strict. */
   private static final double MEDIAN_Z = 4;
 
-  private static final double TAIL_Z = 5;
+  private static final double TAIL_Z = 4.5;
+  private static final double BEYOND_MARGIN_Z = 2;
   private static final double JUMP_FACTOR = 5;
   private static final int JUMP_VALUES = 10;
   private static final double JUMP_MEAN_RANK = 0.85;
@@ -39,8 +40,13 @@ final class RiseDetector {
   private final double leastRise;
   private final double varianceInflation;
 
-  /** A statistic, the value to which it rose, and the index of the first value to show that. */
-  record Finding(Statistic statistic, double value, int onset) {}
+  /**
+   * A statistic and the value to which it rose.
+   *
+   * @param high the value above which one counts as a part of the rise
+   * @param onset the index of the first that does
+   */
+  record Finding(Statistic statistic, double value, double high, int onset) {}
 
   /**
    * Takes the baseline's values, in the order of their calls. The margin is the larger of {@code
@@ -69,28 +75,28 @@ final class RiseDetector {
   /** Tests the last {@code count} values. A rise that they show may have begun before them. */
   Optional<Finding> rise(double[] values, int count) {
     double[] tested = Arrays.copyOfRange(values, values.length - count, values.length);
-    if (medianExceeds(tested, 1) && (medianZ(tested) >= MEDIAN_Z || isJump(tested))) {
+    if (medianHasRisen(tested)) {
       double median = quantile(tested, 0.5);
-      double halfway = (baseline(Statistic.P50) + median) / 2;
-      int onset = onset(values, Math.min(halfway, tailLimit(1)));
-      return Optional.of(new Finding(Statistic.P50, median, onset));
-    } else if (!tailExceeds(tested, 1) || tailZ(tested) < TAIL_Z) {
+      double high = Math.min((baseline(Statistic.P50) + median) / 2, tailLimit(1));
+      return Optional.of(new Finding(Statistic.P50, median, high, onset(values, high)));
+    } else if (!tailHasRisen(tested)) {
       return Optional.empty();
     }
     // A step near the end of the values looks like a tail.
-    int onset = onset(values, tailLimit(1));
+    double high = tailLimit(1);
+    int onset = onset(values, high);
     double medianSince = quantile(Arrays.copyOfRange(values, onset, values.length), 0.5);
     return Optional.of(
-        medianSince > tailLimit(1)
-            ? new Finding(Statistic.P50, medianSince, onset)
-            : new Finding(Statistic.P95, quantile(tested, 0.95), onset));
+        medianSince > high
+            ? new Finding(Statistic.P50, medianSince, high, onset)
+            : new Finding(Statistic.P95, quantile(tested, 0.95), high, onset));
   }
 
   /** Whether a statistic is higher by a part of the margin, significantly or not. */
   boolean exceeds(double[] values, Statistic statistic, double partOfMargin) {
     return statistic == Statistic.P50
-        ? medianExceeds(values, partOfMargin)
-        : tailExceeds(values, partOfMargin);
+        ? meanRank(values, partOfMargin) > 0.5
+        : countAbove(values, tailLimit(partOfMargin)) > 0.05 * values.length;
   }
 
   /** Returns the index from which high values are more frequent, by a cumulative sum. */
@@ -110,31 +116,32 @@ final class RiseDetector {
     return onset;
   }
 
-  private boolean medianExceeds(double[] values, double part) {
-    double sum = 0;
-    for (double value : values) {
-      sum += rank(Math.min(value / (1 + part * tolerance), value - part * leastRise)) - 0.5;
-    }
-    return sum > 0;
-  }
-
-  private double medianZ(double[] values) {
+  private boolean medianHasRisen(double[] values) {
     double n = values.length;
     double m = sorted.length;
-    return (meanRank(values) - 0.5) / Math.sqrt(varianceInflation * (n + m + 1) / (12 * n * m));
+    double standardError = Math.sqrt(varianceInflation * (n + m + 1) / (12 * n * m));
+    double zBeyondMargin = (meanRank(values, 1) - 0.5) / standardError;
+    if (zBeyondMargin <= 0) {
+      return false;
+    }
+    double z = (meanRank(values, 0) - 0.5) / standardError;
+    // With precision to spare, make sure that a rise just within the margin is not taken for more.
+    double spareErrors = z - zBeyondMargin - MEDIAN_Z;
+    return (z >= MEDIAN_Z && zBeyondMargin >= Math.min(spareErrors / 2, BEYOND_MARGIN_Z)) || isJump(values);
   }
 
-  private boolean tailExceeds(double[] values, double part) {
-    return countAbove(values, tailLimit(part)) > 0.05 * values.length;
+  private boolean tailHasRisen(double[] values) {
+    double standardError = Math.sqrt(1.0 / values.length + 1.0 / sorted.length);
+    double tail = arcsine(tailShare(values));
+    return tail - arcsine(0.05) >= BEYOND_MARGIN_Z * standardError
+        && tail - arcsine(tailShare(sorted)) >= TAIL_Z * standardError * Math.sqrt(varianceInflation);
   }
 
-  private double tailZ(double[] values) {
-    double difference = arcsineOfTail(values) - arcsineOfTail(sorted);
-    return difference / Math.sqrt(varianceInflation * (1.0 / values.length + 1.0 / sorted.length));
+  private double tailShare(double[] values) {
+    return (countAbove(values, tailLimit(1)) + 0.375) / (values.length + 0.75);
   }
 
-  private double arcsineOfTail(double[] values) {
-    double share = (countAbove(values, tailLimit(1)) + 0.375) / (values.length + 0.75);
+  private static double arcsine(double share) {
     return 2 * Math.asin(Math.sqrt(share));
   }
 
@@ -149,11 +156,16 @@ final class RiseDetector {
     return values.length >= JUMP_VALUES
         && now >= JUMP_FACTOR * before
         && now >= before + JUMP_RISE * leastRise
-        && meanRank(values) >= JUMP_MEAN_RANK;
+        && meanRank(values, 0) >= JUMP_MEAN_RANK;
   }
 
-  private double meanRank(double[] values) {
-    return Arrays.stream(values).map(this::rank).sum() / values.length;
+  /** The chance that a value, less a part of the margin, exceeds one of the baseline. */
+  private double meanRank(double[] values, double part) {
+    double sum = 0;
+    for (double value : values) {
+      sum += rank(Math.min(value / (1 + part * tolerance), value - part * leastRise));
+    }
+    return sum / values.length;
   }
 
   /** The share of the baseline that is below a value, with ties counted as half. */

@@ -28,7 +28,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What an incident is put down to, at 20 calls a window. */
 class ChangeTest {
   private static final int SECONDS_APART = 15;
-  private static final Consumer<Made> HEALTHY = call -> {};
 
   private final SplittableRandom random = new SplittableRandom(1);
   private final TrendAlerts alerts = TrendAlerts.builder().logWarnings(false).build();
@@ -40,7 +39,7 @@ class ChangeTest {
   @ParameterizedTest
   @ValueSource(ints = {100, 107, 112, 118})
   void aQueueIsDatedFromItsFirstCall(int healthy) {
-    calls(healthy, HEALTHY);
+    healthyCalls(healthy);
     calls(50, call -> call.queue(random.nextDouble(1_000, 2_500)));
 
     for (Change change : bothChanges()) {
@@ -64,7 +63,7 @@ class ChangeTest {
 
   @Test
   void anOldHandshakeDoesNotRuleOutANetworkThatDelaysEveryCallAlike() {
-    calls(100, HEALTHY);
+    healthyCalls(100);
     calls(20, call -> call.queue(random.nextDouble(600, 620)));
 
     assertCauses(Cause.QUEUE_OR_NETWORK);
@@ -93,7 +92,7 @@ class ChangeTest {
     ", DECODE, 2 s (scenario"
   })
   void slowerDecodeSaysWhetherSlowdownIsTheCause(Long slowdown, Cause cause, String words) {
-    calls(100, HEALTHY);
+    healthyCalls(100);
     edit =
         call ->
             CallRecord.builder(call.evidence())
@@ -109,7 +108,7 @@ class ChangeTest {
 
   @Test
   void longerPromptsLeadUntilAQueueAddsMore() {
-    calls(100, HEALTHY);
+    healthyCalls(100);
     calls(40, call -> call.tokens(4_000, 100).prefill(800));
     assertCauses(Cause.LONGER_PROMPTS);
 
@@ -120,13 +119,13 @@ class ChangeTest {
 
   @Test
   void refusalsAreRateLimitingThoughNoCallIsSlower() {
-    calls(100, HEALTHY);
+    healthyCalls(100);
     edit =
         call ->
             made % 2 == 0
                 ? withReply(call, call.reply().toBuilder().outcome(Outcome.ERROR).httpStatus(429))
                 : call;
-    calls(40, HEALTHY);
+    healthyCalls(40);
 
     assertCauses(Cause.RATE_LIMITING);
     assertThat(bothChanges()).allMatch(change -> change.after().rateLimited() >= 0.5);
@@ -142,7 +141,7 @@ class ChangeTest {
               .split(call.split())
               .build();
         };
-    calls(100, HEALTHY);
+    healthyCalls(100);
     calls(20, call -> call.flag(Flag.BACK_OFF));
 
     assertCauses(Cause.RETRIES);
@@ -150,16 +149,16 @@ class ChangeTest {
 
   @Test
   void aChangeGoesWhenItsIncidentIsOver() {
-    calls(100, HEALTHY);
+    healthyCalls(100);
     calls(40, call -> call.prefill(900));
-    calls(40, HEALTHY);
+    healthyCalls(40);
 
     assertThat(alerts.finish().changes()).isEmpty();
   }
 
   @Test
   void aPeriodLikeTheCallsBeforeItHasNoCause() {
-    calls(150, HEALTHY);
+    healthyCalls(150);
 
     assertThat(period.snapshot())
         .singleElement()
@@ -171,9 +170,13 @@ class ChangeTest {
   @Test
   void aPeriodWithTooFewCallsBeforeItIsNotJudged() {
     made = 80;
-    calls(60, HEALTHY);
+    healthyCalls(60);
 
     assertThat(period.snapshot()).isEmpty();
+  }
+
+  private void healthyCalls(int count) {
+    calls(count, call -> {});
   }
 
   private void calls(int count, Consumer<Made> shape) {

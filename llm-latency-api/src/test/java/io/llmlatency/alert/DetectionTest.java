@@ -30,7 +30,6 @@ class DetectionTest {
       caught += run.blamed().equals(List.of(phase)) ? 1 : 0;
     }
 
-    System.out.println("step: " + caught);
     assertThat(caught).isGreaterThanOrEqualTo(190);
   }
 
@@ -141,7 +140,6 @@ class DetectionTest {
       caught += run.blamed().equals(List.of(Phase.QUEUE)) ? 1 : 0;
     }
 
-    System.out.println("tenfold: " + caught);
     assertThat(caught).isGreaterThanOrEqualTo(180);
   }
 
