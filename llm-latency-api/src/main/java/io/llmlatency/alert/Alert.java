@@ -21,7 +21,7 @@ import java.util.Optional;
  * @param cause what is behind it
  * @param estimated whether the blame rests on a floor, or on a queue that is only what the server's
  *     timings leave over
- * @param measured the phases whose sum the two times are: several, if their split is an estimate
+ * @param measured the phases whose sum the two times are: several, if they are judged together
  * @param statistic what the two times are
  * @param baseline the time in the baseline
  * @param current the time when the alert started
@@ -63,7 +63,9 @@ public record Alert(
             estimated ? " (estimated)" : "",
             isActive() ? "is slower" : "was slower",
             statistic,
-            measured.size() > 1 ? measured.stream().map(Names::of).collect(joining(" and ", " of ", "")) : "",
+            measured.size() > 1
+                ? measured.stream().map(Names::of).collect(joining(" and ", " of ", ""))
+                : "",
             Formats.time(baseline),
             Formats.time(current),
             explanation(),
@@ -80,6 +82,16 @@ public record Alert(
 
   Alert cleared(Instant time) {
     return new Alert(
-        traffic, phase, cause, estimated, measured, statistic, baseline, current, slowdown, startedAt, Optional.of(time));
+        traffic,
+        phase,
+        cause,
+        estimated,
+        measured,
+        statistic,
+        baseline,
+        current,
+        slowdown,
+        startedAt,
+        Optional.of(time));
   }
 }

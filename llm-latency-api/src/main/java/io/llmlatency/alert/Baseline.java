@@ -68,7 +68,10 @@ final class Baseline {
                   found.value(),
                   Instant.ofEpochMilli(known.get(found.onset()).startMillis),
                   count,
-                  known.stream().skip(found.onset()).filter(call -> value(call) >= found.high()).toList());
+                  known.stream()
+                      .skip(found.onset())
+                      .filter(call -> value(call) >= found.high())
+                      .toList());
             });
   }
 

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What a signal's rise is put down to, judged by the calls that were slow in it. */
 record Blame(Signal signal, Rise rise) {
@@ -44,13 +45,17 @@ record Blame(Signal signal, Rise rise) {
       case DECODE, ANSWER_LENGTH -> Phase.DECODE;
       case REPORTED_QUEUE -> Phase.QUEUE;
       case REPORTED_PREFILL, PROMPT_LENGTH -> Phase.PREFILL;
-      case WAIT -> queueOr(Phase.PREFILL);
-      case WHOLE -> queueOr(Phase.DECODE);
+      case WAIT -> serverOrQueueOr(Phase.PREFILL);
+      case WHOLE -> serverOrQueueOr(Phase.DECODE);
     };
   }
 
   boolean isEstimated() {
-    return signal == Signal.REPORTED_QUEUE ? !mostly(call -> call.reportsQueue) : measured().size() > 1;
+    return switch (signal) {
+      case REPORTED_QUEUE -> !mostly(call -> call.reportsQueue);
+      case WAIT, WHOLE -> phase() != Phase.SERVER;
+      default -> false;
+    };
   }
 
   /** Returns what the user is told. Failures are left to objectives, and only explain a change. */
@@ -89,31 +94,48 @@ record Blame(Signal signal, Rise rise) {
 
   private WorkloadChange workloadChange(Traffic traffic, WorkloadChange.Kind kind, Instant time) {
     return new WorkloadChange(
-        traffic, kind, rise.statistic(), Math.round(rise.from()), Math.round(rise.to()), time, Optional.empty());
+        traffic,
+        kind,
+        rise.statistic(),
+        Math.round(rise.from()),
+        Math.round(rise.to()),
+        time,
+        Optional.empty());
   }
 
   private List<Phase> measured() {
-    if (phase() != Phase.SERVER && signal == Signal.WAIT) {
-      return List.of(Phase.QUEUE, Phase.PREFILL);
-    } else if (phase() != Phase.SERVER && signal == Signal.WHOLE) {
-      return List.of(Phase.QUEUE, Phase.PREFILL, Phase.DECODE);
+    if ((signal != Signal.WAIT && signal != Signal.WHOLE)
+        || mostly(call -> call.split == Split.UNKNOWN)) {
+      return List.of(phase());
     }
-    return List.of(phase());
+    return Stream.of(Phase.QUEUE, Phase.PREFILL, Phase.SERVER, Phase.DECODE)
+        .filter(
+            part ->
+                switch (part) {
+                  case SERVER -> phase() == Phase.SERVER;
+                  case DECODE -> signal == Signal.WHOLE;
+                  default -> true;
+                })
+        .toList();
   }
 
-  /** The queue, if it holds half of the rise. */
-  private Phase queueOr(Phase other) {
-    if (mostly(call -> call.split == Split.UNKNOWN)) {
+  /** The unsplit time or the queue, if one of them holds half of the rise. */
+  private Phase serverOrQueueOr(Phase other) {
+    if (mostly(call -> call.split == Split.UNKNOWN) || holdsHalfOfRise(Phase.SERVER)) {
       return Phase.SERVER;
     }
-    return mostly(call -> call.millis(Phase.QUEUE) >= signal.value(call) * risenShare() / 2)
-        ? Phase.QUEUE
-        : other;
+    return holdsHalfOfRise(Phase.QUEUE) ? Phase.QUEUE : other;
+  }
+
+  private boolean holdsHalfOfRise(Phase phase) {
+    return mostly(call -> call.millis(phase) >= signal.value(call) * risenShare() / 2);
   }
 
   private boolean isSlowdown() {
     return mostly(
-        call -> call.slowdown >= (call.millis(Phase.PREFILL) + call.millis(Phase.DECODE)) * risenShare() / 2);
+        call ->
+            call.slowdown
+                >= (call.millis(Phase.PREFILL) + call.millis(Phase.DECODE)) * risenShare() / 2);
   }
 
   /** The share of a slow call's time that is new. */
@@ -127,7 +149,8 @@ record Blame(Signal signal, Rise rise) {
    * network out when every call is late by the same amount.
    */
   private boolean mayBeNetwork() {
-    if (mostly(call -> call.reportsQueue || call.roundTripSource == RoundTrip.Source.SERVER_TIMING)) {
+    if (mostly(
+        call -> call.reportsQueue || call.roundTripSource == RoundTrip.Source.SERVER_TIMING)) {
       return false;
     }
     return mostly(call -> call.roundTripSource == null)

@@ -85,7 +85,8 @@ final class CallSample {
   }
 
   /** Returns a quantile of those values, or NaN if there are none. */
-  static double quantile(List<CallSample> calls, ToDoubleFunction<CallSample> value, double quantile) {
+  static double quantile(
+      List<CallSample> calls, ToDoubleFunction<CallSample> value, double quantile) {
     return RiseDetector.quantile(values(calls, value), quantile);
   }
 

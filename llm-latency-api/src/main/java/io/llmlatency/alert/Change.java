@@ -3,10 +3,11 @@ package io.llmlatency.alert;
 import static java.util.stream.Collectors.joining;
 
 import io.llmlatency.call.Phase;
+import io.llmlatency.call.Split;
 import io.llmlatency.internal.Durations;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -21,7 +22,8 @@ import java.util.function.ToDoubleFunction;
  *
  * @param traffic the calls concerned
  * @param since the start of the first call that shows the leading cause, by estimate
- * @param causes what is significantly worse, led by rate limiting or else by what adds the most time
+ * @param causes what is significantly worse, led by rate limiting or else by what adds the most
+ *     time
  * @param estimated whether the leading cause is {@linkplain Alert#estimated an estimate}
  * @param statistic what the times and lengths are
  * @param before the calls of the baseline
@@ -40,7 +42,7 @@ public record Change(
       Comparator.comparing((Change change) -> change.causes.isEmpty())
           .thenComparing(change -> !change.causes.contains(Cause.RATE_LIMITING))
           .thenComparing(Change::added, Comparator.reverseOrder())
-.thenComparing(change -> change.traffic.toString());
+          .thenComparing(change -> change.traffic.toString());
 
   /** Copies the list. */
   public Change {
@@ -54,6 +56,7 @@ public record Change(
    * @param calls how many calls the figures rest on, which may be a sample
    * @param duration absent if every call failed
    * @param phases those that took any time
+   * @param splitEstimated whether a floor split the time at the server of any of them
    * @param promptTokens the uncached part of the prompt
    * @param answerTokens the output, reasoning included
    * @param rateLimited the share of the calls that got HTTP 429
@@ -63,6 +66,7 @@ public record Change(
       int calls,
       Optional<Duration> duration,
       Map<Phase, Duration> phases,
+      boolean splitEstimated,
       Optional<Long> promptTokens,
       Optional<Long> answerTokens,
       double rateLimited,
@@ -80,6 +84,7 @@ public record Change(
           calls.size(),
           figure(timed, call -> call.duration, statistic).map(Durations::ofMillis),
           Collections.unmodifiableMap(phases),
+          timed.stream().anyMatch(call -> call.split == Split.ESTIMATED),
           figure(timed, call -> call.promptTokens, statistic).map(Math::round),
           figure(timed, call -> call.answerTokens, statistic).map(Math::round),
           CallSample.mean(calls, Signal.RATE_LIMITED::value),
@@ -98,13 +103,13 @@ public record Change(
   public String toString() {
     List<String> names = causes.stream().map(Cause::label).toList();
     String leading = names.isEmpty() ? "nothing is significantly worse" : names.get(0);
-    return "Since %s: %s%s%s (%s)"
+    return "Since %s, for %s: %s%s%s."
         .formatted(
-            since.truncatedTo(ChronoUnit.SECONDS),
+            Formats.moment(since),
+            traffic,
             leading,
             estimated ? " (estimated)" : "",
-            names.size() > 1 ? names.stream().skip(1).collect(joining(", ", "; also ", "")) : "",
-            traffic);
+            names.size() > 1 ? names.stream().skip(1).collect(joining(", ", "; also ", "")) : "");
   }
 
   private Duration added() {

@@ -61,7 +61,9 @@ final class Monitor {
       if (!hasRisen(signal)) {
         clear(signal, end);
       } else if (!active.containsKey(signal)) {
-        blame(signal).flatMap(blame -> blame.event(traffic, end)).ifPresent(event -> start(signal, event));
+        blame(signal)
+            .flatMap(blame -> blame.event(traffic, end))
+            .ifPresent(event -> start(signal, event));
       }
     }
   }
@@ -111,7 +113,8 @@ final class Monitor {
     return switch (blame.signal()) {
       case RATE_LIMITED -> Double.POSITIVE_INFINITY;
       case FAILED -> Double.NEGATIVE_INFINITY;
-      default -> CallSample.mean(callsSince(blame.rise()), time) - CallSample.mean(baseline.calls, time);
+      default ->
+          CallSample.mean(callsSince(blame.rise()), time) - CallSample.mean(baseline.calls, time);
     };
   }
 
@@ -130,6 +133,7 @@ final class Monitor {
           !hasRisen(Signal.REPORTED_QUEUE)
               && !hasRisen(Signal.REPORTED_PREFILL)
               && !(blame.mostly(call -> call.split == Split.REPORTED)
+                  && blame.phase() != Phase.SERVER
                   && trend(Signal.REPORTED_QUEUE).baseline().isPresent());
       case WHOLE -> !hasRisen(Signal.DECODE) && !hasRisen(Signal.WAIT) && !promptsExplain(blame);
       default -> true;
@@ -140,7 +144,8 @@ final class Monitor {
     if (!hasRisen(Signal.PROMPT_LENGTH)) {
       return false;
     }
-    double growth = promptTokens(blame) / baseline(Signal.PROMPT_LENGTH).detector.baseline(Statistic.P50);
+    double growth =
+        promptTokens(blame) / baseline(Signal.PROMPT_LENGTH).detector.baseline(Statistic.P50);
     return blame.rise().to() <= blame.rise().from() * Math.pow(growth, Signal.PREFILL_POWER);
   }
 

@@ -29,10 +29,16 @@ public final class PeriodComparison implements Rule<List<Change>> {
     this.keys = new BoundedMap<>(maxKeys, unused -> false);
   }
 
+  /** The start of the period. */
+  public Instant since() {
+    return since;
+  }
+
   @Override
   public synchronized void onCall(CallRecord call) {
     Samples samples =
-        keys.getOrCreate(Traffic.of(call.request()), unused -> new Samples(new Sampler(), new Sampler()));
+        keys.getOrCreate(
+            Traffic.of(call.request()), unused -> new Samples(new Sampler(), new Sampler()));
     if (samples != null) {
       (call.request().startedAt().isBefore(since) ? samples.before : samples.after).add(call);
     }
@@ -61,7 +67,14 @@ public final class PeriodComparison implements Rule<List<Change>> {
     }
     Statistic median = Statistic.P50;
     Change none =
-        new Change(traffic, since, List.of(), false, median, Profile.of(before, median), Profile.of(after, median));
+        new Change(
+            traffic,
+            since,
+            List.of(),
+            false,
+            median,
+            Profile.of(before, median),
+            Profile.of(after, median));
     return Optional.of(monitor.change().orElse(none));
   }
 }

@@ -12,12 +12,13 @@ import java.util.Optional;
  *   <li><b>The median</b>, by the Mann–Whitney rank test. The rise must be significant, and its
  *       Hodges–Lehmann estimate must exceed the margin.
  *   <li><b>The tail</b>, by the share of values that exceed the baseline's P95 by the margin. It
- *       must be clearly over 5%, and significantly more than in the baseline (an arcsine test of two
- *       proportions, with Anscombe's correction).
+ *       must be clearly over 5%, and significantly more than in the baseline (an arcsine test of
+ *       two proportions, with Anscombe's correction).
  *   <li><b>A jump</b>, by size alone. Calls in a queue wait together, so the two tests above widen
  *       their standard errors by the baseline's autocorrelation, and ranks cannot tell a doubling
- *       from a hundredfold rise. Ten values whose median is five times the baseline's therefore need
- *       no significance, only to lie above most of it. Five leaves room for noise in a tenfold rise.
+ *       from a hundredfold rise. Ten values whose median is five times the baseline's therefore
+ *       need no significance, only to lie above most of it. Five leaves room for noise in a tenfold
+ *       rise.
  * </ul>
  */
 final class RiseDetector {
@@ -127,14 +128,16 @@ final class RiseDetector {
     double z = (meanRank(values, 0) - 0.5) / standardError;
     // With precision to spare, make sure that a rise just within the margin is not taken for more.
     double spareErrors = z - zBeyondMargin - MEDIAN_Z;
-    return (z >= MEDIAN_Z && zBeyondMargin >= Math.min(spareErrors / 2, BEYOND_MARGIN_Z)) || isJump(values);
+    return (z >= MEDIAN_Z && zBeyondMargin >= Math.min(spareErrors / 2, BEYOND_MARGIN_Z))
+        || isJump(values);
   }
 
   private boolean tailHasRisen(double[] values) {
     double standardError = Math.sqrt(1.0 / values.length + 1.0 / sorted.length);
     double tail = arcsine(tailShare(values));
     return tail - arcsine(0.05) >= BEYOND_MARGIN_Z * standardError
-        && tail - arcsine(tailShare(sorted)) >= TAIL_Z * standardError * Math.sqrt(varianceInflation);
+        && tail - arcsine(tailShare(sorted))
+            >= TAIL_Z * standardError * Math.sqrt(varianceInflation);
   }
 
   private double tailShare(double[] values) {

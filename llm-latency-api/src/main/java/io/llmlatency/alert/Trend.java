@@ -117,7 +117,8 @@ final class Trend {
   private void lookForRecovery(Baseline normal, List<CallSample> pooled, Rise known, boolean full) {
     double[] values = normal.values(pooled);
     RiseDetector detector = normal.detector;
-    if (detector.exceeds(values, known.statistic(), LASTING) || detector.rise(values, values.length).isPresent()) {
+    if (detector.exceeds(values, known.statistic(), LASTING)
+        || detector.rise(values, values.length).isPresent()) {
       pool.clear();
     } else if (full
         || (values.length >= known.calls()

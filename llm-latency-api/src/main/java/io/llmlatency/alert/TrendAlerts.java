@@ -100,10 +100,17 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
     List<Monitor> monitors = inOrder().map(each -> each.preview(now, pending::add)).toList();
     List<TrendEvent> all = events.with(pending);
     return new AlertSnapshot(
-        monitors.stream().flatMap(monitor -> monitor.change().stream()).sorted(Change.WORST_FIRST).toList(),
+        monitors.stream()
+            .flatMap(monitor -> monitor.change().stream())
+            .sorted(Change.WORST_FIRST)
+            .toList(),
         all.stream().filter(Alert.class::isInstance).map(Alert.class::cast).toList(),
-        all.stream().filter(WorkloadChange.class::isInstance).map(WorkloadChange.class::cast).toList(),
-        judgedWindowsOfDroppedKeys.sum() + monitors.stream().mapToLong(Monitor::judgedWindows).sum(),
+        all.stream()
+            .filter(WorkloadChange.class::isInstance)
+            .map(WorkloadChange.class::cast)
+            .toList(),
+        judgedWindowsOfDroppedKeys.sum()
+            + monitors.stream().mapToLong(Monitor::judgedWindows).sum(),
         unwatchedCalls.sum());
   }
 

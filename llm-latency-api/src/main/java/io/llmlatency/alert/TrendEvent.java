@@ -8,6 +8,8 @@ sealed interface TrendEvent permits Alert, WorkloadChange {
 
   /** Static, since a method of this interface would be public in both records. */
   static TrendEvent cleared(TrendEvent event, Instant time) {
-    return event instanceof Alert alert ? alert.cleared(time) : ((WorkloadChange) event).cleared(time);
+    return event instanceof Alert alert
+        ? alert.cleared(time)
+        : ((WorkloadChange) event).cleared(time);
   }
 }

@@ -22,7 +22,8 @@ public record WorkloadChange(
     long baselineTokens,
     long currentTokens,
     Instant startedAt,
-    Optional<Instant> clearedAt) implements TrendEvent {
+    Optional<Instant> clearedAt)
+    implements TrendEvent {
 
   /** What can grow. */
   public enum Kind {

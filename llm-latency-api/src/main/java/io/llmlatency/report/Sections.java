@@ -38,6 +38,11 @@ public final class Sections {
     return GroupTables.of(title, groups);
   }
 
+  /** Returns what changed, with a table for each of the worst changes. */
+  public static List<Section> changes(Snapshot snapshot) {
+    return ChangeReport.sections(snapshot.changes());
+  }
+
   /** Returns the result of each objective, and the goodput. */
   public static Optional<Section> objectives(Snapshot snapshot) {
     return snapshot

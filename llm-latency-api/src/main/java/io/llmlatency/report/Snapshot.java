@@ -1,6 +1,8 @@
 package io.llmlatency.report;
 
 import io.llmlatency.alert.AlertSnapshot;
+import io.llmlatency.alert.Change;
+import io.llmlatency.alert.PeriodComparison;
 import io.llmlatency.alert.TrendAlerts;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.Rule;
@@ -36,13 +38,22 @@ public final class Snapshot {
   private final Optional<PercentileSnapshot> percentiles;
   private final Optional<ObjectiveSnapshot> objectives;
   private final Optional<AlertSnapshot> alerts;
+  private final List<Change> changes;
   private final List<TimeoutFinding> timeouts;
   private final Optional<Diagnosis> diagnosis;
 
   private Snapshot(List<? extends CallListener> rules) {
     this.percentiles = read(rules, Percentiles.class);
     this.objectives = read(rules, Objectives.class);
-    this.alerts = read(rules, TrendAlerts.class);
+    Optional<PeriodComparison> period = find(rules, PeriodComparison.class);
+    this.alerts =
+        read(rules, TrendAlerts.class)
+            .map(all -> period.map(it -> all.since(it.since())).orElse(all));
+    this.changes =
+        period
+            .map(PeriodComparison::snapshot)
+            .or(() -> alerts.map(AlertSnapshot::changes))
+            .orElse(List.of());
     this.timeouts = read(rules, TimeoutCheck.class).orElse(List.of());
     this.diagnosis = read(rules, Diagnoser.class).orElse(Optional.empty());
   }
@@ -50,6 +61,14 @@ public final class Snapshot {
   /** Reads the first rule of each kind among these listeners. */
   public static Snapshot of(List<? extends CallListener> rules) {
     return new Snapshot(rules);
+  }
+
+  /**
+   * What is worse than the alerts' baseline, the worst first. With a {@link PeriodComparison} among
+   * the rules, it is that one's result.
+   */
+  public List<Change> changes() {
+    return changes;
   }
 
   /** The percentiles of each figure, in total and by group. */
@@ -90,10 +109,10 @@ public final class Snapshot {
     return SnapshotJson.of(this);
   }
 
-  /** Returns the report as text, on several lines. It ends with the diagnosis. */
+  /** Returns the report as text, on several lines. It begins with what changed. */
   @Override
   public String toString() {
-    List<Section> sections = new ArrayList<>();
+    List<Section> sections = new ArrayList<>(Sections.changes(this));
     if (percentiles.isPresent()) {
       Figures total = Figures.withRates(percentiles.get().total());
       sections.add(Sections.overview(total));
@@ -115,9 +134,10 @@ public final class Snapshot {
 
   private static <S> Optional<S> read(
       List<? extends CallListener> rules, Class<? extends Rule<S>> kind) {
-    return rules.stream()
-        .filter(kind::isInstance)
-        .findFirst()
-        .map(rule -> kind.cast(rule).snapshot());
+    return find(rules, kind).map(Rule::snapshot);
+  }
+
+  private static <R> Optional<R> find(List<? extends CallListener> rules, Class<R> kind) {
+    return rules.stream().filter(kind::isInstance).findFirst().map(kind::cast);
   }
 }

@@ -33,6 +33,10 @@ final class SnapshotJson {
     Optional<AlertSnapshot> alerts = snapshot.alerts();
     return new JsonObject()
         .put("v", VERSION)
+        .put(
+            "changes",
+            Optional.of(each(snapshot.changes(), ChangeReport::json))
+                .filter(all -> alerts.isPresent() || !all.isEmpty()))
         .put("diagnosis", snapshot.diagnosis().map(SnapshotJson::diagnosis))
         .put("total", snapshot.percentiles().map(all -> figures(Figures.withRates(all.total()))))
         .put("groups", snapshot.percentiles().map(SnapshotJson::groups))
@@ -132,13 +136,16 @@ final class SnapshotJson {
   private static JsonObject alert(Alert alert) {
     return new JsonObject()
         .put("phase", alert.phase())
+        .put("cause", alert.cause())
         .put("estimated", alert.estimated())
+        .put("measured", alert.measured())
         .put("scenario", alert.traffic().scenario())
         .put("endpoint", alert.traffic().endpoint())
         .put("model", alert.traffic().model())
         .put("statistic", alert.statistic())
         .put("baseline_ms", alert.baseline())
         .put("current_ms", alert.current())
+        .put("slowdown_ms", alert.slowdown())
         .put("started_at", alert.startedAt())
         .put("cleared_at", alert.clearedAt())
         .put("text", alert.toString());

@@ -11,8 +11,10 @@ import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Reply;
 import io.llmlatency.call.ServerTimings;
+import io.llmlatency.report.Snapshot;
 import io.llmlatency.testing.FakeClock;
 import io.llmlatency.testing.Made;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -83,6 +85,40 @@ class ChangeTest {
 
     assertCauses(Cause.QUEUE);
     assertThat(onlyAlert().toString()).startsWith("queue is slower: P50");
+  }
+
+  @Test
+  void timeInNoneOfTheServersFiguresIsServer() {
+    ServerTimings noQueue = ServerTimings.builder().queue(Duration.ZERO).build();
+    edit =
+        call ->
+            withReply(
+                call,
+                call.reply().toBuilder().reported(call.reply().reported().updatedBy(noQueue)));
+    healthyCalls(100);
+    calls(20, call -> call.queue(600));
+
+    assertCauses(Cause.SERVER);
+    assertThat(onlyAlert().toString())
+        .startsWith("server is slower: P50 of queue and prefill and server");
+  }
+
+  @Test
+  void theSnapshotLeadsWithWhatChanged() {
+    calls(100, call -> call.queue(6).prefill(200));
+    calls(20, call -> call.withoutRoundTrip().queue(1_500).prefill(200));
+
+    assertThat(Snapshot.of(List.of(alerts, period)).toString())
+        .startsWith(
+            """
+            What changed
+              Since MOMENT, for scenario default, model m, at llm.test:443: queue or network (estimated).
+              P50                      before   since   change
+              duration                 1.25 s  2.74 s  +1.49 s
+              network                   40 ms   40 ms    +0 ms
+              queue                      6 ms   1.5 s  +1.49 s
+            """
+                .replace("MOMENT", Formats.moment(startOf(100))));
   }
 
   @ParameterizedTest
@@ -194,7 +230,8 @@ class ChangeTest {
   }
 
   private CallRecord withReply(CallRecord call, Reply.Builder reply) {
-    return latency.replay(new Evidence(call.request(), call.timeline(), reply.build(), call.flags()));
+    return latency.replay(
+        new Evidence(call.request(), call.timeline(), reply.build(), call.flags()));
   }
 
   private void assertCauses(Cause... causes) {

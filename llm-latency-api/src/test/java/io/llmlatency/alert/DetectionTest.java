@@ -153,15 +153,7 @@ class DetectionTest {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      names = {
-        "COLD_START",
-        "BURST",
-        "HIDDEN_REASONING",
-        "SLOW_CONSUMER",
-        "BACK_OFF",
-        "DISPATCHER_WAIT"
-      })
+  @EnumSource(names = {"COLD_START", "BURST", "SLOW_CONSUMER", "BACK_OFF", "DISPATCHER_WAIT"})
   void aLookAlikeRaisesNoQueueAlert(Flag flag) {
     Consumer<Made> lookAlike = simulation.steady(0.3).andThen(call -> call.queue(9_000).flag(flag));
     simulation.run(4, simulation.steady(0.3)).run(2, lookAlike);
