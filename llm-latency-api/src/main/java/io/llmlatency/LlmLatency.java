@@ -107,7 +107,7 @@ public final class LlmLatency implements AutoCloseable {
     return pipeline.replay(evidence);
   }
 
-  /** Returns the floors as they stand, learned or given, to be read or saved. */
+  /** Returns the current floors, learned or given, to be read or saved. */
   public Floors floors() {
     return histories.floors();
   }
@@ -150,7 +150,7 @@ public final class LlmLatency implements AutoCloseable {
 
     private Builder() {}
 
-    /** Adds a listener. Listeners are called in the order in which they were added. */
+    /** Adds a listener. Listeners are called in the order of adding, after any default rules. */
     public Builder listener(CallListener listener) {
       listeners.add(requireNonNull(listener, "listener"));
       return this;

@@ -14,7 +14,7 @@ public interface CallListener {
   /** Receives a finished call, exactly once, unless {@link #onStart} has sent it elsewhere. */
   void onCall(CallRecord call);
 
-  /** Receives the {@code LlmLatency} that this was added to, as it is built and before any call. */
+  /** Receives the context of its {@code LlmLatency}, as that is built and before any call. */
   default void attach(ListenerContext context) {}
 
   /**

@@ -12,7 +12,7 @@ public interface CallObserver {
   void onEnd(CallRecord call);
 
   /**
-   * Hears, in place of {@link #onEnd}, that this was no LLM call. That shows only after the start
+   * Is told, in place of {@link #onEnd}, that this was no LLM call. That shows only after the start
    * if the request's body can be read only as it is sent.
    */
   default void onDiscard() {}

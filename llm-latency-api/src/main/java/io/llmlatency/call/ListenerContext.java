@@ -22,7 +22,10 @@ public interface ListenerContext {
    */
   <T> void runCallbacks(List<T> callbacks, Consumer<T> action);
 
-  /** Returns the listeners of a type, the default rules included, in the order of their calls. */
+  /**
+   * Returns the listeners of a type, the default rules included, in the order in which they are
+   * called.
+   */
   <T> List<T> listeners(Class<T> type);
 
   /**

@@ -15,9 +15,14 @@ import org.jspecify.annotations.Nullable;
 public final class BoundedMap<K, V> {
   private final Map<K, V> entries = new ConcurrentHashMap<>();
   private final int capacity;
-  private final Predicate<V> isIdle;
+  private final @Nullable Predicate<V> isIdle;
 
-  public BoundedMap(int capacity, Predicate<V> isIdle) {
+  /** Creates a map that keeps its first keys forever. */
+  public BoundedMap(int capacity) {
+    this(capacity, null);
+  }
+
+  public BoundedMap(int capacity, @Nullable Predicate<V> isIdle) {
     this.capacity = capacity;
     this.isIdle = isIdle;
   }
@@ -28,10 +33,10 @@ public final class BoundedMap<K, V> {
     if (known != null) {
       return known;
     }
-    if (entries.size() >= capacity) {
+    if (isIdle != null && entries.size() >= capacity) {
       entries.values().removeIf(isIdle);
     }
-    return entries.size() < capacity ? entries.computeIfAbsent(key, factory) : null;
+    return entries.size() < capacity ? addIfRoom(key, factory) : entries.get(key);
   }
 
   /** As {@link #getOrCreate}, even beyond the capacity: for keys that are bounded otherwise. */
@@ -42,5 +47,9 @@ public final class BoundedMap<K, V> {
   /** Returns a live view, which cannot be changed. */
   public Map<K, V> asMap() {
     return Collections.unmodifiableMap(entries);
+  }
+
+  private synchronized @Nullable V addIfRoom(K key, Function<K, V> factory) {
+    return entries.size() < capacity ? entries.computeIfAbsent(key, factory) : entries.get(key);
   }
 }

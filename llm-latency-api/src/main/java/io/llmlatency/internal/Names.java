@@ -1,6 +1,6 @@
 package io.llmlatency.internal;
 
-import java.util.Locale;
+import io.llmlatency.text.Formats;
 
 /** Bounds the names that callers and servers supply, and spells this library's own. */
 public final class Names {
@@ -34,6 +34,6 @@ public final class Names {
 
   /** Returns a constant as logs and telemetry spell it. */
   public static String of(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
+    return Formats.label(constant);
   }
 }

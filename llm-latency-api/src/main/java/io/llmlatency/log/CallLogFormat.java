@@ -13,7 +13,7 @@ import io.llmlatency.call.Reply;
 import io.llmlatency.call.RoundTrip;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Timeline;
-import io.llmlatency.internal.Names;
+import io.llmlatency.text.Formats;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -73,7 +73,7 @@ public final class CallLogFormat {
     }
     json.writeNumberField("attempt", request.attempt());
     number("in_flight_at_start", request.inFlightAtStart());
-    text("guard", request.guardDecision().map(Names::of));
+    text("guard", request.guardDecision().map(Formats::label));
     writeTimeouts(request.timeouts());
   }
 
@@ -111,7 +111,7 @@ public final class CallLogFormat {
   }
 
   private void writeReply(Reply reply) throws IOException {
-    json.writeStringField("outcome", Names.of(reply.outcome()));
+    json.writeStringField("outcome", Formats.label(reply.outcome()));
     number("http_status", reply.httpStatus());
     text("error_type", reply.errorType());
     text("response_id", reply.id());
@@ -163,19 +163,19 @@ public final class CallLogFormat {
     if (!call.flags().isEmpty()) {
       json.writeArrayFieldStart("flags");
       for (Flag flag : call.flags()) {
-        json.writeString(Names.of(flag));
+        json.writeString(Formats.label(flag));
       }
       json.writeEndArray();
     }
     millis("tpot_ms", call.timePerOutputToken());
     millis("slowdown_ms", call.slowdown());
     millis("round_trip_ms", call.roundTrip().map(RoundTrip::time));
-    text("round_trip_source", call.roundTrip().map(RoundTrip::source).map(Names::of));
-    json.writeStringField("split", Names.of(call.split()));
-    text("unsplit_reason", call.unsplitReason().map(Names::of));
+    text("round_trip_source", call.roundTrip().map(RoundTrip::source).map(Formats::label));
+    json.writeStringField("split", Formats.label(call.split()));
+    text("unsplit_reason", call.unsplitReason().map(Formats::label));
     json.writeObjectFieldStart("phases_ms");
     for (Phase phase : call.phases().keySet()) {
-      millis(Names.of(phase), call.phase(phase));
+      millis(Formats.label(phase), call.phase(phase));
     }
     json.writeEndObject();
   }

@@ -15,6 +15,7 @@ import io.llmlatency.call.Timeline;
 import io.llmlatency.call.Usage;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.Names;
+import io.llmlatency.text.Formats;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -304,6 +305,6 @@ final class LineParser {
   }
 
   private static <E extends Enum<E>> Map<String, E> byName(E[] constants) {
-    return Arrays.stream(constants).collect(Collectors.toUnmodifiableMap(Names::of, c -> c));
+    return Arrays.stream(constants).collect(Collectors.toUnmodifiableMap(Formats::label, c -> c));
   }
 }

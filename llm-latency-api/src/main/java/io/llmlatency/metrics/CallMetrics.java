@@ -1,7 +1,6 @@
 package io.llmlatency.metrics;
 
 import static io.llmlatency.metrics.Labels.OTHER;
-import static io.llmlatency.metrics.Labels.spell;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
@@ -13,7 +12,9 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.Usage;
 import io.llmlatency.guard.Queued;
+import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Checks;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -42,8 +43,7 @@ public final class CallMetrics<E> {
   private final CappedNames endpoints;
   private final CappedNames scenarios;
   private final CappedNames errorTypes = new CappedNames(DEFAULT_MAX_NAMES);
-  private final long maxTargets;
-  private final Map<Target, Instruments> byTarget = new ConcurrentHashMap<>();
+  private final BoundedMap<Target, Instruments> byTarget;
 
   /**
    * A histogram or a counter, bound to one series.
@@ -87,7 +87,7 @@ public final class CallMetrics<E> {
     this.responseModels = new CappedNames(maxNames);
     this.endpoints = new CappedNames(maxNames);
     this.scenarios = new CappedNames(maxNames);
-    this.maxTargets = 2L * maxNames;
+    this.byTarget = new BoundedMap<>((int) Math.min(2L * maxNames, Integer.MAX_VALUE));
   }
 
   /** Returns the name under which a requested model is recorded. */
@@ -134,10 +134,10 @@ public final class CallMetrics<E> {
   public Series recordDecision(
       GuardDecision decision, CallRequest request, Optional<Queued> queued) {
     Map<String, Object> labels = new HashMap<>();
-    labels.put(Labels.GUARD_DECISION, spell(decision));
+    labels.put(Labels.GUARD_DECISION, Formats.label(decision));
     request.model().ifPresent(model -> labels.put(Labels.REQUEST_MODEL, models.admit(model)));
     request.endpoint().map(endpoints::admit).map(Labels::ofEndpoint).ifPresent(labels::putAll);
-    queued.ifPresent(queue -> labels.put(Labels.GUARD_REASON, spell(queue.reason())));
+    queued.ifPresent(queue -> labels.put(Labels.GUARD_REASON, Formats.label(queue.reason())));
     Series series = new Series(Catalog.GUARD_DECISIONS, labels);
     backend.apply(series).record(1, null);
     return series;
@@ -153,11 +153,8 @@ public final class CallMetrics<E> {
             admit(responseModels, call.reply().model()),
             admit(endpoints, request.endpoint()),
             scenarios.admit(request.scenario()));
-    Instruments known = byTarget.get(target);
-    return known != null
-        ? known
-        : byTarget.computeIfAbsent(
-            byTarget.size() < maxTargets ? target : OVERFLOW, Instruments::new);
+    Instruments own = byTarget.getOrCreate(target, Instruments::new);
+    return own != null ? own : byTarget.reserve(OVERFLOW, Instruments::new);
   }
 
   private static @Nullable String admit(CappedNames names, Optional<String> name) {
@@ -245,7 +242,7 @@ public final class CallMetrics<E> {
 
   private static void put(Map<String, Object> labels, String name, @Nullable Object value) {
     if (value != null) {
-      labels.put(name, value instanceof Enum<?> constant ? spell(constant) : value);
+      labels.put(name, value instanceof Enum<?> constant ? Formats.label(constant) : value);
     }
   }
 }

@@ -1,26 +1,19 @@
 package io.llmlatency.metrics;
 
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import io.llmlatency.internal.BoundedMap;
+import java.util.Objects;
+import java.util.function.Function;
 
-/** Lets the first so many distinct names through, so that series cannot grow with traffic. */
+/** Admits a limited number of distinct names, so that series cannot grow with traffic. */
 final class CappedNames {
-  private final Set<String> known = ConcurrentHashMap.newKeySet();
-  private final int limit;
+  private final BoundedMap<String, String> known;
 
   CappedNames(int limit) {
-    this.limit = limit;
+    this.known = new BoundedMap<>(limit);
   }
 
   /** Returns the name, or {@link Labels.OTHER} if it came too late. */
   String admit(String name) {
-    return known.contains(name) || (known.size() < limit && add(name)) ? name : Labels.OTHER;
-  }
-
-  private synchronized boolean add(String name) {
-    if (known.size() < limit) {
-      known.add(name);
-    }
-    return known.contains(name);
+    return Objects.requireNonNullElse(known.getOrCreate(name, Function.identity()), Labels.OTHER);
   }
 }

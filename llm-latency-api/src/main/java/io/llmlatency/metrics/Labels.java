@@ -1,10 +1,8 @@
 package io.llmlatency.metrics;
 
-import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** The names of the metrics' labels, which spans share, and how their values are spelt. */
+/** The names of the metrics' labels, which spans share. */
 public final class Labels {
   public static final String OPERATION = "gen_ai.operation.name";
   public static final String PROVIDER = "gen_ai.provider.name";
@@ -28,14 +26,8 @@ public final class Labels {
   public static final String OTHER = "_OTHER";
 
   private static final int MAX_PORT_DIGITS = 5;
-  private static final Map<Enum<?>, String> SPELLINGS = new ConcurrentHashMap<>();
 
   private Labels() {}
-
-  /** Returns a constant as a label's value, which is in lower case. */
-  public static String spell(Enum<?> constant) {
-    return SPELLINGS.computeIfAbsent(constant, known -> known.name().toLowerCase(Locale.ROOT));
-  }
 
   /**
    * Returns {@code host:port} as an address without brackets and a {@code Long} port. A user's own

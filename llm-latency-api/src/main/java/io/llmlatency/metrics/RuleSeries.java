@@ -1,7 +1,5 @@
 package io.llmlatency.metrics;
 
-import static io.llmlatency.metrics.Labels.spell;
-
 import io.llmlatency.alert.Alert;
 import io.llmlatency.alert.Traffic;
 import io.llmlatency.alert.TrendAlerts;
@@ -10,6 +8,7 @@ import io.llmlatency.call.Rule;
 import io.llmlatency.objective.Compliance;
 import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.Objectives;
+import io.llmlatency.text.Formats;
 import io.llmlatency.timeout.Headroom;
 import io.llmlatency.timeout.TimeoutCheck;
 import java.util.ArrayList;
@@ -90,7 +89,7 @@ public final class RuleSeries {
                 Map.of(
                     Labels.SCENARIO, scenarios.admit(headroom.scenario()),
                     Labels.TIMEOUT_HOP, headroom.hop().name(),
-                    Labels.TIMEOUT_KIND, spell(headroom.hop().kind()));
+                    Labels.TIMEOUT_KIND, Formats.label(headroom.hop().kind()));
             Series series = new Series(Catalog.TIMEOUT_HEADROOM, labels);
             values.merge(series, CallMetrics.seconds(headroom.remaining()), Math::min);
           }
@@ -118,7 +117,7 @@ public final class RuleSeries {
     Traffic traffic = alert.traffic();
     Map<String, Object> labels = new HashMap<>();
     labels.put(Labels.SCENARIO, traffic.scenario());
-    labels.put(Labels.PHASE, spell(alert.phase()));
+    labels.put(Labels.PHASE, Formats.label(alert.phase()));
     traffic.model().ifPresent(model -> labels.put(Labels.REQUEST_MODEL, model));
     traffic.endpoint().map(Labels::ofEndpoint).ifPresent(labels::putAll);
     return labels;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.call.Figure;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Names;
+import io.llmlatency.text.Formats;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Optional;
@@ -118,7 +119,7 @@ public final class Objective {
   public String toString() {
     boolean inSeconds = limit.toSeconds() > 0;
     return (scenario == null ? "" : scenario + ":")
-        + (figure == null ? INTER_TOKEN_LATENCY : Names.of(figure))
+        + (figure == null ? INTER_TOKEN_LATENCY : Formats.label(figure))
         + (percentile == 100 ? ".max" : ".p" + plain(BigDecimal.valueOf(percentile)))
         + (inclusive ? "<=" : "<")
         + plain(BigDecimal.valueOf(limit.toNanos(), inSeconds ? 9 : 6))

@@ -1,7 +1,6 @@
 package io.llmlatency.objective;
 
 import io.llmlatency.call.Figure;
-import io.llmlatency.internal.Names;
 import io.llmlatency.text.Formats;
 import java.util.Arrays;
 import java.util.List;
@@ -58,7 +57,7 @@ final class ObjectiveParser {
     if (name.equals(Objective.INTER_TOKEN_LATENCY)) {
       return null;
     }
-    List<String> names = Arrays.stream(Figure.values()).map(Names::of).toList();
+    List<String> names = Arrays.stream(Figure.values()).map(Formats::label).toList();
     int index = names.indexOf(name.replace('-', '_'));
     if (index < 0) {
       throw new IllegalArgumentException(

@@ -4,7 +4,6 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Rule;
 import io.llmlatency.internal.aggregation.Calls;
 import io.llmlatency.internal.aggregation.Period;
-import io.llmlatency.internal.aggregation.Striped;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +17,8 @@ import java.util.TreeMap;
 public final class History implements Rule<List<Summary>> {
   private static final int MAX_INTERVALS = 60;
 
-  private final Striped<Intervals> stripes = new Striped<>(Intervals::new);
+  private Map<Long, FigureTally> byStart = new TreeMap<>();
+  private long widthMillis = 1_000;
 
   private History() {}
 
@@ -28,63 +28,32 @@ public final class History implements Rule<List<Summary>> {
   }
 
   @Override
-  public void onCall(CallRecord call) {
-    stripes.update(intervals -> intervals.add(call));
+  public synchronized void onCall(CallRecord call) {
+    tallyAt(Calls.endMillis(call)).add(call);
+    while (byStart.size() > MAX_INTERVALS) {
+      Map<Long, FigureTally> narrow = byStart;
+      byStart = new TreeMap<>();
+      widthMillis *= 2;
+      narrow.forEach((start, tally) -> tallyAt(start).addAll(tally));
+    }
   }
 
   /** Returns the figures of each interval in which a call ended, oldest first. */
   @Override
-  public List<Summary> snapshot() {
-    Intervals all = new Intervals();
-    stripes.forEach(all::addAll);
-    return all.summaries();
+  public synchronized List<Summary> snapshot() {
+    List<Summary> summaries = new ArrayList<>();
+    byStart.forEach(
+        (start, tally) -> {
+          FigureTally copy = new FigureTally();
+          copy.addAll(tally);
+          Instant from = Instant.ofEpochMilli(start);
+          summaries.add(new Summary(copy, new Period(from, from.plusMillis(widthMillis))));
+        });
+    return List.copyOf(summaries);
   }
 
-  private static final class Intervals {
-    private Map<Long, FigureTally> byStart = new TreeMap<>();
-    private long widthMillis = 1_000;
-
-    void add(CallRecord call) {
-      tallyAt(Calls.endMillis(call)).add(call);
-      widenTo(widthMillis);
-    }
-
-    void addAll(Intervals other) {
-      widenTo(other.widthMillis);
-      other.byStart.forEach((start, tally) -> tallyAt(start).addAll(tally));
-      widenTo(widthMillis);
-    }
-
-    List<Summary> summaries() {
-      List<Summary> summaries = new ArrayList<>();
-      byStart.forEach(
-          (start, tally) -> {
-            Instant from = Instant.ofEpochMilli(start);
-            summaries.add(new Summary(tally, new Period(from, from.plusMillis(widthMillis))));
-          });
-      return List.copyOf(summaries);
-    }
-
-    private void widenTo(long leastMillis) {
-      while (widthMillis < leastMillis || byStart.size() > MAX_INTERVALS) {
-        Map<Long, FigureTally> narrow = byStart;
-        byStart = new TreeMap<>();
-        widthMillis *= 2;
-        narrow.forEach((start, tally) -> byStart.merge(startAt(start), tally, Intervals::sum));
-      }
-    }
-
-    private static FigureTally sum(FigureTally first, FigureTally second) {
-      first.addAll(second);
-      return first;
-    }
-
-    private FigureTally tallyAt(long epochMillis) {
-      return byStart.computeIfAbsent(startAt(epochMillis), unused -> new FigureTally());
-    }
-
-    private long startAt(long epochMillis) {
-      return epochMillis - Math.floorMod(epochMillis, widthMillis);
-    }
+  private FigureTally tallyAt(long epochMillis) {
+    long start = epochMillis - Math.floorMod(epochMillis, widthMillis);
+    return byStart.computeIfAbsent(start, unused -> new FigureTally());
   }
 }

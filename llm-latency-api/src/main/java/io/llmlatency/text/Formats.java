@@ -1,6 +1,5 @@
 package io.llmlatency.text;
 
-import io.llmlatency.internal.Names;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -10,6 +9,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -37,6 +37,8 @@ public final class Formats {
           "m", Duration.ofMinutes(1),
           "min", Duration.ofMinutes(1),
           "h", Duration.ofHours(1));
+
+  private static final Map<Enum<?>, String> LABELS = new ConcurrentHashMap<>();
 
   private Formats() {}
 
@@ -78,7 +80,7 @@ public final class Formats {
 
   /** Returns a constant as logs, metrics and reports name it, such as {@code first_answer}. */
   public static String label(Enum<?> constant) {
-    return Names.of(constant);
+    return LABELS.computeIfAbsent(constant, known -> known.name().toLowerCase(Locale.ROOT));
   }
 
   /** Returns a number to about three digits. */

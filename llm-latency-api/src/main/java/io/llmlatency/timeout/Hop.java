@@ -3,6 +3,7 @@ package io.llmlatency.timeout;
 import com.google.auto.value.AutoValue;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Names;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -130,6 +131,11 @@ public abstract class Hop {
 
   /** Returns the hop as a phrase: "the idle limit of 60 s at nginx". */
   String phrase() {
-    return "the " + Names.of(kind()) + " limit of " + Micros.text(limitMicros()) + " at " + name();
+    return "the "
+        + Formats.label(kind())
+        + " limit of "
+        + Micros.text(limitMicros())
+        + " at "
+        + name();
   }
 }

@@ -53,8 +53,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
   private final int window;
   private final RuleContext context = new RuleContext(/* ownClock= */ null);
   private final FindingNotifier notifier;
-  private final BoundedMap<String, RecentCalls> byScenario =
-      new BoundedMap<>(MAX_SCENARIOS, recent -> false);
+  private final BoundedMap<String, RecentCalls> byScenario = new BoundedMap<>(MAX_SCENARIOS);
   private final Map<TimeoutFinding.Subject, TimeoutFinding> pastErrors = new LinkedHashMap<>();
   private final CallObserver observer = this::onCall;
   private volatile ScenarioReview.Settings settings;

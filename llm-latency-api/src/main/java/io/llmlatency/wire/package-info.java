@@ -1,7 +1,4 @@
-/**
- * What it takes to teach the library one more LLM API: implement {@link
- * io.llmlatency.wire.WireFormat}.
- */
+/** Adds support for another LLM API: implement {@link io.llmlatency.wire.WireFormat}. */
 @NullMarked
 package io.llmlatency.wire;
 

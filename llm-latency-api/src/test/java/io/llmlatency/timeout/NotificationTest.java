@@ -71,6 +71,7 @@ class NotificationTest {
 
     HttpExchange exchange =
         rig.open(FakeRequest.chat().withHeader("X-Stainless-Read-Timeout", "10"));
+    rig.event(exchange, 100, "{'choices':[{'delta':{'content':'x'},'finish_reason':'stop'}]}");
     rig.event(exchange, 100, "[DONE]");
 
     assertThat(logged).singleElement().asString().contains("12 s that is expected");

@@ -1,6 +1,5 @@
 package io.llmlatency.otel;
 
-import static io.llmlatency.metrics.Labels.spell;
 import static io.llmlatency.otel.Keys.seconds;
 
 import io.llmlatency.call.CallObserver;
@@ -10,6 +9,7 @@ import io.llmlatency.call.Reply;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.metrics.CallMetrics;
 import io.llmlatency.metrics.Labels;
+import io.llmlatency.text.Formats;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.common.AttributesBuilder;
@@ -146,7 +146,7 @@ final class CallSpan implements CallObserver {
     }
     span.setAttribute(Keys.STREAM, request.streamed());
     set(Keys.ID, request.id());
-    set(Keys.GUARD_DECISION, request.guardDecision().map(Labels::spell));
+    set(Keys.GUARD_DECISION, request.guardDecision().map(Formats::label));
     set(Keys.MAX_TOKENS, request.maxTokens());
     if (request.attempt() > 1) {
       span.setAttribute(Keys.ATTEMPT, request.attempt());
@@ -164,7 +164,7 @@ final class CallSpan implements CallObserver {
   }
 
   private void describeReply(Reply reply) {
-    span.setAttribute(Keys.OUTCOME, spell(reply.outcome()));
+    span.setAttribute(Keys.OUTCOME, Formats.label(reply.outcome()));
     if (reply.outcome().isFailure()) {
       span.setStatus(StatusCode.ERROR);
       span.setAttribute(Keys.ERROR_TYPE, reply.errorType().orElse(Labels.OTHER));
@@ -184,13 +184,13 @@ final class CallSpan implements CallObserver {
   }
 
   private void describeConclusions(CallRecord call) {
-    span.setAttribute(Keys.SPLIT, spell(call.split()));
+    span.setAttribute(Keys.SPLIT, Formats.label(call.split()));
     set(Keys.FIRST_CHUNK, call.timeline().firstToken().map(Keys::seconds));
     call.timePerOutputToken().ifPresent(time -> span.setAttribute(Keys.TPOT, seconds(time)));
     set(Keys.SLOWDOWN, call.slowdown().map(Keys::seconds));
     if (!call.flags().isEmpty()) {
       List<String> flags = new ArrayList<>(call.flags().size());
-      call.flags().forEach(flag -> flags.add(spell(flag)));
+      call.flags().forEach(flag -> flags.add(Formats.label(flag)));
       span.setAttribute(Keys.FLAGS, flags);
     }
   }

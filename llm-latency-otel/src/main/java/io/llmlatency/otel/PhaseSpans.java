@@ -1,6 +1,5 @@
 package io.llmlatency.otel;
 
-import static io.llmlatency.metrics.Labels.spell;
 import static io.llmlatency.otel.Keys.seconds;
 
 import io.llmlatency.call.CallRecord;
@@ -8,6 +7,7 @@ import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.RoundTrip;
 import io.llmlatency.call.Timeline;
+import io.llmlatency.text.Formats;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
@@ -28,7 +28,11 @@ final class PhaseSpans {
       Instant end = start.plus(entry.getValue());
       if (phase != Phase.CLIENT || entry.getValue().compareTo(SHORTEST_CLIENT_SPAN) >= 0) {
         Span span =
-            tracer.spanBuilder(spell(phase)).setParent(parent).setStartTimestamp(start).startSpan();
+            tracer
+                .spanBuilder(Formats.label(phase))
+                .setParent(parent)
+                .setStartTimestamp(start)
+                .startSpan();
         describe(phase, call, span);
         span.end(end);
       }
@@ -39,9 +43,10 @@ final class PhaseSpans {
   private static void describe(Phase phase, CallRecord call, Span span) {
     switch (phase) {
       case NETWORK -> describeNetwork(call, span);
-      case QUEUE, PREFILL -> span.setAttribute(Keys.SPLIT, spell(call.split()));
+      case QUEUE, PREFILL -> span.setAttribute(Keys.SPLIT, Formats.label(call.split()));
       case SERVER ->
-          call.unsplitReason().ifPresent(why -> span.setAttribute(Keys.UNSPLIT_REASON, spell(why)));
+          call.unsplitReason()
+              .ifPresent(why -> span.setAttribute(Keys.UNSPLIT_REASON, Formats.label(why)));
       case CLIENT, DECODE, TAIL -> {}
     }
   }
@@ -54,7 +59,7 @@ final class PhaseSpans {
     if (call.roundTrip().isPresent()) {
       RoundTrip roundTrip = call.roundTrip().get();
       span.setAttribute(Keys.ROUND_TRIP, seconds(roundTrip.time()));
-      span.setAttribute(Keys.ROUND_TRIP_SOURCE, spell(roundTrip.source()));
+      span.setAttribute(Keys.ROUND_TRIP_SOURCE, Formats.label(roundTrip.source()));
     }
     if (call.flags().contains(Flag.NETWORK_PARTIAL)) {
       span.setAttribute(Keys.PARTIAL, true);

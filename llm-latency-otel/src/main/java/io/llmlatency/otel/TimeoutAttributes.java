@@ -1,9 +1,8 @@
 package io.llmlatency.otel;
 
-import static io.llmlatency.metrics.Labels.spell;
-
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.metrics.Labels;
+import io.llmlatency.text.Formats;
 import io.llmlatency.timeout.Expiry;
 import io.llmlatency.timeout.TimeoutCheck;
 import io.opentelemetry.api.trace.Span;
@@ -23,13 +22,13 @@ final class TimeoutAttributes {
     if (expiry == null) {
       return;
     }
-    span.setAttribute("llm.latency.timeout.phase", spell(expiry.phase()));
+    span.setAttribute("llm.latency.timeout.phase", Formats.label(expiry.phase()));
     expiry
         .hop()
         .ifPresent(
             hop ->
                 span.setAttribute(Labels.TIMEOUT_HOP, hop.name())
-                    .setAttribute(Labels.TIMEOUT_KIND, spell(hop.kind()))
+                    .setAttribute(Labels.TIMEOUT_KIND, Formats.label(hop.kind()))
                     .setAttribute("llm.latency.timeout.limit", Keys.seconds(hop.limit())));
   }
 }

@@ -25,6 +25,13 @@ public final class KeyedWindow<K, T extends Tally<T>> {
   /** Measuring the size walks every histogram, so it is done once in this many calls. */
   private static final int MEASURE_EVERY = 64;
 
+  /**
+   * Shares of the memory limit. The size is measured late, so eviction starts before it is reached.
+   */
+  private static final double EVICT_ABOVE = 0.85;
+
+  private static final double EVICT_DOWN_TO = 0.75;
+
   private final Map<K, KeyEntry> entries = new ConcurrentHashMap<>();
   private final AtomicLong bytes = new AtomicLong();
   private final ReentrantLock keysLock = new ReentrantLock();
@@ -57,7 +64,7 @@ public final class KeyedWindow<K, T extends Tally<T>> {
   public void update(K key, long epochMillis, Consumer<T> change) {
     KeyEntry known = entries.get(key);
     (known != null ? known : admit(key, epochMillis)).update(epochMillis, change);
-    if (bytes.get() > limits.bytes() * 0.85 && !entries.isEmpty()) {
+    if (bytes.get() > limits.bytes() * EVICT_ABOVE && !entries.isEmpty()) {
       withKeysLocked(this::evictLeastUsed);
     }
   }
@@ -127,7 +134,7 @@ public final class KeyedWindow<K, T extends Tally<T>> {
     List<Map.Entry<K, Long>> leastUsedFirst = new ArrayList<>(calls.entrySet());
     leastUsedFirst.sort(Map.Entry.comparingByValue());
     for (Map.Entry<K, Long> entry : leastUsedFirst) {
-      if (bytes.get() > limits.bytes() * 0.75) {
+      if (bytes.get() > limits.bytes() * EVICT_DOWN_TO) {
         evict(entry.getKey());
       }
     }
@@ -149,12 +156,9 @@ public final class KeyedWindow<K, T extends Tally<T>> {
     }
 
     void read(K key, Instant now, Map<K, T> tallies) {
-      stripes.forEach(
-          stripe -> {
-            if (stripe.slices.hasCallsAt(now)) {
-              stripe.slices.addTo(tallies.computeIfAbsent(key, unused -> factory.get()), now);
-            }
-          });
+      Consumer<T> add =
+          slice -> tallies.computeIfAbsent(key, unused -> factory.get()).addAll(slice);
+      stripes.forEach(stripe -> stripe.slices.forEachAt(now, add));
     }
 
     boolean hasCallsSince(long slice) {

@@ -33,11 +33,13 @@ final class Slices<T extends Tally<T>> {
     }
   }
 
-  /** Adds the slices that are in the window at {@code now} to a total. */
-  void addTo(T total, Instant now) {
+  /** Passes on the tally of each slice that is in the window at {@code now}. */
+  void forEachAt(Instant now, Consumer<T> action) {
     for (Slice<T> slice : ring) {
-      if (slice != null && isInWindow(slice, now)) {
-        total.addAll(slice.tally());
+      if (slice != null
+          && slice.number() >= window.oldestSlice(now)
+          && !isInTheFuture(slice, now)) {
+        action.accept(slice.tally());
       }
     }
   }
@@ -48,10 +50,6 @@ final class Slices<T extends Tally<T>> {
         update(slice.number(), tally -> tally.addAll(slice.tally()));
       }
     }
-  }
-
-  boolean hasCallsAt(Instant now) {
-    return ring.stream().anyMatch(slice -> slice != null && isInWindow(slice, now));
   }
 
   boolean hasCallsSince(long oldestSlice) {
@@ -76,10 +74,6 @@ final class Slices<T extends Tally<T>> {
       ring.set(slot, slice);
     }
     return slice.number() == number ? slice.tally() : null;
-  }
-
-  private boolean isInWindow(Slice<T> slice, Instant now) {
-    return slice.number() >= window.oldestSlice(now) && !isInTheFuture(slice, now);
   }
 
   /** True after the wall clock was set back. Such a slice must not be read or block its slot. */

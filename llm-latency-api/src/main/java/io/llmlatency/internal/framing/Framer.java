@@ -25,10 +25,10 @@ public interface Framer {
     /** Takes the payload in {@code bytes[from, to)}, trimmed and not empty, for this call only. */
     void event(byte[] bytes, int from, int to);
 
-    /** Hears that the framing itself says that the stream is complete. */
+    /** Called when the framing marks the stream as complete. */
     void terminator();
 
-    /** Hears that the framing itself says that the call has failed. */
+    /** Called when the framing marks the call as failed. */
     void failure(@Nullable String code);
   }
 }

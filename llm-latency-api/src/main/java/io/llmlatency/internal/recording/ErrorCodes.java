@@ -1,7 +1,7 @@
 package io.llmlatency.internal.recording;
 
-import java.util.HashSet;
-import java.util.Set;
+import io.llmlatency.internal.BoundedMap;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -12,16 +12,14 @@ final class ErrorCodes {
   /** A name or a short number. A message has spaces, and an id or a key has many digits. */
   private static final Pattern CODE = Pattern.compile("[A-Za-z][A-Za-z_.-]{0,59}\\d{0,4}|\\d{1,8}");
 
-  private final Set<String> seen = new HashSet<>();
+  private final BoundedMap<String, Ending> endings = new BoundedMap<>(MAX_CODES);
 
   /** Returns the ending for an error inside a successful response. */
-  synchronized Ending ending(@Nullable String code) {
+  Ending ending(@Nullable String code) {
     if (code == null || !CODE.matcher(code).matches()) {
       return Ending.STREAM_ERROR;
     }
-    if (seen.size() < MAX_CODES) {
-      seen.add(code);
-    }
-    return seen.contains(code) ? Ending.error(code) : Ending.STREAM_ERROR;
+    return Objects.requireNonNullElse(
+        endings.getOrCreate(code, Ending::error), Ending.STREAM_ERROR);
   }
 }

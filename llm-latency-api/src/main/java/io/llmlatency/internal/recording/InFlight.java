@@ -1,9 +1,9 @@
 package io.llmlatency.internal.recording;
 
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.internal.BoundedMap;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,10 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class InFlight {
   private static final long IDLE_MILLIS = 5_000;
-  private static final int IDLE_ENDPOINTS_KEPT = 1_024;
+  private static final int MAX_ENDPOINTS = 1_024;
 
   private final Set<Entry> entries = ConcurrentHashMap.newKeySet();
-  private final Map<String, AtomicInteger> countByEndpoint = new ConcurrentHashMap<>();
+  private final BoundedMap<String, AtomicInteger> countByEndpoint =
+      new BoundedMap<>(MAX_ENDPOINTS, count -> count.get() == 0);
   private final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
   private final AtomicReference<@Nullable Thread> sweeper = new AtomicReference<>();
 
@@ -27,9 +28,11 @@ final class InFlight {
   Entry add(Attempt attempt, Object owner) {
     Entry entry = new Entry(attempt, owner);
     AtomicInteger count = countFor(attempt.request());
-    int others = count.getAndIncrement();
-    entry.count.set(count);
-    attempt.updateRequest(request -> request.inFlightAtStart(others));
+    if (count != null) {
+      int others = count.getAndIncrement();
+      entry.count.set(count);
+      attempt.updateRequest(request -> request.inFlightAtStart(others));
+    }
     entries.add(entry);
     attempt.beforeEnd(entry::remove);
     startSweeper();
@@ -51,16 +54,9 @@ final class InFlight {
   }
 
   /** Counts outlive their calls, so that calls to one endpoint share no lock. */
-  private AtomicInteger countFor(CallRequest request) {
+  private @Nullable AtomicInteger countFor(CallRequest request) {
     String endpoint = request.endpoint().orElseGet(() -> "model " + request.model().orElse(""));
-    AtomicInteger known = countByEndpoint.get(endpoint);
-    if (known != null) {
-      return known;
-    }
-    if (countByEndpoint.size() > IDLE_ENDPOINTS_KEPT + entries.size()) {
-      countByEndpoint.values().removeIf(count -> count.get() == 0);
-    }
-    return countByEndpoint.computeIfAbsent(endpoint, unused -> new AtomicInteger());
+    return countByEndpoint.getOrCreate(endpoint, unused -> new AtomicInteger());
   }
 
   private void startSweeper() {

@@ -20,7 +20,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call that listeners have heard start. It shields the caller from what their observers throw.
+ * A call whose start the listeners have been told of. It shields the caller from what their
+ * observers throw.
  */
 final class LiveCall {
   private final Pipeline pipeline;

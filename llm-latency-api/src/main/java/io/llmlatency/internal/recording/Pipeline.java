@@ -94,7 +94,7 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
     return record;
   }
 
-  /** Returns the listeners as they are to hear of calls that the current thread makes. */
+  /** Returns the listeners, bound to the current thread's context. */
   public List<CallListener> listenersBoundToCaller() {
     List<CallListener> bound = new ArrayList<>(listeners.size());
     faults.forEach(listeners, listener -> bound.add(requireNonNull(listener.bindToCaller())));

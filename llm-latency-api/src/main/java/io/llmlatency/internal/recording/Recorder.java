@@ -122,7 +122,7 @@ public final class Recorder implements CallRecorder {
     return wrappedCalls.current();
   }
 
-  /** Gives way to {@code outer} if this call is current, and returns what {@link #leave} needs. */
+  /** Makes {@code outer} current in place of this call, and returns what {@link #leave} needs. */
   @Nullable WrappedCall suspend(@Nullable WrappedCall outer) {
     WrappedCall current = wrappedCalls.current();
     return current == wrappedCall ? wrappedCalls.swap(outer) : current;
