@@ -25,7 +25,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:success",
-      "1:an objective was missed or had no calls, or every call failed",
+      "1:an objective was missed or had no calls, every call failed, or --fail-if-slower applies",
       "2:wrong usage, or a file that cannot be read or written",
       "70:a fault in the program",
       "130:interrupted"

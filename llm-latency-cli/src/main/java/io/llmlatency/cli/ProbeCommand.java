@@ -59,6 +59,9 @@ final class ProbeCommand implements Callable<Integer> {
     List<Target> targets = targetOptions.targets(given, terminal.environment());
     Duration timeout = ReportOptions.time("--call-timeout", callTimeout);
     Reporter reporter = options.open(terminal, workload.inputs(), log, /* skipsBadLines= */ false);
+    if (targets.size() == 1) {
+      reporter.requireEarlierRunForGate();
+    }
     Plan plan = workload.plan(targets, given, terminal);
     terminal.err().println("Sending " + new Cost(plan).text() + " (seed " + workload.seed() + ")");
     if (targets.stream().anyMatch(Target::sharesServer)) {

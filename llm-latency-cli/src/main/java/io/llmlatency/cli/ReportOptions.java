@@ -6,7 +6,7 @@ import io.llmlatency.alert.TrendAlerts;
 import io.llmlatency.cli.analysis.Rules;
 import io.llmlatency.cli.io.OutputFile;
 import io.llmlatency.cli.io.UserError;
-import io.llmlatency.cli.report.Report;
+import io.llmlatency.cli.report.Comparison;
 import io.llmlatency.floor.Floors;
 import io.llmlatency.objective.Objective;
 import io.llmlatency.text.Formats;
@@ -70,8 +70,17 @@ final class ReportOptions {
   @Option(
       names = "--compare",
       paramLabel = "FILE",
-      description = "The call log of an earlier run, to set beside this one. Repeatable.")
+      description = "The call log of an earlier run, to compare this one with. Repeatable.")
   private List<Path> earlier = new ArrayList<>();
+
+  @Option(
+      names = "--fail-if-slower",
+      description =
+          "Exit with 1 if a comparison finds TTFT, TPOT or duration slower, or more failures.")
+  private boolean failsIfSlower;
+
+  @Option(names = "--csv", paramLabel = "FILE", description = "Write a row for each call.")
+  private @Nullable Path csv;
 
   @Option(
       names = "--json",
@@ -93,15 +102,15 @@ final class ReportOptions {
    */
   Reporter open(Terminal terminal, List<Path> inputs, @Nullable Path log, boolean skipsBadLines) {
     List<Path> read = Stream.concat(inputs.stream(), earlier.stream()).toList();
-    OutputFile.requireDistinct(read, present(log, json, html, savedFloors));
-    OutputFile.requireDistinct(present(floors), present(log, json, html));
-    Reporter.Outputs outputs = new Reporter.Outputs(json, html, savedFloors);
+    OutputFile.requireDistinct(read, present(log, json, html, csv, savedFloors));
+    OutputFile.requireDistinct(present(floors), present(log, json, html, csv));
+    Reporter.Outputs outputs = new Reporter.Outputs(json, html, csv, savedFloors, failsIfSlower);
     Rules rules = rules();
     Floors known = loadFloors();
-    Report before =
+    Comparison.Run before =
         earlier.isEmpty()
             ? null
-            : Reporter.reportOn(earlier, rules, known, skipsBadLines, terminal);
+            : Reporter.earlierRun(earlier, rules, known, skipsBadLines, terminal);
     return new Reporter(terminal, rules, known, before, outputs);
   }
 

@@ -6,6 +6,7 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.cli.analysis.Analysis;
 import io.llmlatency.cli.analysis.Rules;
+import io.llmlatency.cli.io.CallCsv;
 import io.llmlatency.cli.io.LogFiles;
 import io.llmlatency.cli.io.OutputFile;
 import io.llmlatency.cli.io.UserError;
@@ -13,6 +14,7 @@ import io.llmlatency.cli.render.HtmlReport;
 import io.llmlatency.cli.render.JsonReport;
 import io.llmlatency.cli.render.TextReport;
 import io.llmlatency.cli.replay.Logs;
+import io.llmlatency.cli.report.Comparison;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.floor.Floors;
 import java.io.IOException;
@@ -29,17 +31,25 @@ final class Reporter {
   private final Terminal terminal;
   private final Rules rules;
   private final Floors floors;
-  private final @Nullable Report earlier;
+  private final Comparison.@Nullable Run earlier;
   private final Outputs outputs;
   private final Analysis analysis;
+  private final @Nullable CallCsv csv;
 
-  /** The files to write. Each is known to be writable, and to be no call log. */
-  record Outputs(@Nullable Path json, @Nullable Path html, @Nullable Path floors) {
+  /** What the report gives. Each file is known to be writable, and to be no call log. */
+  record Outputs(
+      @Nullable Path json,
+      @Nullable Path html,
+      @Nullable Path csv,
+      @Nullable Path floors,
+      boolean failsIfSlower) {
     Outputs {
-      if (STANDARD_OUTPUT.equals(html) || STANDARD_OUTPUT.equals(floors)) {
+      if (STANDARD_OUTPUT.equals(html)
+          || STANDARD_OUTPUT.equals(csv)
+          || STANDARD_OUTPUT.equals(floors)) {
         throw new UserError("only --json can write to standard output; name a file");
       }
-      Stream.of(json, html, floors)
+      Stream.of(json, html, csv, floors)
           .filter(file -> file != null && !file.equals(STANDARD_OUTPUT))
           .forEach(
               file -> {
@@ -50,28 +60,33 @@ final class Reporter {
   }
 
   Reporter(
-      Terminal terminal, Rules rules, Floors floors, @Nullable Report earlier, Outputs outputs) {
+      Terminal terminal,
+      Rules rules,
+      Floors floors,
+      Comparison.@Nullable Run earlier,
+      Outputs outputs) {
     this.terminal = terminal;
     this.rules = rules;
     this.floors = floors;
     this.earlier = earlier;
     this.outputs = outputs;
-    this.analysis = new Analysis(rules);
+    this.analysis = new Analysis(rules, earlier != null);
+    this.csv = outputs.csv() == null ? null : new CallCsv(outputs.csv());
   }
 
-  /** Returns the report on some logs by themselves. */
-  static Report reportOn(
+  /** Reads the logs of an earlier run. */
+  static Comparison.Run earlierRun(
       List<Path> logs, Rules rules, Floors floors, boolean skipsBadLines, Terminal terminal) {
-    Analysis analysis = new Analysis(rules);
+    Analysis analysis = new Analysis(rules, /* comparedWithAnotherRun= */ true);
     try (LlmLatency latency = analysis.replayLibrary().floors(floors).build()) {
       Logs.read(logs, latency, skipsBadLines, terminal::tell, entry -> analysis.add(entry.call()));
-      return analysis.report(latency.floors(), null);
+      return analysis.asRun();
     }
   }
 
   /** Returns a builder for the instance whose calls are reported. */
   LlmLatency.Builder library() {
-    return analysis.library().floors(floors);
+    return analysis.replayLibrary().listener(this::add).floors(floors);
   }
 
   /** Returns the instance that replays logs, whose calls the caller passes to {@link #add}. */
@@ -81,6 +96,9 @@ final class Reporter {
 
   void add(CallRecord call) {
     analysis.add(call);
+    if (csv != null) {
+      csv.onCall(call);
+    }
   }
 
   /** Returns a builder for the instance that makes warm-up calls. */
@@ -95,7 +113,7 @@ final class Reporter {
 
   /** Returns a builder for an instance that does the same work, to no effect. */
   LlmLatency.Builder standInLibrary() {
-    return new Analysis(rules).library();
+    return new Analysis(rules, earlier != null).library();
   }
 
   /** Prints the report, writes the files, and returns the exit status. */
@@ -108,7 +126,23 @@ final class Reporter {
     if (outputs.floors() != null) {
       save(latency.floors(), outputs.floors());
     }
-    return report.failed() ? Terminal.FAILED : 0;
+    return (failsGate(report.comparison()) || report.failed()) ? Terminal.FAILED : 0;
+  }
+
+  /** Refuses a gate on a run with one target, unless there is an earlier run. */
+  void requireEarlierRunForGate() {
+    if (outputs.failsIfSlower() && earlier == null) {
+      throw new UserError(
+          "--fail-if-slower has nothing to compare: add --compare, or probe with --vs");
+    }
+  }
+
+  private boolean failsGate(@Nullable Comparison comparison) {
+    if (comparison == null) {
+      requireEarlierRunForGate();
+      return false;
+    }
+    return outputs.failsIfSlower() && comparison.regressed();
   }
 
   /**
@@ -148,6 +182,9 @@ final class Reporter {
       write(outputs.json(), () -> JsonReport.of(report));
     }
     write(outputs.html(), () -> HtmlReport.of(report));
+    if (csv != null) {
+      csv.commit();
+    }
   }
 
   private static void write(@Nullable Path file, Supplier<byte[]> content) {

@@ -45,7 +45,7 @@ class FilesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"--log", "--json", "--html", "--save-floors"})
+  @ValueSource(strings = {"--log", "--json", "--html", "--csv", "--save-floors"})
   void neverWritesOverAnInput(String option) throws IOException {
     String before = Files.readString(log);
 
@@ -87,7 +87,7 @@ class FilesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"--log", "--json", "--html", "--save-floors"})
+  @ValueSource(strings = {"--log", "--json", "--html", "--csv", "--save-floors"})
   void aForgottenOutputNameCostsNoLog(String option) throws IOException {
     byte[] calls = ("damaged\n" + call(9, 0) + "\n").getBytes(UTF_8);
 
@@ -105,6 +105,23 @@ class FilesTest {
   void replacesItsOwnEarlierOutput(String option) {
     assertThat(Cli.run("report", option, out, log).status()).isZero();
     assertThat(Cli.run("report", option, out, log).status()).isZero();
+  }
+
+  @Test
+  void writesACsvInWhichNamesStayText() throws IOException {
+    LoggedCalls.write(log, 1, i -> call(0, 9).put("id", "=1+1").put("model", " @a,\"b\"\n"));
+
+    Cli.run("report", log, "--csv", out);
+
+    List<String> rows = Files.readAllLines(out);
+    assertThat(rows).hasSize(2);
+    assertThat(rows.get(0))
+        .startsWith("started_at,id,scenario,endpoint,model,")
+        .contains("queue_ms,prefill_ms");
+    assertThat(rows.get(1))
+        .contains(
+            ",\"'=1+1\",\"default\",\"llm.test:443\",\"' @a,\"\"b\"\"\uFFFD\",true,ok,,300,,21,")
+        .contains(",9.000,50.000,");
   }
 
   @Test

@@ -162,7 +162,7 @@ class ReportTest {
             before);
 
     assertThat(alike.out())
-        .containsPattern("queue +100 ms +150 ms +\\+50%")
+        .containsPattern("queue +P50 +100 ms +150 ms +\\+50% .* slower")
         .doesNotContain("like for like");
     assertThat(unlike.out())
         .contains(
@@ -194,6 +194,29 @@ class ReportTest {
                 .asText())
         .isEqualTo(name);
     assertThat(run.out()).doesNotContain("\u001b");
+  }
+
+  @Test
+  void saysWhenReasoningUsedUpTheCap() throws IOException {
+    Path log =
+        log(5, i -> call(i, 0).put("output_tokens", 64).put("reasoning_tokens", i < 3 ? 64 : 40));
+
+    assertThat(Cli.run("report", log).out()).contains("In 3 calls, reasoning used up the cap");
+  }
+
+  @Test
+  void aStepWhoseQueueKeepsGrowingMeetsNoObjective() throws IOException {
+    Path log =
+        log(
+            40,
+            i -> call(i, i < 20 ? 100 : 200 * (i - 20)).put("scenario", i < 20 ? "1/s" : "2/s"));
+
+    Cli run = Cli.run("report", log, "--slo", "ttft.p95<9s", "--json", json());
+
+    assertThat(run.out()).contains("Unsustainable: at 2/s", "The objectives hold up to 1 call/s.");
+    assertThat(Cli.json(json()).get("unsustainable_steps"))
+        .map(JsonNode::asText)
+        .containsExactly("2/s");
   }
 
   @Test

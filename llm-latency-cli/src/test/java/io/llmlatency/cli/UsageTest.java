@@ -31,6 +31,7 @@ class UsageTest {
       --model m --key-env NOT_SET                | NOT_SET is not set
       --max-tokens 5 --requests file             | --max-tokens does not apply to --requests
       --model m --like file --rate 2             | --rate does not apply to --like
+      --model m --fail-if-slower                 | has nothing to compare
       --model m --scale 2                        | --scale needs --like
       --model m --model n                        | --model was given twice; to compare
       --model m --prompt-spread 101              | --prompt-spread must be from 0

@@ -7,6 +7,7 @@ import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Figure;
+import io.llmlatency.cli.comparison.StepTallies;
 import io.llmlatency.cli.report.Charts;
 import io.llmlatency.cli.report.Comparison;
 import io.llmlatency.cli.report.Report;
@@ -24,6 +25,7 @@ import io.llmlatency.timeout.TimeoutCheck;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,8 @@ public final class Analysis {
   private final History history = History.create();
   private final WorkloadTally workload = new WorkloadTally();
   private final PromptSample prompts = new PromptSample();
+  private final CappedReasoning cappedReasoning = new CappedReasoning();
+  private final StepTallies steps;
   private final LoadTally loads;
   private final Objectives objectives;
   private final TrendAlerts alerts;
@@ -45,13 +49,16 @@ public final class Analysis {
   private final TimeoutCheck timeouts;
   private final List<CallListener> listeners;
 
-  public Analysis(Rules rules) {
+  public Analysis(Rules rules, boolean comparedWithAnotherRun) {
+    this.steps = new StepTallies(rules::newObjectives, comparedWithAnotherRun);
     this.loads = new LoadTally(rules);
     this.objectives = rules.newObjectives();
     this.alerts = rules.newAlerts();
     this.diagnoser = rules.newDiagnoser();
     this.timeouts = rules.newTimeoutCheck();
-    this.listeners = List.of(percentiles, workload, prompts, objectives, alerts, diagnoser);
+    this.listeners =
+        List.of(
+            percentiles, workload, prompts, objectives, alerts, diagnoser, steps, cappedReasoning);
   }
 
   /** Returns a builder for an instance whose calls come here. */
@@ -83,22 +90,35 @@ public final class Analysis {
   }
 
   /** Makes the report, once the last call has ended. */
-  public Report report(Floors floors, @Nullable Report earlier) {
+  public Report report(Floors floors, Comparison.@Nullable Run earlier) {
     AlertSnapshot trends = alerts.finish();
     Snapshot snapshot = Snapshot.of(List.of(percentiles, objectives, alerts, diagnoser, timeouts));
     Figures total = Figures.withRates(snapshot.percentiles().orElseThrow().total());
     Workload asked = workload.snapshot();
+    List<String> unsustainable = steps.unsustainable();
     return new Report(
         snapshot,
         total,
         asked,
-        loads.snapshot(),
+        loads.snapshot(unsustainable),
         history.snapshot().stream().map(Charts.Interval::of).toList(),
         prompts.snapshot(floors),
         distributions(total.summary()),
         apart(),
-        earlier == null ? null : Comparison.of(earlier, asked),
-        Stream.concat(Caveats.of(asked, total, trends).stream(), loads.note().stream()).toList());
+        earlier == null
+            ? Comparison.ofTargets(steps).orElse(null)
+            : Comparison.ofRuns(earlier, asRun()),
+        unsustainable,
+        Stream.concat(
+                Caveats.of(asked, total, trends).stream(),
+                Stream.of(loads.note(), cappedReasoning.note()).flatMap(Optional::stream))
+            .toList());
+  }
+
+  /** Returns what a comparison with another run needs. */
+  public Comparison.Run asRun() {
+    return new Comparison.Run(
+        workload.snapshot(), Figures.withRates(percentiles.snapshot().total()), steps);
   }
 
   /** Takes a finished call. */

@@ -47,7 +47,8 @@ final class LoadTally {
   /** Calls whose loads can be compared. Two servers would blur each other's turning point. */
   private record Curve(LoadCurve.Kind kind, int promptTokens, String endpoint, String model) {}
 
-  private record Point(String label, Percentiles percentiles, Objectives objectives) {}
+  private record Point(
+      String label, String scenario, Percentiles percentiles, Objectives objectives) {}
 
   LoadTally(Rules rules) {
     this.rules = rules;
@@ -60,6 +61,9 @@ final class LoadTally {
     if (step != null) {
       int tokens = Objects.requireNonNullElse(step.promptTokens(), 0);
       sizes.add(tokens, call);
+      if (step.target() != null) {
+        return; // The comparison shows these load by load.
+      }
       Load load = step.load();
       LoadCurve.Kind kind =
           load instanceof Load.Open ? LoadCurve.Kind.RATE : LoadCurve.Kind.CONCURRENCY;
@@ -75,7 +79,7 @@ final class LoadTally {
   }
 
   /** Returns the curves that have at least two loads, and of ordinary traffic only the busiest. */
-  synchronized List<LoadCurve> snapshot() {
+  synchronized List<LoadCurve> snapshot(List<String> unsustainable) {
     List<LoadCurve> all =
         curves.entrySet().stream()
             .sorted(
@@ -89,7 +93,7 @@ final class LoadTally {
                     LoadCurve.of(
                         name(curve.getKey()),
                         curve.getKey().kind(),
-                        points(curve.getKey().kind(), curve.getValue().values())))
+                        points(curve.getKey().kind(), curve.getValue().values(), unsustainable)))
             .filter(curve -> curve.points().size() > 1)
             .toList();
     List<LoadCurve> minor =
@@ -135,6 +139,7 @@ final class LoadTally {
       point =
           new Point(
               label.get(),
+              call.request().scenario(),
               Percentiles.builder().wholeRun().maxKeys(1).build(),
               rules.newObjectives());
       byLoad.put(load, point);
@@ -148,16 +153,22 @@ final class LoadTally {
     }
   }
 
-  private static List<LoadCurve.Point> points(LoadCurve.Kind kind, Collection<Point> points) {
+  private static List<LoadCurve.Point> points(
+      LoadCurve.Kind kind, Collection<Point> points, List<String> unsustainable) {
     List<LoadCurve.Point> found = new ArrayList<>();
     for (Point point : points) {
       Summary summary = point.percentiles().snapshot().total();
       ObjectiveSnapshot results = point.objectives().snapshot();
       Boolean met = results.judgedCalls() == 0 ? null : !results.anyMissed();
       if (kind != LoadCurve.Kind.IN_FLIGHT) {
-        found.add(new LoadCurve.Point(point.label(), Figures.withRates(summary), met));
+        found.add(
+            new LoadCurve.Point(
+                point.label(),
+                Figures.withRates(summary),
+                met,
+                unsustainable.contains(point.scenario())));
       } else if (summary.calls() >= FEWEST_CALLS_IN_A_BAND) {
-        found.add(new LoadCurve.Point(point.label(), Figures.of(summary), met));
+        found.add(new LoadCurve.Point(point.label(), Figures.of(summary), met, false));
       }
     }
     return found;

@@ -93,8 +93,10 @@ public final class HtmlReport {
 
   private static void addTables(Report report, Map<String, Object> page) {
     Snapshot snapshot = report.snapshot();
+    page.put("single", !report.poolsTargets());
     page.put("figures", sections(RunSections.figures(report).stream()));
-    page.put("comparison", sections(ComparisonTable.of(report).stream()));
+    page.put("comparison", Stream.ofNullable(report.comparison()).map(ComparisonPage::of).toList());
+    page.put("limits", report.notes().stream().map(Formats::printable).toList());
     page.put(
         "rules",
         sections(
@@ -126,7 +128,7 @@ public final class HtmlReport {
         "name", name, "duration", Formats.time(calls.duration()), "bar", bar(calls.shares()));
   }
 
-  private static List<Map<String, Object>> sections(Stream<Section> sections) {
+  static List<Map<String, Object>> sections(Stream<Section> sections) {
     return sections
         .map(
             section ->
@@ -151,7 +153,7 @@ public final class HtmlReport {
         "bar", bar(row.bar()));
   }
 
-  private static List<Map<String, Object>> bar(Map<Phase, Double> shares) {
+  static List<Map<String, Object>> bar(Map<Phase, Double> shares) {
     return shares.entrySet().stream()
         .map(
             share ->
@@ -176,7 +178,7 @@ public final class HtmlReport {
   }
 
   /** Keeps each number on one line with its unit. */
-  private static String sentence(String text) {
+  static String sentence(String text) {
     return BEFORE_UNIT.matcher(Formats.printable(text)).replaceAll("\u00A0");
   }
 

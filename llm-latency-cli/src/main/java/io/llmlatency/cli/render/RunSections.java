@@ -6,7 +6,6 @@ import io.llmlatency.cli.report.Report;
 import io.llmlatency.report.Sections;
 import io.llmlatency.stats.Dimension;
 import io.llmlatency.stats.Summary;
-import io.llmlatency.text.Formats;
 import io.llmlatency.text.Section;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -55,6 +54,14 @@ final class RunSections {
     int findings =
         (int) lines.stream().takeWhile(line -> line.tone() != Section.Tone.ADVICE).count();
     lines.addAll(!sweeps.isEmpty() && takeover.isPresent() ? 0 : findings, loads);
+    for (String step : report.unsustainableSteps()) {
+      lines.add(
+          new Section.Line(
+              Section.Tone.WARNING,
+              "Unsustainable: at "
+                  + step
+                  + " the queue was still growing at the end, so a longer run would be slower still."));
+    }
     lines.set(0, strong(lines.get(0).text()));
     return section.withLines(lines);
   }
@@ -66,7 +73,8 @@ final class RunSections {
         Sections.table(
             "By load",
             points.stream().map(point -> Map.entry(point.load(), point.figures())).toList());
-    boolean judged = points.stream().anyMatch(point -> point.meetsObjectives() != null);
+    boolean hasObjectives = points.stream().anyMatch(point -> point.meetsObjectives() != null);
+    boolean judged = hasObjectives || points.stream().anyMatch(LoadCurve.Point::unsustainable);
     Iterator<Section.Row> plainRows = table.rows().iterator();
     List<Section.Row> rows = new ArrayList<>();
     for (LoadCurve curve : curves) {
@@ -76,7 +84,8 @@ final class RunSections {
       for (LoadCurve.Point point : curve.points()) {
         Section.Row row = plainRows.next();
         Boolean met = point.meetsObjectives();
-        String result = met == null ? Formats.ABSENT : met ? "met" : "missed";
+        String result =
+            point.unsustainable() ? "unsustainable" : met == null ? "" : met ? "met" : "missed";
         Section.Tone tone =
             point.load().equals(curve.queueTakesOverAt()) ? Section.Tone.STRONG : row.tone();
         rows.add(
@@ -86,7 +95,7 @@ final class RunSections {
     return new Section(
         table.title(),
         List.of(),
-        judged ? append(table.head(), "SLO") : table.head(),
+        judged ? append(table.head(), hasObjectives ? "SLO" : "") : table.head(),
         rows,
         List.of());
   }

@@ -3,6 +3,7 @@ package io.llmlatency.cli.render;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
+import io.llmlatency.cli.report.Comparison;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.report.Sections;
 import io.llmlatency.text.Formats;
@@ -14,7 +15,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** A report for a terminal. It ends with the diagnosis, which is what stays on the screen. */
+/**
+ * A report for a terminal. It ends with the diagnosis or the comparison, which stays on the screen.
+ */
 public final class TextReport {
   private static final int WATERFALL_WIDTH = 50;
 
@@ -26,12 +29,22 @@ public final class TextReport {
     sections.add(
         Section.ofLines(
             WorkloadWords.title(report.workload(), report.total()), WorkloadWords.lines(report)));
-    sections.addAll(RunSections.figures(report));
-    ComparisonTable.of(report).ifPresent(sections::add);
+    if (report.poolsTargets()) {
+      sections.set(0, sections.get(0).withNotes(report.notes()));
+    } else {
+      sections.addAll(RunSections.figures(report));
+    }
     Sections.objectives(report.snapshot()).ifPresent(sections::add);
     Sections.alerts(report.snapshot()).ifPresent(sections::add);
     Sections.timeouts(report.snapshot()).ifPresent(sections::add);
-    sections.add(RunSections.diagnosis(report));
+    if (!report.poolsTargets()) {
+      sections.add(RunSections.diagnosis(report));
+    }
+    Comparison comparison = report.comparison();
+    if (comparison != null) {
+      sections.addAll(ComparisonSections.tables(comparison));
+      sections.add(ComparisonSections.conclusions(comparison));
+    }
     return sections.stream().map(section -> section.toText(coloured)).collect(Collectors.joining());
   }
 

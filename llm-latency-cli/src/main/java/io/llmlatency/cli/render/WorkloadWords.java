@@ -19,16 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** States the workload. */
 final class WorkloadWords {
-  private static final int MOST_NAMES = 3;
-
   private WorkloadWords() {}
 
   /** Returns the calls, their target and their time, as in a title. */
   static String title(Workload workload, Figures total) {
-    String title =
-        Formats.count(total.summary().calls(), "call")
-            + names(" to ", workload.models())
-            + names(" at ", workload.endpoints());
+    String title = Formats.count(total.summary().calls(), "call") + workload.subject();
     Instant from = workload.from();
     Instant to = workload.to();
     return from == null || to == null
@@ -40,7 +35,9 @@ final class WorkloadWords {
     List<Section.Line> lines = new ArrayList<>();
     if (report.total().summary().calls() > 0) {
       lines.add(Section.Line.plain(sizes(report.workload())));
-      lines.add(Section.Line.plain(pace(report.workload(), report.total())));
+      if (!report.poolsTargets()) {
+        lines.add(Section.Line.plain(pace(report.workload(), report.total())));
+      }
       outcomes(report).ifPresent(lines::add);
       guard(report.workload()).map(Section.Line::plain).ifPresent(lines::add);
     }
@@ -136,11 +133,5 @@ final class WorkloadWords {
     if (range != null) {
       parts.add(before + range.text(unit));
     }
-  }
-
-  private static String names(String before, List<String> names) {
-    String first =
-        names.stream().limit(MOST_NAMES).map(Formats::name).collect(Collectors.joining(", "));
-    return names.isEmpty() ? "" : before + first + (names.size() > MOST_NAMES ? " and others" : "");
   }
 }

@@ -32,8 +32,16 @@ public record LoadCurve(
     IN_FLIGHT
   }
 
-  /** The figures at one load. With no objective to judge by, {@code meetsObjectives} is null. */
-  public record Point(String load, Figures figures, @Nullable Boolean meetsObjectives) {
+  /**
+   * The figures at one load.
+   *
+   * @param load the load, such as {@code 4/s}
+   * @param figures its calls' figures
+   * @param meetsObjectives null with no objective to judge by
+   * @param unsustainable whether the queue was still growing at the end
+   */
+  public record Point(
+      String load, Figures figures, @Nullable Boolean meetsObjectives, boolean unsustainable) {
     boolean isMostlyQueue() {
       return figures.summary().mainPhase().equals(Optional.of(Phase.QUEUE));
     }
@@ -58,7 +66,8 @@ public record LoadCurve(
     }
     String met =
         points.stream()
-            .takeWhile(point -> Boolean.TRUE.equals(point.meetsObjectives()))
+            .takeWhile(
+                point -> Boolean.TRUE.equals(point.meetsObjectives()) && !point.unsustainable())
             .map(Point::load)
             .reduce((lighter, heavier) -> heavier)
             .orElse(null);

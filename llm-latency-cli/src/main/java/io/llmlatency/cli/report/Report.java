@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param prompts a sample of first tokens by prompt size, and the floors
  * @param distributions the histograms of the main figures
  * @param apart the warm-up and the calibration, which count nowhere else
- * @param comparison the differences from an earlier run, if one was named
+ * @param comparison the verdicts against an earlier run, or among the targets of a probe
+ * @param unsustainableSteps the steps whose queue was still growing at their end
  * @param notes what limits the figures, in sentences
  */
 public record Report(
@@ -34,10 +35,16 @@ public record Report(
     Map<Figure, List<Charts.Bin>> distributions,
     List<Uncounted> apart,
     @Nullable Comparison comparison,
+    List<String> unsustainableSteps,
     List<String> notes) {
 
   /** Calls that are reported by themselves. */
   public record Uncounted(String name, Figures figures) {}
+
+  /** Whether the total holds the calls of several targets, and so describes none of them. */
+  public boolean poolsTargets() {
+    return comparison != null && comparison.withinOneRun();
+  }
 
   /** Whether an objective was missed or had no call to judge, or every call failed. */
   public boolean failed() {

@@ -7,6 +7,7 @@ import io.llmlatency.text.Formats;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,19 @@ public record Workload(
     Map<Flag, Long> flags,
     Map<UnsplitReason, Long> unsplitReasons,
     Map<GuardDecision, Long> guardDecisions) {
+
+  private static final int MAX_NAMES = 3;
+
+  /** Returns the models and endpoints, as in " to small, large at llm.test:443". */
+  public String subject() {
+    return names(" to ", models) + names(" at ", endpoints);
+  }
+
+  private static String names(String before, List<String> names) {
+    String first =
+        names.stream().limit(MAX_NAMES).map(Formats::name).collect(Collectors.joining(", "));
+    return names.isEmpty() ? "" : before + first + (names.size() > MAX_NAMES ? " and others" : "");
+  }
 
   /** The extremes and the middle of some counts. */
   public record Range(long min, long median, long max) {

@@ -75,7 +75,7 @@ public record Plan(List<Turn> turns, int refusalsToStop) {
     for (int round = 0; round < rounds; round++) {
       for (int i = 0; i < targets.size(); i++) {
         Target target = targets.get(round % 2 == 0 ? i : targets.size() - 1 - i);
-        String scenario = new Step(step.promptTokens(), step.load(), target.name()).scenario();
+        String scenario = step.withTarget(target.name()).scenario();
         turns.add(new Turn(target, batch.part(round, rounds, scenario)));
       }
     }

@@ -38,6 +38,11 @@ public record Step(@Nullable Integer promptTokens, Load load, @Nullable String t
         + (target == null ? "" : ", target " + target);
   }
 
+  /** Returns the same step for another target, or for none. */
+  public Step withTarget(@Nullable String name) {
+    return new Step(promptTokens, load, name);
+  }
+
   /** Returns the step that a scenario stands for, if any. */
   public static Optional<Step> parse(String scenario) {
     Matcher parts = SCENARIO.matcher(scenario);

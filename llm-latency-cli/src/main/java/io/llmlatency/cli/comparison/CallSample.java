@@ -1,0 +1,52 @@
+package io.llmlatency.cli.comparison;
+
+import io.llmlatency.call.Figure;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+
+/** Successful calls in the order in which they started: all of them, or a random sample. */
+record CallSample(List<SampledCall> calls) {
+  static final int MAX_CALLS = 20_000;
+
+  /** Returns a figure's values, in milliseconds, for the calls that have it. */
+  double[] values(Figure figure) {
+    return values(call -> call.millis(figure));
+  }
+
+  double[] values(ToDoubleFunction<SampledCall> number) {
+    return calls.stream().mapToDouble(number).filter(value -> !Double.isNaN(value)).toArray();
+  }
+
+  /** Returns NaN, which fails every comparison, if no call has the number. */
+  double median(ToDoubleFunction<SampledCall> number) {
+    double[] values = values(number);
+    return values.length == 0 ? Double.NaN : PercentileDifference.percentile(values, 50);
+  }
+
+  double sum(ToDoubleFunction<SampledCall> number) {
+    return Arrays.stream(values(number)).sum();
+  }
+
+  boolean mostly(Predicate<SampledCall> test) {
+    return 2 * calls.stream().filter(test).count() > calls.size();
+  }
+
+  /** Returns how much of a typical call a floor had to explain to give a figure; 0 if none did. */
+  double floorMillis(Figure figure) {
+    boolean estimated = mostly(call -> call.estimated);
+    boolean whole = !mostly(call -> call.streamed);
+    double prefill = orZero(median(call -> call.millis(Figure.PREFILL)));
+    double work = prefill + orZero(median(call -> call.millis(Figure.DECODE)));
+    return switch (figure) {
+      case QUEUE, PREFILL -> !estimated ? 0 : whole ? work : prefill;
+      case DECODE -> estimated && whole ? work : 0;
+      default -> 0;
+    };
+  }
+
+  private static double orZero(double value) {
+    return Double.isNaN(value) ? 0 : value;
+  }
+}

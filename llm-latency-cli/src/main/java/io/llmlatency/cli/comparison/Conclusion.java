@@ -1,0 +1,215 @@
+package io.llmlatency.cli.comparison;
+
+import static java.util.Objects.requireNonNull;
+
+import io.llmlatency.call.Figure;
+import io.llmlatency.text.Formats;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Puts a comparison in one sentence: the answer, its main causes, and what it does to a call. */
+final class Conclusion {
+  /** Load is worth naming from this share of the time. */
+  private static final double LARGE_LOAD = 0.25;
+
+  /** Shares that lie closer are given as one. */
+  private static final double SIMILAR_SHARES = 0.15;
+
+  /** Queue or slowdown is named only from this share of the load. */
+  private static final double PART_OF_LOAD = 0.2;
+
+  private final StepComparison step;
+  private final String first;
+  private final String second;
+  private final TokenDifferences tokens;
+
+  private Conclusion(StepComparison step) {
+    this.step = step;
+    this.first = step.before().name();
+    this.second = step.after().name();
+    this.tokens = new TokenDifferences(step.before(), step.after());
+  }
+
+  /** Returns the sentence, with no capital and no full stop. */
+  static String of(StepComparison step) {
+    return new Conclusion(step).sentence();
+  }
+
+  private String sentence() {
+    MeanCall before = step.before().meanCall();
+    MeanCall after = step.after().meanCall();
+    if (before == null || after == null) {
+      return "there is nothing to compare: no call of "
+          + (before == null ? first : second)
+          + " succeeded";
+    }
+    Optional<String> pace = pace();
+    Optional<String> load = load(before, after);
+    boolean loadEatsGain =
+        verdict(Figure.TPOT, 50) == Verdict.FASTER
+            && after.loadShare() >= LARGE_LOAD
+            && after.loadShare() > before.loadShare() - SIMILAR_SHARES;
+    List<String> causes =
+        Stream.of(pace, load.or(this::firstToken)).flatMap(Optional::stream).toList();
+    String because = String.join(loadEatsGain ? ", but " : ", and ", causes);
+    return answer() + ": " + (causes.isEmpty() ? "" : because + "; ") + duration();
+  }
+
+  private String answer() {
+    Side before = step.before();
+    Side after = step.after();
+    if (after.failsMoreThan(before) || before.failsMoreThan(after)) {
+      return "%s fails %s of its calls and %s %s; judged by the rest, %s"
+          .formatted(
+              second,
+              Formats.percent(after.failedShare()),
+              first,
+              Formats.percent(before.failedShare()),
+              speed());
+    } else if (before.unsustainable() && after.unsustainable()) {
+      return speed() + ", and neither keeps up with this load";
+    } else if (before.unsustainable() || after.unsustainable()) {
+      return speed()
+          + ", and "
+          + (after.unsustainable() ? second : first)
+          + " does not keep up with this load";
+    }
+    return speed();
+  }
+
+  private String speed() {
+    Verdict median = verdict(Figure.DURATION, 50);
+    Verdict tail = verdict(Figure.DURATION, 95);
+    if (median.differs() && tail.differs() && median != tail) {
+      return "%s is %s than %s at P50, but %s at P95"
+          .formatted(second, Formats.label(median), first, Formats.label(tail));
+    }
+    Verdict verdict = decisive().verdict();
+    String answer =
+        switch (verdict) {
+          case FASTER, SLOWER -> second + " is " + Formats.label(verdict) + " than " + first;
+          case SAME -> second + " is no faster or slower than " + first;
+          case UNKNOWN ->
+              "it is not yet known whether " + second + " is faster or slower than " + first;
+        };
+    return verdict.differs() && tokens.lengthExplainsDuration()
+        ? answer + " only because it writes " + Changes.asMany(tokens.answerRatio()) + " tokens"
+        : answer;
+  }
+
+  private Optional<String> pace() {
+    Verdict verdict = verdict(Figure.TPOT, 50);
+    if (verdict.differs() && tokens.countingExplainsPace()) {
+      return Optional.of(second + " counts tokens differently, so its time per token says little");
+    }
+    return switch (verdict) {
+      case FASTER ->
+          Optional.of(
+              second + " decodes " + Changes.more(1 / ratio(Figure.TPOT), "faster", "fast"));
+      case SLOWER ->
+          Optional.of(
+              second
+                  + " takes "
+                  + Changes.more(ratio(Figure.TPOT), "longer", "long")
+                  + " for each token");
+      case SAME -> Optional.of("they decode equally fast");
+      case UNKNOWN -> Optional.empty();
+    };
+  }
+
+  private Optional<String> firstToken() {
+    return step.change(Figure.TTFT, 50)
+        .filter(change -> change.verdict().differs())
+        .map(FigureChange::size)
+        .map(
+            size ->
+                "%s's first token comes %s %s"
+                    .formatted(
+                        second,
+                        Changes.time(Math.abs(size.changeMs())),
+                        size.changeMs() < 0 ? "sooner" : "later"));
+  }
+
+  private Optional<String> load(MeanCall before, MeanCall after) {
+    if (Math.max(before.loadShare(), after.loadShare()) < LARGE_LOAD) {
+      return Optional.empty();
+    } else if (Math.abs(before.loadShare() - after.loadShare()) < SIMILAR_SHARES) {
+      return Optional.of(
+          "at this load "
+              + share(after)
+              + " of "
+              + second
+              + "'s time is "
+              + kind(after)
+              + ", much as with "
+              + first);
+    }
+    String kinds =
+        kind(before).equals(kind(after))
+                || Math.min(before.loadShare(), after.loadShare()) < LARGE_LOAD
+            ? kind(before.loadShare() > after.loadShare() ? before : after)
+            : "queue and slowdown";
+    return Optional.of(
+        "%s of %s's time is %s, against %s of %s's"
+            .formatted(share(after), second, kinds, share(before), first));
+  }
+
+  private static String share(MeanCall calls) {
+    boolean estimate =
+        calls.estimated() || calls.slowdownShare() > PART_OF_LOAD * calls.loadShare();
+    return (estimate ? "about " : "") + Formats.percent(calls.loadShare());
+  }
+
+  private static String kind(MeanCall calls) {
+    double least = PART_OF_LOAD * calls.loadShare();
+    return calls.slowdownShare() < least
+        ? "queue"
+        : calls.queueShare() < least ? "slowdown" : "queue and slowdown";
+  }
+
+  private String duration() {
+    FigureChange change = decisive();
+    FigureChange.Size size = change.size();
+    String settle =
+        change.callsNeeded() == null
+            ? ""
+            : "about " + Formats.count(change.callsNeeded(), "call") + " to each";
+    if (size == null) {
+      return "a verdict needs " + settle;
+    }
+    String times =
+        "P%d duration %s from %s to %s (%s)"
+            .formatted(
+                change.percentile(),
+                !change.verdict().differs() ? "goes" : size.changeMs() < 0 ? "falls" : "rises",
+                Changes.time(size.beforeMs()),
+                Changes.time(size.afterMs()),
+                size.change() == null
+                    ? Changes.signedTime(size.changeMs())
+                    : Changes.percent(size.change()));
+    return change.verdict() != Verdict.UNKNOWN
+        ? times
+        : times
+            + ", which may be chance"
+            + (settle.isEmpty() ? "" : ", and " + settle + " would settle it");
+  }
+
+  /** The duration at P95, unless P50 says more. */
+  private FigureChange decisive() {
+    FigureChange median = step.change(Figure.DURATION, 50).orElseThrow();
+    FigureChange tail = step.change(Figure.DURATION, 95).orElseThrow();
+    boolean tailDecides =
+        tail.verdict().differs() || (tail.verdict() == Verdict.SAME && !median.verdict().differs());
+    return tailDecides ? tail : median;
+  }
+
+  private Verdict verdict(Figure figure, int percentile) {
+    return step.change(figure, percentile).map(FigureChange::verdict).orElse(Verdict.UNKNOWN);
+  }
+
+  private double ratio(Figure figure) {
+    FigureChange.Size size = requireNonNull(step.change(figure, 50).orElseThrow().size());
+    return size.afterMs() / size.beforeMs();
+  }
+}

@@ -1,0 +1,114 @@
+package io.llmlatency.cli.comparison;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.llmlatency.call.Figure;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one percentile of one figure differs between two sets of calls.
+ *
+ * @param figure the figure
+ * @param percentile 50 or 95
+ * @param verdict what the interval says
+ * @param estimated whether the figure rests on a floor, on either side
+ * @param size the change and its interval; null with too few calls
+ * @param callsNeeded for an unknown verdict, about how many calls on each side would settle it;
+ *     null if more calls would not
+ */
+public record FigureChange(
+    Figure figure,
+    int percentile,
+    Verdict verdict,
+    boolean estimated,
+    @JsonUnwrapped @Nullable Size size,
+    @Nullable Long callsNeeded) {
+
+  /** The figures that a user feels. The others say why these changed. */
+  public static final List<Figure> MAIN = List.of(Figure.TTFT, Figure.TPOT, Figure.DURATION);
+
+  /** A change within this share counts as none. */
+  public static final double MARGIN = 0.05;
+
+  /** So does one within this time, except in the time per token. */
+  public static final int MARGIN_MILLIS = 2;
+
+  /** Each side's floor has an error of its own, which is in all its calls alike. */
+  private static final double FLOOR_ERROR = 0.1;
+
+  /** Twice the calls that would just settle a change do so in four runs of five. */
+  private static final int POWER_FACTOR = 2;
+
+  /** A change in milliseconds and, unless the figure was zero, as a share of what it was. */
+  public record Size(
+      double beforeMs,
+      double afterMs,
+      double changeMs,
+      double lowMs,
+      double highMs,
+      double marginMs,
+      @Nullable Double change,
+      @Nullable Double low,
+      @Nullable Double high) {}
+
+  static FigureChange of(Figure figure, int percentile, CallSample before, CallSample after) {
+    double[] first = before.values(figure);
+    double[] second = after.values(figure);
+    double floorMillis = Math.max(before.floorMillis(figure), after.floorMillis(figure));
+    boolean estimated = floorMillis > 0;
+    int values = Math.min(first.length, second.length);
+    double calls = Math.min(before.calls().size(), after.calls().size());
+    int fewest = percentile == 50 ? 10 : 20;
+    if (values < fewest) {
+      Long needed = values == 0 ? null : roundUp(calls * fewest / values);
+      return new FigureChange(figure, percentile, Verdict.UNKNOWN, estimated, null, needed);
+    }
+    double bias = FLOOR_ERROR * floorMillis;
+    Size size = size(figure, PercentileDifference.of(first, second, percentile, bias));
+    Verdict verdict = Verdict.of(size.lowMs(), size.highMs(), size.marginMs());
+    boolean moreWouldHelp = verdict == Verdict.UNKNOWN && calls < CallSample.MAX_CALLS;
+    Long needed = moreWouldHelp ? callsNeeded(size, bias, calls) : null;
+    return new FigureChange(figure, percentile, verdict, estimated, size, needed);
+  }
+
+  private static Size size(Figure figure, PercentileDifference difference) {
+    double before = difference.before();
+    double change = difference.after() - before;
+    double margin = Math.max(MARGIN * before, figure == Figure.TPOT ? 0 : MARGIN_MILLIS);
+    return new Size(
+        before,
+        difference.after(),
+        change,
+        difference.low(),
+        difference.high(),
+        margin,
+        share(change, before),
+        share(difference.low(), before),
+        share(difference.high(), before));
+  }
+
+  /** An interval narrows with the root of the calls, until it leaves zero or fits the margin. */
+  private static @Nullable Long callsNeeded(Size size, double bias, double calls) {
+    double change = Math.abs(size.changeMs());
+    double enough = Math.max(change, size.marginMs() - change) - bias;
+    if (enough <= 0) {
+      return null;
+    }
+    // The interval is lopsided, and only its end towards zero has to move.
+    double reach = size.changeMs() < 0 ? size.highMs() + change : change - size.lowMs();
+    double scale = Math.max(size.beforeMs(), size.afterMs());
+    double shrink = Math.max(1, Math.min(reach - bias, scale) / enough);
+    return roundUp(POWER_FACTOR * calls * shrink * shrink);
+  }
+
+  private static long roundUp(double calls) {
+    return new BigDecimal(calls, new MathContext(1, RoundingMode.UP)).longValue();
+  }
+
+  private static @Nullable Double share(double change, double before) {
+    return before > 0 ? change / before : null;
+  }
+}

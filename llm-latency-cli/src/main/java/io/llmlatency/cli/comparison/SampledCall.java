@@ -1,0 +1,52 @@
+package io.llmlatency.cli.comparison;
+
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Figure;
+import io.llmlatency.call.Flag;
+import io.llmlatency.call.PromptSize;
+import io.llmlatency.call.Split;
+import java.time.Duration;
+
+/** What a comparison keeps of a successful call. An absent number is NaN. */
+final class SampledCall {
+  private static final Figure[] FIGURES = Figure.values();
+
+  final long startMicros;
+  final int turn;
+  final boolean estimated;
+  final boolean streamed;
+  final boolean countsChunks;
+  final double slowdownMillis;
+  final double outputTokens;
+  final double tokensPerRequestByte;
+  private final double[] millis = new double[FIGURES.length];
+
+  SampledCall(CallRecord call, int turn) {
+    this.startMicros = StepTally.startMicros(call);
+    this.turn = turn;
+    this.estimated = call.split() == Split.ESTIMATED;
+    this.streamed = call.timeline().firstToken().isPresent();
+    this.countsChunks = call.flags().contains(Flag.CHUNKS_AS_TOKENS);
+    this.slowdownMillis = call.slowdown().map(SampledCall::toMillis).orElse(Double.NaN);
+    this.outputTokens =
+        call.reply().usage().outputTokens().map(Long::doubleValue).orElse(Double.NaN);
+    this.tokensPerRequestByte =
+        PromptSize.of(call.evidence())
+            .filter(PromptSize::counted)
+            .flatMap(
+                size ->
+                    call.request().bytes().filter(n -> n > 0).map(n -> (double) size.tokens() / n))
+            .orElse(Double.NaN);
+    for (Figure figure : FIGURES) {
+      millis[figure.ordinal()] = figure.in(call).map(SampledCall::toMillis).orElse(Double.NaN);
+    }
+  }
+
+  double millis(Figure figure) {
+    return millis[figure.ordinal()];
+  }
+
+  private static double toMillis(Duration time) {
+    return time.toNanos() / 1e6;
+  }
+}
