@@ -19,5 +19,6 @@ module io.llmlatency {
   exports io.llmlatency.stats;
   exports io.llmlatency.text;
   exports io.llmlatency.timeout;
+  exports io.llmlatency.trace;
   exports io.llmlatency.wire;
 }

@@ -7,6 +7,7 @@ import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.stats.Percentiles;
 import io.llmlatency.timeout.TimeoutCheck;
+import io.llmlatency.trace.Traces;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +29,8 @@ final class RuleSet {
   List<CallListener> addTo(List<CallListener> given) {
     List<CallListener> all = new ArrayList<>();
     if (defaults) {
-      all.addAll(List.of(Percentiles.create(), TrendAlerts.create(), Diagnoser.create()));
+      all.addAll(
+          List.of(Percentiles.create(), TrendAlerts.create(), Diagnoser.create(), Traces.create()));
     }
     all.add(TimeoutCheck.create());
     all.removeIf(rule -> given.stream().anyMatch(rule.getClass()::isInstance));

@@ -18,7 +18,16 @@ class ArchitectureTest {
 
   /** The rules, and what presents their results. */
   private static final List<String> OUTSIDE_THE_CORE =
-      List.of("stats", "objective", "alert", "diagnosis", "timeout", "guard", "report", "metrics");
+      List.of(
+          "stats",
+          "objective",
+          "alert",
+          "diagnosis",
+          "timeout",
+          "guard",
+          "trace",
+          "report",
+          "metrics");
 
   @Test
   void theCoreKnowsNoRule() throws IOException {

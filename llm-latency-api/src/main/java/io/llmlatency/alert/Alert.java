@@ -3,7 +3,6 @@ package io.llmlatency.alert;
 import static java.util.stream.Collectors.joining;
 
 import io.llmlatency.call.Phase;
-import io.llmlatency.internal.Names;
 import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
@@ -59,12 +58,12 @@ public record Alert(
   public String toString() {
     return "%s%s %s: %s%s rose from %s to %s%s (%s)"
         .formatted(
-            cause == Cause.QUEUE_OR_NETWORK ? cause.label() : Names.of(phase),
+            cause == Cause.QUEUE_OR_NETWORK ? cause.label() : Formats.label(phase),
             estimated ? " (estimated)" : "",
             isActive() ? "is slower" : "was slower",
             statistic,
             measured.size() > 1
-                ? measured.stream().map(Names::of).collect(joining(" and ", " of ", ""))
+                ? measured.stream().map(Formats::label).collect(joining(" and ", " of ", ""))
                 : "",
             Formats.time(baseline),
             Formats.time(current),

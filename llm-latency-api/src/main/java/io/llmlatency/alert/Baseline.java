@@ -1,5 +1,6 @@
 package io.llmlatency.alert;
 
+import io.llmlatency.alert.RiseDetector.Margin;
 import io.llmlatency.call.Phase;
 import java.time.Instant;
 import java.util.List;
@@ -10,8 +11,8 @@ final class Baseline {
   /** A few more tokens are no change of workload, however short the answers were. */
   private static final double LEAST_RISE_TOKENS = 10;
 
-  /** A failure is 1 and a success 0, so any small amount tells them apart. */
-  private static final double LEAST_RISE_FAILURES = 0.1;
+  /** A failure is 1 and a success 0. */
+  private static final double FAILURE = 0.5;
 
   /** No share of a nearly empty queue is a useful margin, so it must gain this share of TTFT. */
   private static final double LEAST_SHARE_OF_TTFT = 0.1;
@@ -47,7 +48,7 @@ final class Baseline {
             known.stream().mapToDouble(signal::size).toArray(),
             CallSample.values(known, signal::value),
             signal.growth());
-    this.detector = new RiseDetector(values(known), settings.tolerance(), leastRise(settings));
+    this.detector = new RiseDetector(values(known), margin(settings));
   }
 
   /** Returns the signal's values, as they would be at the typical size. */
@@ -79,10 +80,15 @@ final class Baseline {
     return curve.scale(signal.value(call), signal.size(call));
   }
 
+  private Margin margin(Settings settings) {
+    double tailCeiling = signal.isFailure() ? FAILURE : Double.POSITIVE_INFINITY;
+    return new Margin(settings.tolerance(), leastRise(settings), tailCeiling);
+  }
+
   private double leastRise(Settings settings) {
     double least = settings.leastRiseMillis();
     return switch (signal) {
-      case RATE_LIMITED, FAILED -> LEAST_RISE_FAILURES;
+      case RATE_LIMITED, FAILED -> FAILURE;
       case PROMPT_LENGTH, ANSWER_LENGTH -> LEAST_RISE_TOKENS;
       case REPORTED_QUEUE -> {
         double ttft = CallSample.median(calls, call -> call.millis(Phase.NETWORK) + call.wait);

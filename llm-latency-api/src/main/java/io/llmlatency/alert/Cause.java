@@ -1,6 +1,6 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.internal.Names;
+import io.llmlatency.text.Formats;
 
 /** What is behind an {@link Alert} or a {@link Change}. */
 public enum Cause {
@@ -35,6 +35,6 @@ public enum Cause {
 
   /** The name in words, such as {@code queue or network}. */
   public String label() {
-    return Names.of(this).replace('_', ' ');
+    return Formats.label(this).replace('_', ' ');
   }
 }

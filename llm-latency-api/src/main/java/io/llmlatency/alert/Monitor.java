@@ -83,7 +83,7 @@ final class Monitor {
             .toList();
     Statistic statistic =
         blames.stream()
-            .filter(blame -> active.containsKey(blame.signal()))
+            .filter(blame -> !blame.signal().isFailure())
             .map(blame -> blame.rise().statistic())
             .findFirst()
             .orElse(Statistic.P50);

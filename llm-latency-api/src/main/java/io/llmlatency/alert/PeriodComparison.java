@@ -7,16 +7,23 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Rule;
 import io.llmlatency.internal.BoundedMap;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
  * Compares the calls that started from some moment on with those that started before it, by the
- * tests of {@link TrendAlerts}. Thread-safe.
+ * tests of {@link TrendAlerts}. Earlier incidents are left out of what counts as normal.
+ * Thread-safe.
  *
  * @see TrendAlerts.Builder#compareSince
  */
 public final class PeriodComparison implements Rule<List<Change>> {
+  /** So many calls in a row are an incident if a median in them is twice the usual one. */
+  private static final int INCIDENT_CALLS = 10;
+
   private final Instant since;
   private final Settings settings;
   private final BoundedMap<Traffic, Samples> keys;
@@ -57,7 +64,7 @@ public final class PeriodComparison implements Rule<List<Change>> {
   }
 
   private Optional<Change> compare(Traffic traffic, Samples samples) {
-    List<CallSample> before = samples.before.calls();
+    List<CallSample> before = withoutIncidents(samples.before.calls());
     List<CallSample> after = samples.after.calls();
     Monitor monitor = new Monitor(traffic, settings, unused -> {});
     monitor.addWindow(before, since);
@@ -76,5 +83,22 @@ public final class PeriodComparison implements Rule<List<Change>> {
             Profile.of(before, median),
             Profile.of(after, median));
     return Optional.of(monitor.change().orElse(none));
+  }
+
+  private List<CallSample> withoutIncidents(List<CallSample> calls) {
+    Map<Signal, Double> limits = new EnumMap<>(Signal.class);
+    for (Signal signal : Signal.values()) {
+      limits.put(
+          signal, 2 * (CallSample.median(calls, signal::value) + settings.leastRiseMillis()));
+    }
+    List<CallSample> normal = new ArrayList<>();
+    for (int i = 0; i < calls.size(); i += INCIDENT_CALLS) {
+      List<CallSample> run = calls.subList(i, Math.min(calls.size(), i + INCIDENT_CALLS));
+      if (limits.entrySet().stream()
+          .noneMatch(limit -> CallSample.median(run, limit.getKey()::value) > limit.getValue())) {
+        normal.addAll(run);
+      }
+    }
+    return normal.size() < Trend.LEAST_BASELINE_CALLS ? calls : normal;
   }
 }

@@ -39,6 +39,8 @@ final class RiseDetector {
   private final double[] sorted;
   private final double tolerance;
   private final double leastRise;
+  private final double tailCeiling;
+  private final double tolerableTailShare;
   private final double varianceInflation;
 
   /**
@@ -50,14 +52,21 @@ final class RiseDetector {
   record Finding(Statistic statistic, double value, double high, int onset) {}
 
   /**
-   * Takes the baseline's values, in the order of their calls. The margin is the larger of {@code
-   * tolerance}, a share, and {@code leastRise}, an amount.
+   * By how much values must be higher: by the larger of a share and an amount.
+   *
+   * @param tailCeiling values above this are in the tail however many of the baseline's are
    */
-  RiseDetector(double[] baseline, double tolerance, double leastRise) {
+  record Margin(double tolerance, double leastRise, double tailCeiling) {}
+
+  /** Takes the baseline's values, in the order of their calls. */
+  RiseDetector(double[] baseline, Margin margin) {
     this.sorted = baseline.clone();
     Arrays.sort(sorted);
-    this.tolerance = tolerance;
-    this.leastRise = leastRise;
+    this.tolerance = margin.tolerance();
+    this.leastRise = margin.leastRise();
+    this.tailCeiling = margin.tailCeiling();
+    this.tolerableTailShare =
+        Math.max(0.05, (1 + tolerance) * countAbove(sorted, tailCeiling) / sorted.length);
     this.varianceInflation =
         varianceInflation(Arrays.stream(baseline).map(value -> rank(value) - 0.5).toArray());
   }
@@ -97,7 +106,7 @@ final class RiseDetector {
   boolean exceeds(double[] values, Statistic statistic, double partOfMargin) {
     return statistic == Statistic.P50
         ? meanRank(values, partOfMargin) > 0.5
-        : countAbove(values, tailLimit(partOfMargin)) > 0.05 * values.length;
+        : countAbove(values, tailLimit(partOfMargin)) > tolerableTailShare * values.length;
   }
 
   /** Returns the index from which high values are more frequent, by a cumulative sum. */
@@ -135,7 +144,7 @@ final class RiseDetector {
   private boolean tailHasRisen(double[] values) {
     double standardError = Math.sqrt(1.0 / values.length + 1.0 / sorted.length);
     double tail = arcsine(tailShare(values));
-    return tail - arcsine(0.05) >= BEYOND_MARGIN_Z * standardError
+    return tail - arcsine(tolerableTailShare) >= BEYOND_MARGIN_Z * standardError
         && tail - arcsine(tailShare(sorted))
             >= TAIL_Z * standardError * Math.sqrt(varianceInflation);
   }
@@ -145,12 +154,12 @@ final class RiseDetector {
   }
 
   private static double arcsine(double share) {
-    return 2 * Math.asin(Math.sqrt(share));
+    return 2 * Math.asin(Math.sqrt(Math.min(1, share)));
   }
 
   private double tailLimit(double part) {
     double p95 = baseline(Statistic.P95);
-    return p95 + part * Math.max(tolerance * p95, TAIL_RISE * leastRise);
+    return Math.min(tailCeiling, p95 + part * Math.max(tolerance * p95, TAIL_RISE * leastRise));
   }
 
   private boolean isJump(double[] values) {

@@ -43,6 +43,10 @@ enum Signal {
     };
   }
 
+  boolean isFailure() {
+    return this == RATE_LIMITED || this == FAILED;
+  }
+
   List<CallSample> callsWithValue(List<CallSample> calls) {
     return calls.stream().filter(call -> !Double.isNaN(value(call))).toList();
   }

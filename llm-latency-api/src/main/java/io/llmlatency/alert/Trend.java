@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * and neither an incident nor a creep can move it.
  */
 final class Trend {
-  private static final int LEAST_BASELINE_CALLS = 30;
+  static final int LEAST_BASELINE_CALLS = 30;
+
   private static final int ENOUGH_CALLS = 1_200;
   private static final int LEARNING_WINDOWS = 10;
   private static final int POOLED_WINDOWS = 8;

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class TrendAlerts implements Rule<AlertSnapshot> {
   private static final System.Logger LOG = System.getLogger("io.llmlatency.alert");
 
-  /** When there is no room for a new key, one that has been quiet for so long gives way. */
+  /** Traffic that has been quiet for so long is no news, and gives way to a new key. */
   private static final int IDLE_WINDOWS = 12;
 
   private final LongAdder unwatchedCalls = new LongAdder();
@@ -97,11 +97,15 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
   public AlertSnapshot snapshot() {
     long now = context.millis();
     List<TrendEvent> pending = new ArrayList<>();
-    List<Monitor> monitors = inOrder().map(each -> each.preview(now, pending::add)).toList();
+    List<WindowCutter> previews = inOrder().map(each -> each.preview(now, pending::add)).toList();
+    long newest =
+        Math.min(
+            now, previews.stream().mapToLong(WindowCutter::lastActiveMillis).max().orElse(now));
     List<TrendEvent> all = events.with(pending);
     return new AlertSnapshot(
-        monitors.stream()
-            .flatMap(monitor -> monitor.change().stream())
+        previews.stream()
+            .filter(windows -> !isIdle(windows, newest))
+            .flatMap(windows -> windows.monitor().change().stream())
             .sorted(Change.WORST_FIRST)
             .toList(),
         all.stream().filter(Alert.class::isInstance).map(Alert.class::cast).toList(),
@@ -110,7 +114,7 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
             .map(WorkloadChange.class::cast)
             .toList(),
         judgedWindowsOfDroppedKeys.sum()
-            + monitors.stream().mapToLong(Monitor::judgedWindows).sum(),
+            + previews.stream().mapToLong(windows -> windows.monitor().judgedWindows()).sum(),
         unwatchedCalls.sum());
   }
 
@@ -142,13 +146,17 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
         key -> new WindowCutter(settings.windowMillis(), new Monitor(key, settings, events::add)));
   }
 
+  private boolean isIdle(WindowCutter windows, long nowMillis) {
+    return windows.lastActiveMillis() < nowMillis - IDLE_WINDOWS * settings.windowMillis();
+  }
+
   private boolean retireIfIdle(WindowCutter windows) {
     long now = admissionMillis;
-    boolean idle = windows.lastActiveMillis() < now - IDLE_WINDOWS * settings.windowMillis();
+    boolean idle = isIdle(windows, now);
     if (idle) {
       windows.closeUntil(now);
       windows.reset(Instant.ofEpochMilli(now));
-      judgedWindowsOfDroppedKeys.add(windows.preview(now, unused -> {}).judgedWindows());
+      judgedWindowsOfDroppedKeys.add(windows.monitor().judgedWindows());
     }
     return idle;
   }

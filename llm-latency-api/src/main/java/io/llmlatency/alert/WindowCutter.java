@@ -54,8 +54,8 @@ final class WindowCutter {
         });
   }
 
-  /** Returns a copy of the monitor, as it would be after {@link #closeUntil}. */
-  Monitor preview(long epochMillis, Consumer<TrendEvent> events) {
+  /** Returns a copy, as it would be after {@link #closeUntil}. */
+  WindowCutter preview(long epochMillis, Consumer<TrendEvent> events) {
     lock.lock();
     try {
       WindowCutter copy = new WindowCutter(windowMillis, monitor.copy(events));
@@ -63,7 +63,7 @@ final class WindowCutter {
       copy.stray = stray;
       copy.samplers.update(all -> samplers.forEach(all::addAll));
       copy.closeUntil(epochMillis);
-      return copy.monitor;
+      return copy;
     } finally {
       lock.unlock();
     }
@@ -76,6 +76,11 @@ final class WindowCutter {
           samplers.forEach(Sampler::clear);
           monitor.reset(now);
         });
+  }
+
+  /** For use only where no call can arrive meanwhile. */
+  Monitor monitor() {
+    return monitor;
   }
 
   long lastActiveMillis() {

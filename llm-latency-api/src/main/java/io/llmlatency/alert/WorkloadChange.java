@@ -1,6 +1,6 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.internal.Names;
+import io.llmlatency.text.Formats;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -44,7 +44,7 @@ public record WorkloadChange(
   public String toString() {
     return "%s %s longer: %s rose from %s to %s %s (%s)"
         .formatted(
-            Names.of(kind),
+            Formats.label(kind),
             isActive() ? "are" : "were",
             statistic,
             baselineTokens,

@@ -17,6 +17,9 @@ public abstract class CallRequest {
   /** The caller's own name for this call. */
   public abstract Optional<String> id();
 
+  /** The trace that the call is a part of, from its span or else its {@code traceparent} header. */
+  public abstract Optional<String> traceId();
+
   /** The wall-clock time from which the call's {@link Timeline} counts. */
   public abstract Instant startedAt();
 
@@ -87,6 +90,8 @@ public abstract class CallRequest {
     Builder() {}
 
     public abstract Builder id(@Nullable String id);
+
+    public abstract Builder traceId(@Nullable String id);
 
     public abstract Builder startedAt(Instant time);
 

@@ -43,6 +43,11 @@ public final class Sections {
     return ChangeReport.sections(snapshot.changes());
   }
 
+  /** Returns the turns, and the traces of slow calls. */
+  public static List<Section> traces(Snapshot snapshot) {
+    return snapshot.traces().map(TraceReport::sections).orElse(List.of());
+  }
+
   /** Returns the result of each objective, and the goodput. */
   public static Optional<Section> objectives(Snapshot snapshot) {
     return snapshot

@@ -16,6 +16,8 @@ import io.llmlatency.stats.Percentiles;
 import io.llmlatency.text.Section;
 import io.llmlatency.timeout.TimeoutCheck;
 import io.llmlatency.timeout.TimeoutFinding;
+import io.llmlatency.trace.TraceSnapshot;
+import io.llmlatency.trace.Traces;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -41,6 +43,7 @@ public final class Snapshot {
   private final List<Change> changes;
   private final List<TimeoutFinding> timeouts;
   private final Optional<Diagnosis> diagnosis;
+  private final Optional<TraceSnapshot> traces;
 
   private Snapshot(List<? extends CallListener> rules) {
     this.percentiles = read(rules, Percentiles.class);
@@ -56,6 +59,7 @@ public final class Snapshot {
             .orElse(List.of());
     this.timeouts = read(rules, TimeoutCheck.class).orElse(List.of());
     this.diagnosis = read(rules, Diagnoser.class).orElse(Optional.empty());
+    this.traces = read(rules, Traces.class);
   }
 
   /** Reads the first rule of each kind among these listeners. */
@@ -96,6 +100,11 @@ public final class Snapshot {
     return diagnosis;
   }
 
+  /** Turns of several calls, and slow calls' traces. */
+  public Optional<TraceSnapshot> traces() {
+    return traces;
+  }
+
   /**
    * Returns the snapshot as a JSON object, with the keys of the command line's {@code report
    * --json}. Times are in milliseconds, shares are from 0 to 1, and an absent value is left out.
@@ -119,6 +128,7 @@ public final class Snapshot {
       total.phaseTable().ifPresent(sections::add);
       sections.addAll(Sections.groups(percentiles.get(), EnumSet.allOf(Dimension.class)));
     }
+    sections.addAll(Sections.traces(this));
     Sections.objectives(this).ifPresent(sections::add);
     Sections.alerts(this).ifPresent(sections::add);
     Sections.timeouts(this).ifPresent(sections::add);

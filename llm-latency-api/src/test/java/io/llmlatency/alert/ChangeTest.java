@@ -153,18 +153,18 @@ class ChangeTest {
     assertThat(bothChanges()).extracting(Change::since).containsOnly(startOf(140));
   }
 
-  @Test
-  void refusalsAreRateLimitingThoughNoCallIsSlower() {
-    healthyCalls(100);
+  @ParameterizedTest
+  @ValueSource(ints = {1_000, 15})
+  void refusalsAreRateLimitingThoughNoCallIsSlower(int usuallyOneIn) {
     edit =
         call ->
-            made % 2 == 0
+            made % (made > 100 ? 2 : usuallyOneIn) == 0
                 ? withReply(call, call.reply().toBuilder().outcome(Outcome.ERROR).httpStatus(429))
                 : call;
-    healthyCalls(40);
+    healthyCalls(140);
 
     assertCauses(Cause.RATE_LIMITING);
-    assertThat(bothChanges()).allMatch(change -> change.after().rateLimited() >= 0.5);
+    assertThat(bothChanges()).allMatch(change -> change.after().rateLimited() >= 0.45);
   }
 
   @Test
@@ -201,6 +201,27 @@ class ChangeTest {
         .returns(List.of(), Change::causes)
         .returns(100, change -> change.before().calls())
         .returns(50, change -> change.after().calls());
+  }
+
+  @Test
+  void anEarlierIncidentIsNotTakenForNormalInAPeriod() {
+    healthyCalls(45);
+    calls(30, call -> call.queue(random.nextDouble(1_000, 2_500)));
+    healthyCalls(25);
+    calls(20, call -> call.queue(random.nextDouble(600, 620)));
+
+    assertThat(period.snapshot())
+        .singleElement()
+        .returns(List.of(Cause.QUEUE_OR_NETWORK), Change::causes);
+  }
+
+  @Test
+  void trafficThatHasStoppedIsNoLongerNews() {
+    healthyCalls(100);
+    calls(20, call -> call.prefill(900));
+    calls(300, call -> call.scenario("other"));
+
+    assertThat(alerts.finish().changes()).isEmpty();
   }
 
   @Test

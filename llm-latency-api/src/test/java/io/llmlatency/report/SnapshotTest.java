@@ -37,7 +37,8 @@ class SnapshotTest {
         .contains("\"main_phase\":\"queue\"")
         .contains("\"queue\":{\"count\":30,\"p50_ms\":2000.0,\"p95_ms\":2000.0,\"max_ms\":2000.0,")
         .contains("{\"objective\":\"ttft.p95<1.5s\",\"status\":\"missed\",")
-        .endsWith("\"alerts\":[],\"workload_changes\":[],\"judged_windows\":0,\"timeouts\":[]}");
+        .endsWith(
+            "\"alerts\":[],\"workload_changes\":[],\"judged_windows\":0,\"slow_calls\":[],\"timeouts\":[]}");
   }
 
   @Test

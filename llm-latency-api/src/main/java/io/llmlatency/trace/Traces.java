@@ -1,0 +1,162 @@
+package io.llmlatency.trace;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.ListenerContext;
+import io.llmlatency.call.Rule;
+import io.llmlatency.internal.RuleContext;
+import io.llmlatency.internal.aggregation.Striped;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Groups calls into {@linkplain Turn turns}, and picks slow calls whose traces are worth opening.
+ * Calls that share a trace id are a turn, and so are any others that share a caller's id. Calls
+ * with neither cost nothing. Thread-safe.
+ */
+public final class Traces implements Rule<TraceSnapshot> {
+  private static final int SLOW_CALLS = 3;
+  private static final Duration WINDOW = Duration.ofMinutes(5);
+
+  /** An id that comes again after so long was reused, or its user went away and came back. */
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
+
+  private static final Comparator<TracedCall> SLOWEST_FIRST =
+      Comparator.comparing(TracedCall::duration).reversed().thenComparing(TracedCall::startedAt);
+
+  private final Striped<Kept> stripes = new Striped<>(Kept::new);
+  private final RuleContext context = new RuleContext(null);
+  private final boolean wholeRun;
+  private final int capacity;
+
+  private Traces(boolean wholeRun, int capacity) {
+    this.wholeRun = wholeRun;
+    this.capacity = capacity;
+  }
+
+  /** Returns a rule for the last five minutes, which keeps the latest 2,000 calls or more. */
+  public static Traces create() {
+    return new Traces(/* wholeRun= */ false, 2_000);
+  }
+
+  /**
+   * Returns a rule for a whole run or log. Its turns are those of the last 50,000 calls or more.
+   */
+  public static Traces wholeRun() {
+    return new Traces(/* wholeRun= */ true, 50_000);
+  }
+
+  @Override
+  public void attach(ListenerContext latency) {
+    context.attach(latency);
+  }
+
+  @Override
+  public void onCall(CallRecord call) {
+    if (call.request().traceId().isPresent() || call.request().id().isPresent()) {
+      stripes.update(kept -> kept.add(TracedCall.of(call)));
+    }
+  }
+
+  @Override
+  public TraceSnapshot snapshot() {
+    Instant from = wholeRun ? Instant.MIN : context.instant().minus(WINDOW);
+    List<TracedCall> calls = new ArrayList<>();
+    List<TracedCall> slowOlder = new ArrayList<>();
+    List<Instant> omittedUntil = new ArrayList<>();
+    stripes.forEach(
+        kept -> {
+          calls.addAll(kept.latest);
+          slowOlder.addAll(kept.slowestOfOmitted);
+          omittedUntil.add(kept.omittedUntil);
+        });
+    return new TraceSnapshot(
+        turns(calls).filter(turn -> turn.startedAt().plus(turn.duration()).isAfter(from)).toList(),
+        slowest(
+            Stream.concat(calls.stream(), slowOlder.stream())
+                .filter(call -> call.endedAt().isAfter(from))),
+        omittedUntil.stream().anyMatch(from::isBefore));
+  }
+
+  private static Stream<Turn> turns(List<TracedCall> calls) {
+    List<Turn> turns = turnsBy(TracedCall::traceId, calls);
+    Set<String> traces = new HashSet<>();
+    turns.forEach(turn -> traces.add(turn.id()));
+    List<TracedCall> others =
+        calls.stream().filter(call -> call.traceId().filter(traces::contains).isEmpty()).toList();
+    turns.addAll(turnsBy(TracedCall::id, others));
+    return turns.stream()
+        .sorted(Comparator.comparing(Turn::duration).reversed().thenComparing(Turn::id));
+  }
+
+  private static List<Turn> turnsBy(
+      Function<TracedCall, Optional<String>> id, List<TracedCall> calls) {
+    List<Turn> turns = new ArrayList<>();
+    calls.stream()
+        .filter(call -> id.apply(call).isPresent())
+        .sorted(Comparator.comparing(TracedCall::startedAt))
+        .collect(groupingBy(call -> id.apply(call).orElseThrow()))
+        .forEach(
+            (shared, group) ->
+                splitAtPauses(group).forEach(part -> turns.add(Turn.of(shared, part))));
+    turns.removeIf(turn -> turn.calls() < 2);
+    return turns;
+  }
+
+  private static List<List<TracedCall>> splitAtPauses(List<TracedCall> calls) {
+    List<List<TracedCall>> parts = new ArrayList<>();
+    Instant end = Instant.MIN;
+    for (TracedCall call : calls) {
+      if (call.startedAt().isAfter(end.plus(LONGEST_PAUSE))) {
+        parts.add(new ArrayList<>());
+      }
+      parts.get(parts.size() - 1).add(call);
+      end = call.endedAt().isAfter(end) ? call.endedAt() : end;
+    }
+    return parts;
+  }
+
+  private static List<TracedCall> slowest(Stream<TracedCall> calls) {
+    Set<String> seen = new HashSet<>();
+    return calls
+        .sorted(SLOWEST_FIRST)
+        .filter(call -> call.traceId().filter(seen::add).isPresent())
+        .limit(SLOW_CALLS)
+        .toList();
+  }
+
+  private final class Kept {
+    private final Deque<TracedCall> latest = new ArrayDeque<>();
+    private List<TracedCall> slowestOfOmitted = List.of();
+    private Instant omittedUntil = Instant.MIN;
+
+    void add(TracedCall call) {
+      latest.addLast(call);
+      if (latest.size() > capacity) {
+        omit(latest.removeFirst());
+      }
+    }
+
+    private void omit(TracedCall call) {
+      omittedUntil = call.endedAt();
+      boolean isSlow =
+          call.traceId().isPresent()
+              && (slowestOfOmitted.size() < SLOW_CALLS
+                  || SLOWEST_FIRST.compare(call, slowestOfOmitted.get(SLOW_CALLS - 1)) < 0);
+      if (wholeRun && isSlow) {
+        slowestOfOmitted = slowest(Stream.concat(slowestOfOmitted.stream(), Stream.of(call)));
+      }
+    }
+  }
+}

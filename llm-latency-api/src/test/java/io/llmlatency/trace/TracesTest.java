@@ -1,0 +1,113 @@
+package io.llmlatency.trace;
+
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.llmlatency.LlmLatency;
+import io.llmlatency.call.Phase;
+import io.llmlatency.testing.FakeClock;
+import io.llmlatency.testing.Made;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class TracesTest {
+  private final Traces traces = Traces.wholeRun();
+  private final LlmLatency latency = LlmLatency.builder().listener(traces).build();
+
+  @Test
+  void aTurnIsItsCallsAndTheTimeBetweenThem() {
+    for (int i = 0; i < 5; i++) {
+      call(i * 0.725, "t").into(latency);
+    }
+
+    Turn turn = onlyTurn();
+    assertThat(turn.calls()).isEqualTo(5);
+    assertThat(turn.duration()).isEqualTo(ofMillis(3_200));
+    assertThat(turn.betweenCalls()).isEqualTo(ofMillis(1_700));
+    assertThat(turn.phases()).containsEntry(Phase.DECODE, ofMillis(1_000));
+    assertThat(latency.snapshot().toString())
+        .contains(
+            "1 turn. The typical one takes 3.2 s: 1.5 s in its 5 calls, and 1.7 s between them.");
+    assertThat(latency.snapshot().toJson()).contains("\"between_calls_ms\":1700.0");
+  }
+
+  @Test
+  void timeInParallelCallsCountsOnceForTheOneThatEndsLast() {
+    call(0, "t").into(latency);
+    call(0.15, "t").queue(1_000).into(latency);
+    call(0.2, "t").into(latency);
+
+    Turn turn = onlyTurn();
+    assertThat(turn.duration()).isEqualTo(ofMillis(1_450));
+    assertThat(turn.betweenCalls()).isZero();
+    assertThat(turn.phases())
+        .containsEntry(Phase.QUEUE, ofMillis(1_000))
+        .containsEntry(Phase.PREFILL, ofMillis(180))
+        .containsEntry(Phase.DECODE, ofMillis(250));
+    assertThat(turn.phases().values().stream().reduce(Duration::plus)).contains(turn.duration());
+  }
+
+  @Test
+  void callsInTracesOfTheirOwnAreATurnByTheCallersId() {
+    call(0, "a").request(request -> request.id("question-1")).into(latency);
+    call(1, "b").request(request -> request.id("question-1")).into(latency);
+    call(2, "c").request(request -> request.id("question-2")).into(latency);
+
+    assertThat(onlyTurn()).returns("question-1", Turn::id).returns(2, Turn::calls);
+  }
+
+  @Test
+  void neitherARetryNorAnIdThatIsUsedAgainMuchLaterMakesATurn() {
+    call(0, "t").into(latency);
+    call(1, "t").request(request -> request.attempt(2)).into(latency);
+    call(3_600, "t").into(latency);
+
+    assertThat(traces.snapshot().turns()).isEmpty();
+  }
+
+  @Test
+  void slowCallsAreOfDifferentTracesAndOutlastTheRoomForTurns() {
+    call(0, "slowest").queue(9_000).into(latency);
+    call(1, "slowest").queue(8_000).into(latency);
+    call(2, "second").queue(7_000).into(latency);
+    Made.at(3).queue(60_000).into(latency);
+    for (int i = 0; i < 50_010; i++) {
+      call(10 + i, "t" + i).queue(i == 50_000 ? 6_000 : 0).into(latency);
+    }
+
+    assertThat(traces.snapshot().slowCalls())
+        .extracting(TracedCall::traceId)
+        .containsExactly(Optional.of("slowest"), Optional.of("second"), Optional.of("t50000"));
+    assertThat(traces.snapshot().partial()).isTrue();
+  }
+
+  @Test
+  void theDefaultRulesShowTheLastFiveMinutes() {
+    FakeClock clock = new FakeClock();
+    LlmLatency running = LlmLatency.builder().clock(clock, () -> 0).defaultRules().build();
+    call(0, "t").into(running);
+    call(1, "t").into(running);
+
+    clock.at(10_000);
+    assertThat(running.snapshot().traces().orElseThrow().turns()).hasSize(1);
+    clock.at(310_000);
+    assertThat(running.snapshot().traces())
+        .contains(new TraceSnapshot(List.of(), List.of(), false));
+  }
+
+  /** A call of 300 ms. */
+  private static Made call(double second, String traceId) {
+    return Made.at(second)
+        .network(10)
+        .prefill(90)
+        .decode(200)
+        .request(request -> request.traceId(traceId));
+  }
+
+  private Turn onlyTurn() {
+    assertThat(traces.snapshot().turns()).hasSize(1);
+    return traces.snapshot().turns().get(0);
+  }
+}
