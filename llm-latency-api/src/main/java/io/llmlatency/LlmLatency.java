@@ -11,6 +11,7 @@ import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
 import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.internal.Checks;
+import io.llmlatency.internal.Dependencies;
 import io.llmlatency.internal.Names;
 import io.llmlatency.internal.attribution.Attributor;
 import io.llmlatency.internal.floor.Histories;
@@ -79,8 +80,13 @@ public final class LlmLatency implements AutoCloseable {
         pipeline.listeners(CallListener.class), listener -> listener.attach(pipeline));
   }
 
-  /** Returns a builder whose only rule is the timeout check. */
+  /**
+   * Returns a builder whose only rule is the timeout check.
+   *
+   * @throws IllegalStateException if Jackson or HdrHistogram is too old
+   */
   public static Builder builder() {
+    Dependencies.check();
     return new Builder();
   }
 

@@ -104,7 +104,7 @@ class OtherModelTest {
     "/v1/chat/completions, smart, smart, 310"
   })
   void anotherNameForTheModelJoinsWithItsRetries(
-      String path, String asked, String answered, long endsAt) {
+      String path, String asked, String answered, int endsAt) {
     FakeRequest request = FakeRequest.of(path, "{\"model\":\"" + asked + "\"}");
 
     wrap(
@@ -142,7 +142,7 @@ class OtherModelTest {
     }
   }
 
-  private void answer(FakeRequest request, long millis, String model) {
+  private void answer(FakeRequest request, int millis, String model) {
     HttpExchange exchange = rig.send(request);
     exchange.responseStarted(200, name -> null);
     String answer = "{'model':'" + model + "','choices':[{'message':{'content':'x'}}]}";

@@ -2,7 +2,6 @@ package io.llmlatency.log;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.StreamReadFeature;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.ClientTimeouts;
@@ -25,8 +24,7 @@ import java.util.Optional;
 /** Writes a call as one line of the log. Absent values are left out. */
 public final class CallLogFormat {
   static final int VERSION = 1;
-  static final JsonFactory JACKSON =
-      JsonFactory.builder().enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER).build();
+  static final JsonFactory JACKSON = new JsonFactory();
 
   private final JsonGenerator json;
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.LlmLatency;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
+import software.amazon.awssdk.core.interceptor.SdkInternalExecutionAttribute;
 
 /**
  * Measures the calls of a Bedrock Runtime client, synchronous or not. Other requests pass through
@@ -29,6 +30,7 @@ public final class AwsLatency {
   private final ExecutionInterceptor interceptor;
 
   private AwsLatency(Builder builder) {
+    checkVersion();
     this.interceptor = new MeasuringInterceptor(builder.latency.http(), builder.scenario);
   }
 
@@ -45,6 +47,14 @@ public final class AwsLatency {
   /** Returns the interceptor. If a client has several of them, only the first one measures. */
   public ExecutionInterceptor interceptor() {
     return interceptor;
+  }
+
+  private static void checkVersion() {
+    try {
+      SdkInternalExecutionAttribute.class.getField("SDK_CLIENT");
+    } catch (NoSuchFieldException e) {
+      throw new IllegalStateException("llm-latency-aws needs the AWS SDK 2.26 or later", e);
+    }
   }
 
   /** Builds an {@link AwsLatency}. */
@@ -65,7 +75,11 @@ public final class AwsLatency {
       return this;
     }
 
-    /** Returns a new adapter. */
+    /**
+     * Returns a new adapter.
+     *
+     * @throws IllegalStateException if the SDK is too old
+     */
     public AwsLatency build() {
       return new AwsLatency(this);
     }

@@ -6,6 +6,8 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.call.ClientTimeouts;
 import java.time.Duration;
 import java.util.List;
+import okhttp3.Call;
+import okhttp3.EventListener;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,7 @@ public final class OkHttpLatency {
   private final MeasuringInterceptor interceptor;
 
   private OkHttpLatency(Builder builder) {
+    checkVersion();
     this.calls = new RunningCalls(builder.latency.http(), builder.scenario);
     this.interceptor = new MeasuringInterceptor(calls);
   }
@@ -78,6 +81,14 @@ public final class OkHttpLatency {
     return interceptor;
   }
 
+  private static void checkVersion() {
+    try {
+      EventListener.class.getMethod("canceled", Call.class);
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException("llm-latency-okhttp needs OkHttp 4.4 or later", e);
+    }
+  }
+
   private boolean reportsToSameInstance(Interceptor other) {
     Interceptor first = other instanceof MeasuringInterceptor last ? last.calls() : other;
     return first instanceof RunningCalls others && others.recorder() == calls.recorder();
@@ -101,7 +112,11 @@ public final class OkHttpLatency {
       return this;
     }
 
-    /** Returns a new adapter. */
+    /**
+     * Returns a new adapter.
+     *
+     * @throws IllegalStateException if OkHttp is older than 4.4
+     */
     public OkHttpLatency build() {
       return new OkHttpLatency(this);
     }

@@ -9,6 +9,7 @@ import io.llmlatency.metrics.Series;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.BatchCallback;
 import io.opentelemetry.api.metrics.DoubleHistogram;
+import io.opentelemetry.api.metrics.DoubleHistogramBuilder;
 import io.opentelemetry.api.metrics.LongCounter;
 import io.opentelemetry.api.metrics.LongCounterBuilder;
 import io.opentelemetry.api.metrics.Meter;
@@ -16,6 +17,7 @@ import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
 import io.opentelemetry.api.metrics.ObservableLongMeasurement;
 import io.opentelemetry.api.metrics.ObservableMeasurement;
 import io.opentelemetry.context.Context;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +25,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes OpenTelemetry's instruments for the library's metrics. */
 final class Instruments {
+  private static final boolean CAN_SET_BUCKETS =
+      Arrays.stream(DoubleHistogramBuilder.class.getMethods())
+          .anyMatch(method -> method.getName().equals("setExplicitBucketBoundariesAdvice"));
+
   private Instruments() {}
+
+  /** The default buckets are for milliseconds, and would put nearly all calls into one. */
+  static void checkVersion() {
+    if (!CAN_SET_BUCKETS) {
+      throw new IllegalStateException(
+          "llm-latency-otel needs OpenTelemetry 1.32 or later, unless it records spansOnly()");
+    }
+  }
 
   /** Returns a histogram or a counter. The SDK gives the series of one metric one storage. */
   static Instrument<Context> bind(Meter meter, Series series) {
@@ -33,13 +47,15 @@ final class Instruments {
       LongCounter counter = counter(meter, metric).build();
       return (value, exemplar) -> counter.add((long) value, attributes, orRoot(exemplar));
     }
-    DoubleHistogram histogram =
+    DoubleHistogramBuilder builder =
         meter
             .histogramBuilder(metric.name())
             .setUnit(metric.unit())
-            .setDescription(metric.description())
-            .setExplicitBucketBoundariesAdvice(metric.buckets())
-            .build();
+            .setDescription(metric.description());
+    if (CAN_SET_BUCKETS) {
+      builder = builder.setExplicitBucketBoundariesAdvice(metric.buckets());
+    }
+    DoubleHistogram histogram = builder.build();
     return (value, exemplar) -> histogram.record(value, attributes, orRoot(exemplar));
   }
 

@@ -54,6 +54,9 @@ public final class OtelListener implements CallListener, GuardListener {
   private final AtomicBoolean warnOfLostMetrics;
 
   private OtelListener(Builder builder) {
+    if (!builder.spansOnly) {
+      Instruments.checkVersion();
+    }
     this.meters = builder.spansOnly ? OpenTelemetry.noop() : builder.openTelemetry;
     this.tracer = builder.openTelemetry.getTracer(SCOPE);
     this.propagator = builder.openTelemetry.getPropagators().getTextMapPropagator();
@@ -177,7 +180,11 @@ public final class OtelListener implements CallListener, GuardListener {
       return this;
     }
 
-    /** Returns a new listener. */
+    /**
+     * Returns a new listener.
+     *
+     * @throws IllegalStateException if it records metrics, and OpenTelemetry is older than 1.32
+     */
     public OtelListener build() {
       return new OtelListener(this);
     }

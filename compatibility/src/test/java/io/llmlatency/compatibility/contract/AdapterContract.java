@@ -324,6 +324,44 @@ abstract class AdapterContract extends Script {
   }
 
   @Test
+  void aWrapperThatFailsAfterACallToAnotherModelIsRecordedBesideIt() {
+    Caller caller = caller();
+    Task<Iterator<String>> asking =
+        Task.start(
+            () ->
+                fixture
+                    .latency
+                    .call("large")
+                    .iterate(
+                        () -> {
+                          caller.ask(Map.of()).rest();
+                          throw new IOException("the large model is down");
+                        }));
+
+    dialect.serve(fixture.server.accept());
+
+    assertThat(asking.failure()).isInstanceOf(IOException.class);
+    fixture.answeredCall();
+    CallRecord wrapped = fixture.call();
+    assertThat(wrapped.request().model()).contains("large");
+    assertThat(wrapped.outcome()).isEqualTo(Outcome.ERROR);
+  }
+
+  @Test
+  void aWrapperWithAnotherNameForTheModelJoins() {
+    Caller caller = caller();
+    Iterator<String> answer =
+        respond(
+            Task.start(() -> fixture.latency.call("alias").iterate(() -> caller.ask(Map.of()))),
+            10);
+
+    firstToken(answer, 20);
+    finish(answer, 400);
+
+    fixture.answeredCall();
+  }
+
+  @Test
   void noSecretReachesASpanAMetricOrALogThoughAListenerThrows(@TempDir Path directory)
       throws IOException {
     Path file = directory.resolve("calls.jsonl");

@@ -46,10 +46,7 @@ public final class JsonReader implements AutoCloseable {
 
   /** Servers written in Python send {@code -Infinity} and {@code NaN} as log probabilities. */
   static final JsonFactory JACKSON =
-      JsonFactory.builder()
-          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-          .disable(JsonFactory.Feature.CHARSET_DETECTION)
-          .build();
+      JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
 
   private final Documents documents = new Documents();
   private final JsonTree ownTree = new JsonTree();
