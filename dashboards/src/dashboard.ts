@@ -36,6 +36,7 @@ const PHASE_COLORS = {
   'prefill estimated': 'super-light-orange',
   server: 'gray',
   decode: 'green',
+  tail: 'yellow',
 };
 
 function legend(...labels: string[]): string {
@@ -119,11 +120,12 @@ const fourPhases = [
   phase('Network', 'DNS, connect, TLS and upload, plus one round trip.'),
   phase('Queue', 'Waiting at the server. An estimate is the excess over the floor.', SPLIT),
   phase('Prefill', 'Processing the prompt. An estimate is the floor.', SPLIT),
-  phase('Decode', 'From the first token to the end.'),
+  phase('Decode', 'Generating the answer, with reasoning that was not streamed.'),
 ];
 
 const otherPhases = [
-  phase('Server', 'Time at the server that could not be split, as in an answer that came whole.'),
+  phase('Server', 'Other time at the server: its own tools, or a wait that could not be split.'),
+  phase('Tail', 'From the last token to the end of a finished answer, if 100 ms or more.'),
   phase('Client', "Waiting in the caller's process: dispatcher, earlier attempts and back-off."),
   stack({
     title: 'How calls were split',

@@ -36,7 +36,9 @@ class EveryFormatTest {
   }
 
   @ParameterizedTest
-  @EnumSource(mode = Mode.EXCLUDE, names = "GEMINI")
+  @EnumSource(
+      mode = Mode.EXCLUDE,
+      names = {"GEMINI", "DASHSCOPE"})
   void endsAtTheTerminalEventNotAtTheFinishReason(Sample sample) {
     assertThat(sample.play().duration()).isEqualTo(ofMillis(100L * sample.events.size()));
   }

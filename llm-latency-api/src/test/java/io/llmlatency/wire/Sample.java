@@ -95,6 +95,13 @@ enum Sample {
       "{'is_finished':false,'event_type':'text-generation','text':'TEXT'}",
       "{'event_type':'stream-end','finish_reason':'COMPLETE',"
           + "'response':{'text':'all','meta':{'tokens':{'input_tokens':30,'output_tokens':5}}}}"),
+  DASHSCOPE(
+      "/api/v1/services/aigc/text-generation/generation",
+      Framing.SSE,
+      "{'output':{'choices':[{'message':{'content':''},'finish_reason':'null'}]}}",
+      "{'output':{'choices':[{'message':{'content':'TEXT'},'finish_reason':'null'}]},"
+          + "'request_id':'r1'}",
+      "{'output':{'text':'','finish_reason':'stop'},'usage':{'input_tokens':30,'output_tokens':5}}"),
   OLLAMA(
       "/api/chat",
       Framing.JSON_LINES,

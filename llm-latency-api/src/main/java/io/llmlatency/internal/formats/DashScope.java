@@ -28,7 +28,7 @@ final class DashScope implements WireFormat {
         .streamed(parameters.get("stream").or(parameters.get("incremental_output")).isTrue())
         .maxTokens(parameters.get("max_tokens").count())
         .asksForReasoning(parameters.get("enable_thinking").isTrue());
-    return !body.isPresent() || input.get("messages").or(input.get("prompt")).isPresent();
+    return !input.get("text").isPresent(); // Speech synthesis shares the multimodal path.
   }
 
   @Override
