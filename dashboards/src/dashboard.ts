@@ -127,6 +127,9 @@ const otherPhases = [
   phase('Server', 'Other time at the server: its own tools, or a wait that could not be split.'),
   phase('Tail', 'From the last token to the end of a finished answer, if 100 ms or more.'),
   phase('Client', "Waiting in the caller's process: dispatcher, earlier attempts and back-off."),
+];
+
+const splitsAndOutcomes = [
   stack({
     title: 'How calls were split',
     description: "Reported by the server's timings, estimated from the floor, or unknown.",
@@ -262,7 +265,7 @@ const dashboard: grafana.Dashboard = {
     ],
   },
   panels: layOut({
-    'Where the time goes': [overview, whereTheTimeGoes, fourPhases, otherPhases],
+    'Where the time goes': [overview, whereTheTimeGoes, fourPhases, otherPhases, splitsAndOutcomes],
     'As users feel it': [asUsersFeelIt],
     'Objectives and limits': [objectives, limits],
   }),

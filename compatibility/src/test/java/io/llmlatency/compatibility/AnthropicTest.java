@@ -17,6 +17,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRecorder;
 import io.llmlatency.call.CallScope;
 import io.llmlatency.call.ClientTimeouts;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.compatibility.testing.Await;
@@ -96,7 +97,7 @@ class AnthropicTest {
     done.join();
 
     assertThat(fixture.call().reply().httpStatus()).contains(529);
-    assertThat(fixture.answeredCall().request().attempt()).isEqualTo(2);
+    assertThat(fixture.answeredCall().flags()).contains(Flag.BACK_OFF, Flag.ATTEMPTS_RECORDED);
     fixture.assertLineage("parent", SDK_SPAN);
     String sdks = fixture.span(SDK_SPAN).getSpanId();
     assertThat(fixture.spans("chat m"))

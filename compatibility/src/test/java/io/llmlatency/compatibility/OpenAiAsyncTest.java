@@ -12,7 +12,6 @@ import com.openai.models.chat.completions.ChatCompletionCreateParams;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRecorder;
-import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.compatibility.testing.Await;
@@ -45,16 +44,19 @@ class OpenAiAsyncTest {
   }
 
   @Test
-  void eachAttemptIsACall() {
+  void eachAttemptIsACallAndARetryStartsWithTheFirst() {
     CompletableFuture<Void> done = stream().onCompleteFuture();
-    fixture.server.accept().reply(429, "{}");
+    Conversation first = fixture.server.accept();
+    fixture.at(50);
+    first.reply(429, "{}");
     OPENAI.serve(fixture.server.accept());
     done.join();
 
     assertThat(fixture.call().reply().httpStatus()).contains(429);
-    CallRequest retry = fixture.answeredCall().request();
-    assertThat(retry.attempt()).isEqualTo(2);
-    assertThat(retry.timeouts().total()).contains(Duration.ofMinutes(10));
+    CallRecord retry = fixture.answeredCall();
+    assertThat(retry.request().attempt()).isEqualTo(2);
+    assertThat(retry.phase(Phase.CLIENT)).contains(ofMillis(50));
+    assertThat(retry.request().timeouts().total()).contains(Duration.ofMinutes(10));
   }
 
   @Test

@@ -39,7 +39,7 @@ final class MeasuredClient implements HttpClient {
 
   @Override
   public HttpResponse execute(HttpRequest request, RequestOptions options) {
-    HttpExchange exchange = start(request, options);
+    HttpExchange exchange = start(request, options, /* blocking= */ true);
     if (exchange == null) {
       return next.execute(withoutControlHeaders(request), options);
     }
@@ -48,7 +48,7 @@ final class MeasuredClient implements HttpClient {
 
   @Override
   public CompletableFuture<HttpResponse> executeAsync(HttpRequest request, RequestOptions options) {
-    HttpExchange exchange = start(request, options);
+    HttpExchange exchange = start(request, options, /* blocking= */ false);
     if (exchange == null) {
       return next.executeAsync(withoutControlHeaders(request), options);
     }
@@ -67,7 +67,8 @@ final class MeasuredClient implements HttpClient {
     next.close();
   }
 
-  private @Nullable HttpExchange start(HttpRequest request, RequestOptions options) {
+  private @Nullable HttpExchange start(
+      HttpRequest request, RequestOptions options, boolean blocking) {
     HttpRequestBody body = request.body().orElse(null);
     if (body == null) {
       return null;
@@ -76,7 +77,7 @@ final class MeasuredClient implements HttpClient {
     boolean traced = sdkCall != null && Span.fromContext(sdkCall).isRecording();
     // An asynchronous retry comes on a thread where the SDK's span is not current.
     try (Scope unused = sdkCall == null ? Scope.noop() : sdkCall.makeCurrent()) {
-      RequestView view = new RequestView(request, options, traced, scenario);
+      RequestView view = new RequestView(request, options, traced, blocking, scenario);
       return recorder.start(view, recorder.captureOrigin()).orElse(null);
     }
   }

@@ -20,14 +20,20 @@ final class RequestView implements OutgoingRequest {
   private final HttpRequest request;
   private final RequestOptions options;
   private final boolean traced;
+  private final boolean blocking;
   private final @Nullable String scenario;
   private @Nullable URL url;
 
   RequestView(
-      HttpRequest request, RequestOptions options, boolean traced, @Nullable String scenario) {
+      HttpRequest request,
+      RequestOptions options,
+      boolean traced,
+      boolean blocking,
+      @Nullable String scenario) {
     this.request = request;
     this.options = options;
     this.traced = traced;
+    this.blocking = blocking;
     this.scenario = scenario;
   }
 
@@ -90,6 +96,11 @@ final class RequestView implements OutgoingRequest {
   @Override
   public boolean tracedByClient() {
     return traced;
+  }
+
+  @Override
+  public boolean blocksCaller() {
+    return blocking;
   }
 
   @Override

@@ -14,6 +14,9 @@ import java.util.concurrent.CompletionStage;
  */
 public interface CallRecorder extends TokenSink, AutoCloseable {
 
+  /** Notes that the answer is in a form that the caller cannot count the tokens of. */
+  void unreadable();
+
   /** Ends the call as a success. */
   void end();
 

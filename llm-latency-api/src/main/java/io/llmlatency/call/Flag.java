@@ -16,6 +16,8 @@ public enum Flag {
   BACK_OFF(true),
   /** The call waited at least 10 ms for the HTTP client's dispatcher. */
   DISPATCHER_WAIT(true),
+  /** The earlier attempts in the client phase were each recorded as a call too. */
+  ATTEMPTS_RECORDED(false),
   /** The first output held several tokens. The time to make them is in decode, by the pace. */
   HELD_TOKENS(false),
   /** The streamed reasoning was only a summary. */

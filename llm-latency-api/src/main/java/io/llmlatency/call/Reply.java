@@ -3,11 +3,17 @@ package io.llmlatency.call;
 import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What came back from a call. It holds no answer and no error text. */
 @AutoValue
 public abstract class Reply {
+  private static final Predicate<String> RATE_LIMIT =
+      Pattern.compile("(?i)^429$|rate_?limit|throttl|resource_exhausted|too_?many_?requests")
+          .asPredicate();
+
   Reply() {}
 
   /** How the call ended. */
@@ -58,6 +64,11 @@ public abstract class Reply {
 
   /** The pauses between output chunks as the caller read them, shortest first. */
   public abstract List<Gap> gaps();
+
+  /** Whether the provider refused the call for its rate or quota, by status or inside a 200. */
+  public boolean isRateLimited() {
+    return httpStatus().equals(Optional.of(429)) || errorType().filter(RATE_LIMIT).isPresent();
+  }
 
   /** Returns a builder that holds these values. */
   public abstract Builder toBuilder();

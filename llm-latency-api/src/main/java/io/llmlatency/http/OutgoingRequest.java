@@ -38,6 +38,14 @@ public interface OutgoingRequest {
     return false;
   }
 
+  /**
+   * Whether the current thread is the caller's, and waits for the response. An SDK's retries then
+   * come on this thread too, which tells them from those of another call with the same body.
+   */
+  default boolean blocksCaller() {
+    return false;
+  }
+
   /** The adapter's scenario, for a call that names none. */
   default @Nullable String defaultScenario() {
     return null;

@@ -35,9 +35,10 @@ final class RetryMatcher {
   record Failure(
       String scenario, int target, int attempt, long startMillis, long endMillis, long number) {}
 
-  /** Whether a call is a retry whose earlier attempts were not merged into it. */
+  /** Whether a call is a retry whose earlier attempts were recorded as calls of their own. */
   static boolean isSeparateRetry(CallRecord call) {
-    return call.request().attempt() > 1 && !call.flags().contains(Flag.BACK_OFF);
+    return call.flags().contains(Flag.ATTEMPTS_RECORDED)
+        || (call.request().attempt() > 1 && !call.flags().contains(Flag.BACK_OFF));
   }
 
   /** Notes a call, and returns the failure that it is the retry of. */

@@ -3,9 +3,11 @@ package io.llmlatency.okhttp;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpExchange.Step;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import okhttp3.Call;
@@ -18,6 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Reports what only an event listener sees of one call: its start, connecting and uploading. */
 final class ConnectionListener extends EventListener {
+  /** From OkHttp 5.4 on. */
+  private static final @Nullable Method ADD_EVENT_LISTENER =
+      Arrays.stream(Call.class.getMethods())
+          .filter(method -> method.getName().equals("addEventListener"))
+          .findAny()
+          .orElse(null);
+
   private final RunningCalls calls;
   private final Handshakes handshakes = new Handshakes();
   private volatile @Nullable RunningCall running;
@@ -25,6 +34,21 @@ final class ConnectionListener extends EventListener {
 
   private ConnectionListener(RunningCalls calls) {
     this.calls = calls;
+  }
+
+  /** Listens to the rest of a call that has reached the interceptor, if OkHttp allows that. */
+  static void addIfPossible(Call call, RunningCall running, RunningCalls calls) {
+    if (ADD_EVENT_LISTENER == null) {
+      return;
+    }
+    ConnectionListener listener = new ConnectionListener(calls);
+    listener.running = running;
+    try {
+      ADD_EVENT_LISTENER.invoke(call, listener);
+      running.listenerAdded();
+    } catch (ReflectiveOperationException e) {
+      // The call is measured as on older versions.
+    }
   }
 
   /** Gives each call this listener beside the user's. */

@@ -38,6 +38,9 @@ final class MeasuringInterceptor implements Interceptor {
     if (exchange == null) {
       return chain.proceed(withoutControlHeaders(request));
     }
+    if (!call.hasListener()) {
+      ConnectionListener.addIfPossible(chain.call(), call, calls);
+    }
     Upload upload = new Upload(body, recorder, exchange, call);
     return measure(chain, call, exchange, upload);
   }

@@ -74,8 +74,8 @@ public final class OkHttpLatency {
   /**
    * Returns an application interceptor, for an SDK that accepts nothing more. Add it last.
    *
-   * <p>It sees no handshake, so the network phase lacks its round trip unless the server reports a
-   * total time. Its calls start when the dispatcher lets them go.
+   * <p>Before OkHttp 5.4 it sees no handshake, so the network phase lacks its round trip unless the
+   * server reports a total time. Its calls start when the dispatcher lets them go.
    */
   public Interceptor interceptor() {
     return interceptor;

@@ -94,6 +94,12 @@ final class RequestView implements OutgoingRequest {
         .build();
   }
 
+  /** OkHttp renames the thread on which it runs an enqueued call, and shows it in no other way. */
+  @Override
+  public boolean blocksCaller() {
+    return chain != null && !Thread.currentThread().getName().startsWith("OkHttp ");
+  }
+
   @Override
   public @Nullable String defaultScenario() {
     return scenario;

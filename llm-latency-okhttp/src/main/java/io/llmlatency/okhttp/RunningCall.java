@@ -25,7 +25,7 @@ final class RunningCall {
   private final @Nullable String scenario;
   private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.QUEUED);
   private final CallOrigin origin;
-  private final boolean hasListener;
+  private volatile boolean hasListener;
   private volatile long timerStart = System.nanoTime();
   private volatile @Nullable Upload upload;
 
@@ -48,6 +48,10 @@ final class RunningCall {
     return new RunningCall(recorder, scenario, false);
   }
 
+  void listenerAdded() {
+    hasListener = true;
+  }
+
   boolean hasListener() {
     return hasListener;
   }
@@ -66,6 +70,7 @@ final class RunningCall {
     if (chain.call().isCanceled()) {
       reportIfQueued(request);
     }
+    stage.compareAndSet(Stage.QUEUED, Stage.DISPATCHED);
     return stage.get() == Stage.CANCELLED_IN_QUEUE
         ? null
         : recorder.start(request, origin).orElse(null);

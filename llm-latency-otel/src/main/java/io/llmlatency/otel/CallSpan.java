@@ -172,7 +172,9 @@ final class CallSpan implements CallObserver {
     set(Keys.HTTP_STATUS, reply.httpStatus().map(Integer::longValue));
     set(Keys.RESPONSE_ID, reply.id());
     set(Keys.RESPONSE_MODEL, reply.model());
-    set(Keys.FINISH_REASONS, reply.finishReason().map(List::of));
+    Optional<String> missing =
+        reply.outcome().isFailure() ? Optional.of("error") : Optional.empty();
+    set(Keys.FINISH_REASONS, reply.finishReason().or(() -> missing).map(List::of));
   }
 
   private void describeUsage(Reply reply) {

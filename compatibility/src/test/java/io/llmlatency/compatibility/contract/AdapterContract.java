@@ -223,10 +223,11 @@ abstract class AdapterContract extends Script {
   }
 
   @Test
-  void anErrorInsideAStreamIsAnError() {
+  void anErrorInsideAStreamIsAnErrorWithTheProvidersCode() {
     assertThat(
             endedBy(server -> server.send(dialect.error("overloaded")).end()).reply().errorType())
-        .contains("stream_error");
+        .get()
+        .isIn("server_error", "overloaded_error", "modelStreamErrorException");
   }
 
   @Test
@@ -290,7 +291,7 @@ abstract class AdapterContract extends Script {
   }
 
   @Test
-  void eachAttemptIsACallWithItsNumber() {
+  void eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited() {
     use(fixture.latency, LONG_TIMEOUT, () -> fixture.at(1050));
     refuseOnceAndAnswer(ask(Map.of()));
 
@@ -299,8 +300,9 @@ abstract class AdapterContract extends Script {
     assertThat(refused.reply().errorType()).contains("429");
     assertThat(refused.duration()).isEqualTo(ofMillis(50));
     CallRecord retried = fixture.answeredCall();
-    assertThat(retried.request().attempt()).isEqualTo(2);
-    assertThat(retried.timeline().firstToken()).contains(ofMillis(200));
+    assertJoined(retried);
+    assertThat(retried.request().startedAt()).isEqualTo(refused.request().startedAt());
+    assertThat(retried.flags()).contains(Flag.ATTEMPTS_RECORDED);
   }
 
   @Test

@@ -15,7 +15,10 @@ class OkHttpInterceptorTest extends RawClientContract {
         (adapter, client) -> client.newBuilder().addInterceptor(adapter.interceptor()).build());
   }
 
-  /** An interceptor does not hear of {@code cancel()}, so the call lasts until its next use. */
+  /**
+   * Before 5.4 an interceptor does not hear of {@code cancel()}, so the call lasts until its next
+   * use.
+   */
   @Test
   @Override
   void cancellingEndsTheCallThoughNobodyIsReading() {

@@ -6,7 +6,10 @@ import com.openai.client.OpenAIClient;
 import com.openai.client.okhttp.OpenAIOkHttpClient;
 import com.openai.core.Sleeper;
 import com.openai.models.chat.completions.ChatCompletionCreateParams;
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.call.RoundTrip;
 import io.llmlatency.compatibility.testing.Dialect;
 import io.llmlatency.compatibility.testing.Task;
 import io.llmlatency.okhttp.OkHttpLatency;
@@ -16,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 @Tag("okhttp")
 class OpenAiSdkTest extends AdapterContract {
@@ -69,6 +73,18 @@ class OpenAiSdkTest extends AdapterContract {
     assertThat(fixture.call().outcome()).isEqualTo(Outcome.CANCELLED);
     server.breakOff();
     closing.failure();
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "okhttp.expected", matches = "5.*")
+  void theInterceptorAloneTimesTheHandshakeOfNewAndPooledConnections() {
+    for (int i = 0; i < 2; i++) {
+      chat(Map.of());
+
+      CallRecord call = fixture.answeredCall();
+      assertThat(call.roundTrip().map(RoundTrip::source)).contains(RoundTrip.Source.HANDSHAKE);
+      assertThat(call.flags()).doesNotContain(Flag.NETWORK_PARTIAL);
+    }
   }
 
   private record BackOff(Runnable action) implements Sleeper {

@@ -105,6 +105,7 @@ final class Application {
     guard.route(latency.call(MODEL).request(), () -> send(chat(scenario, false, 2)));
     send(chat(DECOY, true, 48));
     send(request(scenario, "{\"model\": \"%s\", \"messages\": 0}".formatted(MODEL)));
+    endLate();
     sendAtOnce();
     openTelemetry.getSdkTracerProvider().forceFlush().join(30, TimeUnit.SECONDS);
     return calls.stream().filter(call -> call.request().scenario().equals(scenario)).toList();
@@ -133,6 +134,15 @@ final class Application {
         Response response = plainClient.newCall(chat(scenario, true, 24)).execute();
         BufferedReader lines = new BufferedReader(response.body().charStream())) {
       lines.lines().filter(line -> line.contains("\"content\":\"")).forEach(line -> call.token());
+      call.end();
+    }
+  }
+
+  /** A real server closes its stream at once, so a tail has to be made. */
+  private void endLate() throws InterruptedException {
+    try (CallRecorder call = latency.call(MODEL).scenario(scenario).start()) {
+      call.token();
+      Thread.sleep(150);
       call.end();
     }
   }

@@ -1,6 +1,8 @@
 package io.llmlatency.internal.recording;
 
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Evidence;
+import io.llmlatency.call.Flag;
 import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
@@ -14,6 +16,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises LLM calls among HTTP requests, and starts or joins a call for each. */
@@ -23,6 +26,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
   private final Pipeline pipeline;
   private final WrappedCallRegistry wrappedCalls;
   private final List<WireFormat> formats;
+  private final PendingRetries retries = new PendingRetries();
 
   public DefaultHttpRecorder(
       Pipeline pipeline, WrappedCallRegistry wrappedCalls, List<WireFormat> formats) {
@@ -129,8 +133,8 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     if (wrappedCall != null) {
       attempt = wrappedCall.join(start.time(), request, /* byHandle= */ named != null);
     } else {
-      LiveCall call = pipeline.start(origin.listeners(), start.time(), request);
-      attempt = new Attempt(call, request, call::end, call::discard);
+      attempt =
+          startUnwrapped(request, start.time(), origin, PendingRetries.Request.of(http, body));
     }
     attempt.httpStarted(start.dispatcherWait());
     Map<String, String> headers = attempt.call().requestHeaders(name -> http.header(name) != null);
@@ -143,6 +147,41 @@ public final class DefaultHttpRecorder implements HttpRecorder {
           AttemptView.ofHttp(attempt, wrappedCall == null ? null : wrappedCall.request()));
     }
     return exchange;
+  }
+
+  /**
+   * With no wrapper to say when retries are over, each attempt is recorded as it ends. A retry
+   * starts when its first attempt did, so that the last one shows all that the caller waited.
+   */
+  private Attempt startUnwrapped(
+      CallRequest described,
+      Timestamp attemptStart,
+      RequestOrigin origin,
+      PendingRetries.@Nullable Request retriable) {
+    Timestamp earlier = origin.takeFailedCallStart();
+    if (earlier == null && retriable != null && described.attempt() > 1) {
+      earlier = retries.startOfCall(retriable, described.attempt(), pipeline.nanoTime());
+    }
+    Timestamp start = earlier == null ? attemptStart : earlier;
+    CallRequest request =
+        earlier == null ? described : described.toBuilder().startedAt(start.wall()).build();
+    LiveCall call = pipeline.start(origin.listeners(), start, request);
+    Consumer<Evidence> onEnd =
+        evidence -> {
+          if (evidence.reply().outcome().isFailure()) {
+            origin.failed(start);
+            if (retriable != null) {
+              retries.failed(retriable, request.attempt(), start, pipeline.nanoTime());
+            }
+          }
+          call.end(evidence);
+        };
+    Attempt attempt = new Attempt(call, request, onEnd, call::discard);
+    if (earlier != null) {
+      attempt.flag(Flag.BACK_OFF);
+      attempt.flag(Flag.ATTEMPTS_RECORDED);
+    }
+    return attempt;
   }
 
   private static CallRequest requestOf(@Nullable WrappedCall wrapper) {

@@ -67,6 +67,11 @@ public final class Recorder implements CallRecorder {
   }
 
   @Override
+  public void unreadable() {
+    attempt.flag(Flag.UNREADABLE);
+  }
+
+  @Override
   public void end() {
     attempt.arrived();
     attempt.endAtLastActivity(Ending.OK);

@@ -6,6 +6,7 @@ import io.llmlatency.internal.json.JsonReader;
 import io.llmlatency.internal.json.JsonTree;
 import io.llmlatency.wire.Json;
 import java.io.IOException;
+import java.util.zip.CRC32C;
 
 /** Keeps enough of a request's body to find its model and settings, whatever its size. */
 final class RequestBodyCopy extends BodySink {
@@ -19,12 +20,14 @@ final class RequestBodyCopy extends BodySink {
   }
 
   private final JsonBuffer json = new JsonBuffer(MAX_UNSHORTENED_BYTES);
+  private final CRC32C checksum = new CRC32C();
   private volatile Content content = Content.BLANK;
   private long size;
 
   @Override
   public void write(byte[] bytes, int offset, int length) {
     size += length;
+    checksum.update(bytes, offset, length);
     int from = offset;
     int to = offset + length;
     while (content == Content.BLANK && from < to) {
@@ -46,6 +49,11 @@ final class RequestBodyCopy extends BodySink {
   /** The size of the whole body. */
   long size() {
     return size;
+  }
+
+  /** The same for equal bodies, and almost never for others. */
+  long checksum() {
+    return (size << Integer.SIZE) | checksum.getValue();
   }
 
   /** Whether the first bytes have shown a form, a file or anything else but a JSON object. */

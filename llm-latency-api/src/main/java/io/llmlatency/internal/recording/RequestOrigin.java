@@ -15,6 +15,7 @@ final class RequestOrigin implements CallOrigin {
   private Duration dispatcherWait = Duration.ZERO;
   private boolean inDispatcher = true;
   private int attempts;
+  private @Nullable Timestamp failedCallStart;
 
   /** One attempt of the request. Only the first begins when the request was made. */
   record AttemptStart(int number, Timestamp time, Duration dispatcherWait) {}
@@ -46,6 +47,17 @@ final class RequestOrigin implements CallOrigin {
     return ++attempts == 1
         ? new AttemptStart(1, createdAt, dispatcherWait)
         : new AttemptStart(attempts, pipeline.now(), Duration.ZERO);
+  }
+
+  synchronized void failed(Timestamp callStart) {
+    failedCallStart = callStart;
+  }
+
+  /** Returns when the call began, if this request's latest attempt has failed, and forgets that. */
+  synchronized @Nullable Timestamp takeFailedCallStart() {
+    Timestamp start = failedCallStart;
+    failedCallStart = null;
+    return start;
   }
 
   @Nullable WrappedCall wrappedCall() {

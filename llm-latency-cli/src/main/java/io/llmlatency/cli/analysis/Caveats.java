@@ -63,7 +63,8 @@ final class Caveats {
       case HELD_TOKENS -> "the first chunk held many tokens";
       case SERVER_WORK -> "the server also searched, ran tools or compacted the context";
       case UNREPORTED -> "the time is in none of the server's own figures";
-      case UNREADABLE -> "the response could not be read";
+      case UNREADABLE ->
+          "the response could not be read, as on a path or in a format that is not supported";
       case UNKNOWN_PROMPT_SIZE -> "the prompt's size is unknown";
       case BEYOND_FLOOR -> "the prompt is far longer than those that the floor rests on";
       case NO_FLOOR -> "no floor was known yet, which probe --calibrate or --floors would fix";

@@ -102,6 +102,7 @@ public final class Sender implements AutoCloseable {
     try (Response response = call.execute()) {
       if (response.isSuccessful()) {
         response.body().source().readAll(Okio.blackhole());
+        recorder.unreadable();
         recorder.end();
         return Optional.empty();
       }
