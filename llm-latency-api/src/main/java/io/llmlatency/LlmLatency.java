@@ -163,8 +163,8 @@ public final class LlmLatency implements AutoCloseable {
     }
 
     /**
-     * Adds percentiles, trend alerts and the diagnosis, with their default settings. To change one,
-     * add your own as a {@link #listener}, and it takes the default's place.
+     * Adds percentiles, trend alerts, the diagnosis and turns, with their default settings. To
+     * change one, add your own as a {@link #listener}, and it takes the default's place.
      */
     public Builder defaultRules() {
       rules.addDefaults();

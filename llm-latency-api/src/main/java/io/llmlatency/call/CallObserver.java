@@ -1,6 +1,7 @@
 package io.llmlatency.call;
 
 import java.util.Map;
+import java.util.Optional;
 
 /** One listener's view of one call, under the same rules as {@link CallListener}. */
 @FunctionalInterface
@@ -20,6 +21,11 @@ public interface CallObserver {
   /** Returns headers for each HTTP attempt. They are left out if the request has any of them. */
   default Map<String, String> requestHeaders() {
     return Map.of();
+  }
+
+  /** Returns the id of the trace that this call is a part of, for its record. */
+  default Optional<String> traceId() {
+    return Optional.empty();
   }
 
   /** Makes this call the current thread's context while the request is made, until closed. */

@@ -56,6 +56,7 @@ public final class CallLogFormat {
 
   private void writeRequest(CallRequest request) throws IOException {
     text("id", request.id());
+    text("trace_id", request.traceId());
     json.writeStringField("started_at", request.startedAt().toString());
     text("endpoint", request.endpoint());
     text("provider", request.provider());

@@ -114,6 +114,7 @@ final class LineParser {
     switch (field) {
       case "v" -> checkVersion();
       case "id" -> request.id(text());
+      case "trace_id" -> request.traceId(text());
       case "started_at" -> request.startedAt(instant());
       case "endpoint" -> request.endpoint(text());
       case "provider" -> request.provider(text());

@@ -12,7 +12,7 @@ import java.util.TreeMap;
 
 /**
  * Keeps a run's figures interval by interval, to be drawn over time. Intervals start at one second,
- * and double whenever more than 60 of them would hold calls. Thread-safe.
+ * and lengthen whenever more than 60 of them would hold calls. Thread-safe.
  */
 public final class History implements Rule<List<Summary>> {
   private static final int MAX_INTERVALS = 60;
@@ -30,26 +30,38 @@ public final class History implements Rule<List<Summary>> {
   @Override
   public synchronized void onCall(CallRecord call) {
     tallyAt(Calls.endMillis(call)).add(call);
-    while (byStart.size() > MAX_INTERVALS) {
-      Map<Long, FigureTally> narrow = byStart;
-      byStart = new TreeMap<>();
-      widthMillis *= 2;
-      narrow.forEach((start, tally) -> tallyAt(start).addAll(tally));
-    }
+    widenToFit(MAX_INTERVALS);
   }
 
   /** Returns the figures of each interval in which a call ended, oldest first. */
   @Override
-  public synchronized List<Summary> snapshot() {
+  public List<Summary> snapshot() {
+    return snapshot(MAX_INTERVALS);
+  }
+
+  /** Returns the same, in intervals so long that there are at most so many, or two. */
+  public synchronized List<Summary> snapshot(int maxIntervals) {
+    History copy = new History();
+    copy.widthMillis = widthMillis;
+    byStart.forEach((start, tally) -> copy.tallyAt(start).addAll(tally));
+    copy.widenToFit(Math.max(2, maxIntervals));
     List<Summary> summaries = new ArrayList<>();
-    byStart.forEach(
+    copy.byStart.forEach(
         (start, tally) -> {
-          FigureTally copy = new FigureTally();
-          copy.addAll(tally);
           Instant from = Instant.ofEpochMilli(start);
-          summaries.add(new Summary(copy, new Period(from, from.plusMillis(widthMillis))));
+          summaries.add(new Summary(tally, new Period(from, from.plusMillis(copy.widthMillis))));
         });
     return List.copyOf(summaries);
+  }
+
+  private void widenToFit(int intervals) {
+    while (byStart.size() > intervals) {
+      Map<Long, FigureTally> narrow = byStart;
+      byStart = new TreeMap<>();
+      // By way of 5 s and 15 s, so that longer intervals start on whole minutes.
+      widthMillis *= widthMillis == 1_000 ? 5 : widthMillis == 5_000 ? 3 : 2;
+      narrow.forEach((start, tally) -> tallyAt(start).addAll(tally));
+    }
   }
 
   private FigureTally tallyAt(long epochMillis) {

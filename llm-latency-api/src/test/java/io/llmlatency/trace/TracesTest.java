@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.Phase;
 import io.llmlatency.testing.FakeClock;
+import io.llmlatency.testing.FakeRequest;
 import io.llmlatency.testing.Made;
+import io.llmlatency.testing.Rig;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TracesTest {
   private final Traces traces = Traces.wholeRun();
@@ -95,6 +99,19 @@ class TracesTest {
     clock.at(310_000);
     assertThat(running.snapshot().traces())
         .contains(new TraceSnapshot(List.of(), List.of(), false));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01, 4bf92f3577b34da6a3ce929d0e0e4736",
+    "00-00000000000000000000000000000000-00f067aa0ba902b7-01,",
+    "something else,"
+  })
+  void withoutATracerTheTraceIdIsTheRequestsOwn(String traceparent, String traceId) {
+    Rig rig = new Rig();
+    rig.open(FakeRequest.chat().withHeader("traceparent", traceparent)).closed();
+
+    assertThat(rig.onlyCall().request().traceId()).isEqualTo(Optional.ofNullable(traceId));
   }
 
   /** A call of 300 ms. */

@@ -7,6 +7,7 @@ import io.llmlatency.call.Evidence;
 import io.llmlatency.cli.io.LogFiles;
 import io.llmlatency.cli.replay.Logs;
 import io.llmlatency.cli.replay.Rewrite;
+import io.llmlatency.cli.report.Period;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,6 +43,8 @@ final class ReportCommand implements Callable<Integer> {
   @Option(names = "--skip-bad-lines", description = "Name each bad line, and go on without it.")
   private boolean skipsBadLines;
 
+  @Mixin private PeriodOptions periodOptions = new PeriodOptions();
+
   @Mixin private ReportOptions options = new ReportOptions();
 
   @Spec private @Nullable CommandSpec spec;
@@ -52,7 +55,8 @@ final class ReportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Reporter reporter = options.open(terminal, files, log, skipsBadLines);
+    Period period = periodOptions.period(() -> Logs.end(files), terminal);
+    Reporter reporter = options.open(terminal, files, log, skipsBadLines, period);
     if (log != null && isFollowedByAnInput("--log") && !beginAlike(log, files.get(0))) {
       LogFiles.requireNotALog(log);
     }

@@ -7,6 +7,7 @@ import io.llmlatency.cli.analysis.Rules;
 import io.llmlatency.cli.io.OutputFile;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.report.Comparison;
+import io.llmlatency.cli.report.Period;
 import io.llmlatency.floor.Floors;
 import io.llmlatency.objective.Objective;
 import io.llmlatency.text.Formats;
@@ -101,6 +102,16 @@ final class ReportOptions {
    * @param log the command's own output
    */
   Reporter open(Terminal terminal, List<Path> inputs, @Nullable Path log, boolean skipsBadLines) {
+    return open(terminal, inputs, log, skipsBadLines, Period.ALL);
+  }
+
+  /** The same, for a part of the inputs. */
+  Reporter open(
+      Terminal terminal,
+      List<Path> inputs,
+      @Nullable Path log,
+      boolean skipsBadLines,
+      Period period) {
     List<Path> read = Stream.concat(inputs.stream(), earlier.stream()).toList();
     OutputFile.requireDistinct(read, present(log, json, html, csv, savedFloors));
     OutputFile.requireDistinct(present(floors), present(log, json, html, csv));
@@ -111,7 +122,7 @@ final class ReportOptions {
         earlier.isEmpty()
             ? null
             : Reporter.earlierRun(earlier, rules, known, skipsBadLines, terminal);
-    return new Reporter(terminal, rules, known, before, outputs);
+    return new Reporter(terminal, rules, period, known, before, outputs);
   }
 
   /** Parses an option's value, whose own complaint is shown under the option's name. */

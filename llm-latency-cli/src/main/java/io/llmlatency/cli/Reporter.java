@@ -15,6 +15,7 @@ import io.llmlatency.cli.render.JsonReport;
 import io.llmlatency.cli.render.TextReport;
 import io.llmlatency.cli.replay.Logs;
 import io.llmlatency.cli.report.Comparison;
+import io.llmlatency.cli.report.Period;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.floor.Floors;
 import java.io.IOException;
@@ -30,6 +31,7 @@ final class Reporter {
 
   private final Terminal terminal;
   private final Rules rules;
+  private final Period period;
   private final Floors floors;
   private final Comparison.@Nullable Run earlier;
   private final Outputs outputs;
@@ -62,22 +64,24 @@ final class Reporter {
   Reporter(
       Terminal terminal,
       Rules rules,
+      Period period,
       Floors floors,
       Comparison.@Nullable Run earlier,
       Outputs outputs) {
     this.terminal = terminal;
     this.rules = rules;
+    this.period = period;
     this.floors = floors;
     this.earlier = earlier;
     this.outputs = outputs;
-    this.analysis = new Analysis(rules, earlier != null);
+    this.analysis = new Analysis(rules, period, earlier != null);
     this.csv = outputs.csv() == null ? null : new CallCsv(outputs.csv());
   }
 
   /** Reads the logs of an earlier run. */
   static Comparison.Run earlierRun(
       List<Path> logs, Rules rules, Floors floors, boolean skipsBadLines, Terminal terminal) {
-    Analysis analysis = new Analysis(rules, /* comparedWithAnotherRun= */ true);
+    Analysis analysis = new Analysis(rules, Period.ALL, /* comparedWithAnotherRun= */ true);
     try (LlmLatency latency = analysis.replayLibrary().floors(floors).build()) {
       Logs.read(logs, latency, skipsBadLines, terminal::tell, entry -> analysis.add(entry.call()));
       return analysis.asRun();
@@ -96,7 +100,7 @@ final class Reporter {
 
   void add(CallRecord call) {
     analysis.add(call);
-    if (csv != null) {
+    if (csv != null && period.holds(call)) {
       csv.onCall(call);
     }
   }
@@ -113,12 +117,15 @@ final class Reporter {
 
   /** Returns a builder for an instance that does the same work, to no effect. */
   LlmLatency.Builder standInLibrary() {
-    return new Analysis(rules, earlier != null).library();
+    return new Analysis(rules, period, earlier != null).library();
   }
 
   /** Prints the report, writes the files, and returns the exit status. */
   int finish(LlmLatency latency) {
     Report report = analysis.report(latency.floors(), earlier);
+    if (report.period() != null && report.total().summary().calls() == 0) {
+      throw new UserError("no call in the logs started " + period);
+    }
     if (!STANDARD_OUTPUT.equals(outputs.json())) {
       print(TextReport.of(report, terminal.coloured()));
     }

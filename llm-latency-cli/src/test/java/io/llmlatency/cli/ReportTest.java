@@ -140,7 +140,7 @@ class ReportTest {
     assertThat(report.at("/total/calls").asInt()).isEqualTo(3_600);
     assertThat(report.get("alerts").findValuesAsText("phase")).containsExactly("queue");
     assertThat(report.get("timeouts").findValuesAsText("hop")).containsOnly("gateway");
-    assertThat(run.out()).contains("queue was slower", "earlier in the log");
+    assertThat(run.out()).contains("queue or network (estimated) was slower", "earlier in the log");
   }
 
   @Test

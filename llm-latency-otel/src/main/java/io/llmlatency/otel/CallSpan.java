@@ -15,6 +15,7 @@ import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.common.AttributesBuilder;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanBuilder;
+import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.Tracer;
@@ -83,6 +84,13 @@ final class CallSpan implements CallObserver {
       propagator.inject(spanOnly, headers, (carrier, name, value) -> headers.put(name, value));
     }
     return headers;
+  }
+
+  @Override
+  public Optional<String> traceId() {
+    return Optional.of(span.getSpanContext())
+        .filter(SpanContext::isValid)
+        .map(SpanContext::getTraceId);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallRecord;
 import io.llmlatency.http.BodySink;
 import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpExchange;
@@ -22,6 +23,7 @@ import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 
@@ -41,10 +43,12 @@ abstract class OtelFixture {
           .setMeterProvider(SdkMeterProvider.builder().registerMetricReader(metrics).build())
           .build();
   final AtomicLong nanos = new AtomicLong();
+  final List<CallRecord> records = new CopyOnWriteArrayList<>();
   final LlmLatency latency =
       LlmLatency.builder()
           .clock(() -> START.plusNanos(nanos.get()), nanos::get)
           .listener(OtelListener.create(sdk))
+          .listener(records::add)
           .build();
 
   @AfterEach

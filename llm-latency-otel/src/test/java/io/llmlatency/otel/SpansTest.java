@@ -114,6 +114,7 @@ class SpansTest extends OtelFixture {
     assertThat(exchange.requestHeaders()).containsOnlyKeys("traceparent");
     assertThat(exchange.requestHeaders().get("traceparent"))
         .startsWith("00-" + call.getTraceId() + "-" + call.getSpanId());
+    assertThat(records.get(0).request().traceId()).contains(call.getTraceId());
   }
 
   @Test

@@ -137,6 +137,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
           startUnwrapped(request, start.time(), origin, PendingRetries.Request.of(http, body));
     }
     attempt.httpStarted(start.dispatcherWait());
+    attempt.call().noteTraceparent(http.header("traceparent"));
     Map<String, String> headers = attempt.call().requestHeaders(name -> http.header(name) != null);
     Exchange exchange =
         new Exchange(

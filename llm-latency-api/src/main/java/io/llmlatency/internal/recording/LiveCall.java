@@ -3,6 +3,7 @@ package io.llmlatency.internal.recording;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.CallScope;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.internal.Durations;
@@ -17,6 +18,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +27,16 @@ import org.jspecify.annotations.Nullable;
  * observers throw.
  */
 final class LiveCall {
+  /** W3C Trace Context: a version, and then a trace id that is not all zeros. */
+  private static final Pattern TRACEPARENT =
+      Pattern.compile("[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-");
+
   private final Pipeline pipeline;
   private final Timestamp start;
   private final List<Observer> observers;
   private final CompletableFuture<CallRecord> recorded = new CompletableFuture<>();
   private final CompletableFuture<@Nullable Void> discarded = new CompletableFuture<>();
+  private volatile @Nullable String traceId;
 
   /** An observer and its listener, which a fault is blamed on. */
   record Observer(CallListener listener, CallObserver observer) {}
@@ -120,7 +128,7 @@ final class LiveCall {
 
   /** Ends the call. Whoever holds it does so once. */
   void end(Evidence evidence) {
-    CallRecord record = pipeline.attribute(evidence);
+    CallRecord record = pipeline.attribute(withTraceId(evidence));
     recorded.complete(record);
     forEachObserver(observer -> observer.onEnd(record));
   }
@@ -134,6 +142,23 @@ final class LiveCall {
   void discard() {
     discarded.complete(null);
     forEachObserver(CallObserver::onDiscard);
+  }
+
+  /** Notes the trace of a request that other instrumentation has given a {@code traceparent}. */
+  void noteTraceparent(@Nullable String header) {
+    Matcher parts = header == null ? null : TRACEPARENT.matcher(header);
+    if (parts != null && parts.lookingAt()) {
+      traceId = parts.group(1);
+    }
+  }
+
+  private Evidence withTraceId(Evidence evidence) {
+    forEachObserver(observer -> observer.traceId().ifPresent(id -> traceId = Names.capped(id)));
+    if (traceId == null) {
+      return evidence;
+    }
+    CallRequest request = evidence.request().toBuilder().traceId(traceId).build();
+    return new Evidence(request, evidence.timeline(), evidence.reply(), evidence.flags());
   }
 
   private void forEachObserver(Consumer<CallObserver> action) {

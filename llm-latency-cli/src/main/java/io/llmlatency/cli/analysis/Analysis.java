@@ -10,6 +10,7 @@ import io.llmlatency.call.Figure;
 import io.llmlatency.cli.comparison.StepTallies;
 import io.llmlatency.cli.report.Charts;
 import io.llmlatency.cli.report.Comparison;
+import io.llmlatency.cli.report.Period;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.cli.report.Workload;
 import io.llmlatency.cli.workload.Step;
@@ -22,6 +23,8 @@ import io.llmlatency.stats.History;
 import io.llmlatency.stats.Percentiles;
 import io.llmlatency.stats.Summary;
 import io.llmlatency.timeout.TimeoutCheck;
+import io.llmlatency.trace.Traces;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -33,11 +36,13 @@ import org.jspecify.annotations.Nullable;
 /** Receives every call of a run or a log, and makes the report. Thread-safe. */
 public final class Analysis {
   private static final List<Figure> DRAWN = List.of(Figure.TTFT, Figure.TPOT, Figure.DURATION);
+  private static final int TIMELINE_ROWS = 15;
 
   private final Percentiles percentiles = wholeRun();
   private final Percentiles warmUp = wholeRun();
   private final Percentiles calibration = wholeRun();
   private final History history = History.create();
+  private final Traces traces = Traces.wholeRun();
   private final WorkloadTally workload = new WorkloadTally();
   private final PromptSample prompts = new PromptSample();
   private final CappedReasoning cappedReasoning = new CappedReasoning();
@@ -47,18 +52,30 @@ public final class Analysis {
   private final TrendAlerts alerts;
   private final Diagnoser diagnoser;
   private final TimeoutCheck timeouts;
+  private final Period period;
   private final List<CallListener> listeners;
 
-  public Analysis(Rules rules, boolean comparedWithAnotherRun) {
+  /** The rules that also need the calls before the period. */
+  private final List<CallListener> baselines;
+
+  /** Takes the place of the library's default, which would log. It hears of every call. */
+  private final TimeoutCheck replayTimeouts;
+
+  public Analysis(Rules rules, Period period, boolean comparedWithAnotherRun) {
+    this.period = period;
     this.steps = new StepTallies(rules::newObjectives, comparedWithAnotherRun);
     this.loads = new LoadTally(rules);
     this.objectives = rules.newObjectives();
-    this.alerts = rules.newAlerts();
+    this.alerts = rules.alerts().build();
+    this.baselines =
+        period.since() == null
+            ? List.of(alerts)
+            : List.of(alerts, rules.alerts().compareSince(period.since()));
     this.diagnoser = rules.newDiagnoser();
     this.timeouts = rules.newTimeoutCheck();
+    this.replayTimeouts = period.equals(Period.ALL) ? timeouts : rules.newTimeoutCheck();
     this.listeners =
-        List.of(
-            percentiles, workload, prompts, objectives, alerts, diagnoser, steps, cappedReasoning);
+        List.of(percentiles, workload, prompts, objectives, diagnoser, steps, cappedReasoning);
   }
 
   /** Returns a builder for an instance whose calls come here. */
@@ -68,7 +85,7 @@ public final class Analysis {
 
   /** Returns a builder for an instance whose calls the caller passes to {@link #add}. */
   public LlmLatency.Builder replayLibrary() {
-    return LlmLatency.builder().listener(timeouts);
+    return LlmLatency.builder().listener(replayTimeouts);
   }
 
   /**
@@ -92,13 +109,17 @@ public final class Analysis {
   /** Makes the report, once the last call has ended. */
   public Report report(Floors floors, Comparison.@Nullable Run earlier) {
     AlertSnapshot trends = alerts.finish();
-    Snapshot snapshot = Snapshot.of(List.of(percentiles, objectives, alerts, diagnoser, timeouts));
+    List<CallListener> rules = new ArrayList<>(baselines);
+    rules.addAll(List.of(percentiles, objectives, diagnoser, timeouts, traces));
+    Snapshot snapshot = Snapshot.of(rules);
     Figures total = Figures.withRates(snapshot.percentiles().orElseThrow().total());
     Workload asked = workload.snapshot();
     List<String> unsustainable = steps.unsustainable();
     return new Report(
         snapshot,
         total,
+        period.equals(Period.ALL) ? null : period,
+        history.snapshot(TIMELINE_ROWS),
         asked,
         loads.snapshot(unsustainable),
         history.snapshot().stream().map(Charts.Interval::of).toList(),
@@ -124,8 +145,26 @@ public final class Analysis {
   /** Takes a finished call. */
   public void add(CallRecord call) {
     if (call.request().scenario().equals(Step.CALIBRATION)) {
-      calibration.onCall(call);
+      if (period.holds(call)) {
+        calibration.onCall(call);
+      }
       return;
+    }
+    if (!period.endsBefore(call)) {
+      baselines.forEach(rule -> rule.onCall(call));
+    }
+    if (period.holds(call)) {
+      addToPeriod(call);
+    }
+  }
+
+  private void addToPeriod(CallRecord call) {
+    if (!period.equals(Period.ALL)) {
+      timeouts.onCall(call);
+    }
+    // A probe sends the same ids in each step, and they are no turns.
+    if (call.request().id().isEmpty() || Step.parse(call.request().scenario()).isEmpty()) {
+      traces.onCall(call);
     }
     for (CallListener listener : listeners) {
       listener.onCall(call);

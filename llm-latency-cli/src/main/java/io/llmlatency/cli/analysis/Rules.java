@@ -35,8 +35,8 @@ public record Rules(
     return builder.build();
   }
 
-  TrendAlerts newAlerts() {
-    return TrendAlerts.builder().window(window).tolerance(tolerance).logWarnings(false).build();
+  TrendAlerts.Builder alerts() {
+    return TrendAlerts.builder().window(window).tolerance(tolerance).logWarnings(false);
   }
 
   TimeoutCheck newTimeoutCheck() {

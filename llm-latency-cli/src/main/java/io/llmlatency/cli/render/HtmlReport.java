@@ -94,6 +94,7 @@ public final class HtmlReport {
   private static void addTables(Report report, Map<String, Object> page) {
     Snapshot snapshot = report.snapshot();
     page.put("single", !report.poolsTargets());
+    page.put("changes", sections(RunSections.changes(report).stream()));
     page.put("figures", sections(RunSections.figures(report).stream()));
     page.put("comparison", Stream.ofNullable(report.comparison()).map(ComparisonPage::of).toList());
     page.put("limits", report.notes().stream().map(Formats::printable).toList());

@@ -2,10 +2,12 @@ package io.llmlatency.cli.render;
 
 import io.llmlatency.call.Outcome;
 import io.llmlatency.cli.report.LoadCurve;
+import io.llmlatency.cli.report.Period;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.report.Sections;
 import io.llmlatency.stats.Dimension;
 import io.llmlatency.stats.Summary;
+import io.llmlatency.text.Formats;
 import io.llmlatency.text.Section;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -19,6 +21,25 @@ import java.util.stream.Stream;
 /** The library's sections, with what a whole run adds to them. */
 final class RunSections {
   private RunSections() {}
+
+  /** Returns what changed, or why a period could not be compared with the calls before it. */
+  static List<Section> changes(Report report) {
+    Period period = report.period();
+    if (period == null || period.since() == null || !report.snapshot().changes().isEmpty()) {
+      return Sections.changes(report.snapshot());
+    }
+    String why =
+        "Unknown: none of the period's scenarios, endpoints and models has 30 calls before "
+            + Formats.moment(period.since())
+            + ".";
+    return List.of(
+        Section.ofLines("What changed", List.of(new Section.Line(Section.Tone.WARNING, why))));
+  }
+
+  /** Returns the timeline, unless the calls are a probe's, whose steps tell their story. */
+  static Optional<Section> timeline(Report report) {
+    return sweeps(report).isEmpty() ? Timeline.of(report.timeline()) : Optional.empty();
+  }
 
   /** Returns the tables of phases, groups and loads. */
   static List<Section> figures(Report report) {
@@ -34,6 +55,7 @@ final class RunSections {
     if (!report.loadCurves().isEmpty()) {
       sections.add(loads(report.loadCurves()));
     }
+    sections.addAll(Sections.traces(report.snapshot()));
     return sections;
   }
 

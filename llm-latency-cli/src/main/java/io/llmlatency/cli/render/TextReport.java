@@ -25,14 +25,16 @@ public final class TextReport {
 
   /** Returns the whole report. */
   public static String of(Report report, boolean coloured) {
-    List<Section> sections = new ArrayList<>();
-    sections.add(
+    List<Section> sections = new ArrayList<>(RunSections.changes(report));
+    Section overview =
         Section.ofLines(
-            WorkloadWords.title(report.workload(), report.total()), WorkloadWords.lines(report)));
+            WorkloadWords.title(report.workload(), report.total()), WorkloadWords.lines(report));
     if (report.poolsTargets()) {
-      sections.set(0, sections.get(0).withNotes(report.notes()));
+      sections.add(overview.withNotes(report.notes()));
     } else {
+      sections.add(overview);
       sections.addAll(RunSections.figures(report));
+      RunSections.timeline(report).ifPresent(sections::add);
     }
     Sections.objectives(report.snapshot()).ifPresent(sections::add);
     Sections.alerts(report.snapshot()).ifPresent(sections::add);

@@ -8,10 +8,13 @@ import io.llmlatency.cli.io.UserError;
 import io.llmlatency.log.BadLineException;
 import io.llmlatency.log.CallLogReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -64,6 +67,39 @@ public final class Logs implements AutoCloseable {
       for (List<Entry> batch = await(next); !batch.isEmpty(); batch = await(next)) {
         next = logs.readAhead();
         batch.forEach(calls);
+      }
+    }
+  }
+
+  /** Reads the logs just for the moment at which their last call ended. */
+  public static Instant end(List<Path> files) {
+    long end = Long.MIN_VALUE;
+    for (Path file : files) {
+      if (file.equals(LogFiles.STANDARD_STREAM)
+          || (Files.exists(file) && !Files.isRegularFile(file) && !Files.isDirectory(file))) {
+        throw new UserError(
+            "a duration or a time of day counts back from the log's end, and a pipe cannot be read"
+                + " twice; name a file, or give a date and a time");
+      }
+      try (CallLogReader reader = LogFiles.open(file, warning -> {})) {
+        for (Optional<Evidence> call = nextGood(reader);
+            call.isPresent();
+            call = nextGood(reader)) {
+          end = Math.max(end, endMillis(call.get()));
+        }
+      } catch (IOException e) {
+        throw UserError.cannot("read", file, e);
+      }
+    }
+    return end == Long.MIN_VALUE ? Instant.now() : Instant.ofEpochMilli(end);
+  }
+
+  private static Optional<Evidence> nextGood(CallLogReader reader) throws IOException {
+    while (true) {
+      try {
+        return reader.next();
+      } catch (BadLineException e) {
+        // The replay that follows reports it.
       }
     }
   }

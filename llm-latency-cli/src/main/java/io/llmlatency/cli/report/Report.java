@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param snapshot the percentiles, objectives, alerts, timeout findings and diagnosis
  * @param total the snapshot's figures for all calls
+ * @param period the part of the logs that is reported on, if not all
+ * @param timeline the history, in fewer intervals
  * @param workload what was asked of the servers
  * @param loadCurves how the figures change with the load
  * @param history the figures interval by interval
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 public record Report(
     @JsonIgnore Snapshot snapshot,
     @JsonIgnore Figures total,
+    @Nullable Period period,
+    @JsonIgnore List<Summary> timeline,
     Workload workload,
     List<LoadCurve> loadCurves,
     List<Charts.Interval> history,
