@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRecorder;
+import io.llmlatency.call.ClientTimeouts;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
@@ -52,7 +53,7 @@ class OkHttpSseTest {
 
   /** An event source stops the call timeout's timer when the stream opens. */
   @Test
-  void cancellingAStreamThatOutlivedTheCallTimeoutIsNoTimeout() throws InterruptedException {
+  void theCallTimeoutEndsAtTheHeaders() throws InterruptedException {
     open("");
     OPENAI.serve(fixture.server.accept()); // So that loading classes does not use up the timeout.
     fixture.answeredCall();
@@ -63,7 +64,10 @@ class OkHttpSseTest {
     Await.until("an event", () -> events.stream().anyMatch(event -> event.contains("late")));
     source.cancel();
 
-    assertThat(fixture.call().outcome()).isEqualTo(Outcome.CANCELLED);
+    CallRecord call = fixture.call();
+    assertThat(call.outcome()).isEqualTo(Outcome.CANCELLED);
+    assertThat(call.request().timeouts().headers()).contains(ofMillis(700));
+    assertThat(call.request().timeouts().total()).contains(ClientTimeouts.OFF);
   }
 
   /** Version 4 discards the client's event listener, the only hook on the caller's thread. */

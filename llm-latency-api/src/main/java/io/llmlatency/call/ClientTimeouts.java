@@ -34,6 +34,9 @@ public abstract class ClientTimeouts {
   /** The deadline that a request header asks the server or a proxy to enforce. */
   public abstract Optional<Duration> deadline();
 
+  /** As {@link #deadline}, but for each wait for bytes. */
+  public abstract Optional<Duration> idleDeadline();
+
   /** How many attempts the client makes at most, the first included. */
   public abstract Optional<Integer> maxAttempts();
 
@@ -59,6 +62,8 @@ public abstract class ClientTimeouts {
     public abstract Builder headers(@Nullable Duration limit);
 
     public abstract Builder deadline(@Nullable Duration limit);
+
+    public abstract Builder idleDeadline(@Nullable Duration limit);
 
     public abstract Builder maxAttempts(@Nullable Integer attempts);
 

@@ -66,6 +66,9 @@ public interface HttpExchange {
   /** Notes the response's status and headers, which are looked up whatever their case. */
   void responseStarted(int status, Function<String, @Nullable String> headers);
 
+  /** Notes that the client's total timeout has turned out to end at the response's headers. */
+  void totalTimeoutStopped();
+
   /** Notes that the caller is ready for more of the body, which tells a slow consumer apart. */
   void awaitingBody();
 

@@ -86,6 +86,7 @@ public final class CallLogFormat {
     millis("total_ms", timeouts.total());
     millis("headers_ms", timeouts.headers());
     millis("deadline_ms", timeouts.deadline());
+    millis("idle_deadline_ms", timeouts.idleDeadline());
     number("max_attempts", timeouts.maxAttempts());
     json.writeEndObject();
   }

@@ -191,6 +191,7 @@ final class LineParser {
         case "total_ms" -> timeouts.total(millis());
         case "headers_ms" -> timeouts.headers(millis());
         case "deadline_ms" -> timeouts.deadline(millis());
+        case "idle_deadline_ms" -> timeouts.idleDeadline(millis());
         case "max_attempts" -> timeouts.maxAttempts(smallCount());
         default -> json.skipChildren();
       }

@@ -95,7 +95,7 @@ final class ChainCheck {
                         each > 0 ? ", or allow each " + Micros.text(each) : "")));
   }
 
-  /** A timeout on the headers alone looks like a guard. No timeout at all may well be intended. */
+  /** This is no warning, since the caller may have a deadline that no adapter can see. */
   Optional<TimeoutFinding> unguardedBody() {
     if (!HopChain.leavesBodyUnguarded(chain.client())
         || chain.hops().stream().anyMatch(ChainCheck::guardsBody)) {
@@ -104,9 +104,8 @@ final class ChainCheck {
     Hop headers = chain.shortest(hop -> hop.kind() == LimitKind.HEADERS).orElse(null);
     long silence = samples.stream().mapToLong(sample -> sample.silence).max().orElse(0);
     long idle = Math.max(SHORTEST_SUGGESTED_IDLE, Micros.roundedUp(2.0 * silence));
-    Severity severity = headers == null ? Severity.INFO : Severity.WARNING;
     TimeoutFinding.Builder finding =
-        TimeoutFinding.builder(Kind.UNGUARDED_BODY, severity, scenario);
+        TimeoutFinding.builder(Kind.UNGUARDED_BODY, Severity.INFO, scenario);
     String cause =
         headers == null ? "the client has no timeout" : headers.phrase() + " ends at the headers";
     return Optional.of(
@@ -116,8 +115,8 @@ final class ChainCheck {
                 samples.size())
             .suggested(Micros.duration(idle))
             .withMessage(
-                ("%s, so a body that stalls blocks its reader forever;"
-                        + " close a response that is silent for %s")
+                ("%s, so a body that stalls blocks its reader forever; unless the caller has a"
+                        + " deadline of its own, close a response that is silent for %s")
                     .formatted(cause, Micros.text(idle))));
   }
 

@@ -67,7 +67,7 @@ public abstract class Hop {
     return of(name, LimitKind.IDLE, limit, Side.GATEWAY);
   }
 
-  /** Returns a gateway with its maker's default timeout, by one of the {@link #presetNames}. */
+  /** Returns a hop with its maker's default timeout, by one of the {@link #presetNames}. */
   public static Hop preset(String name) {
     return Preset.named(name)
         .orElseThrow(
@@ -79,7 +79,7 @@ public abstract class Hop {
 
   /** Returns the names that {@link #preset} knows. */
   public static List<String> presetNames() {
-    return Preset.ALL.stream().map(preset -> preset.hop().name()).toList();
+    return Preset.ALL.stream().map(preset -> preset.hop().name()).distinct().toList();
   }
 
   /**

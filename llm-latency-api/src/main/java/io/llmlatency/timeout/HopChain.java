@@ -27,10 +27,16 @@ record HopChain(@Nullable String endpoint, ClientTimeouts client, List<Hop> hops
         hops.add(hop);
       }
     }
+    for (Hop hop : List.copyOf(hops)) {
+      Preset.allNamed(hop.name()).stream()
+          .skip(1) // A product's second timeout comes with its first.
+          .forEach(second -> addUnlessDeclared(second.hop().on(hop.side()), hops));
+    }
     clientHop(LimitKind.TOTAL, client.total()).ifPresent(hop -> addUnlessDeclared(hop, hops));
     clientHop(LimitKind.IDLE, client.idle()).ifPresent(hop -> addUnlessDeclared(hop, hops));
     clientHop(LimitKind.HEADERS, client.headers()).ifPresent(hops::add);
     ifOn(client.deadline()).ifPresent(limit -> hops.add(Hop.total(DEADLINE_HEADER, limit)));
+    ifOn(client.idleDeadline()).ifPresent(limit -> hops.add(Hop.idle(DEADLINE_HEADER, limit)));
     hops.sort(Comparator.comparing(Hop::side));
     return new HopChain(endpoint, client, List.copyOf(hops));
   }

@@ -120,7 +120,7 @@ final class LimitCheck {
           case HEADERS -> "wait for headers";
           case TOTAL, CONNECT -> "duration";
         };
-    return "%s %s the %s%s of %s%s %s; raise %s to %s%s"
+    return "%s %s the %s%s of %s%s %s; %s%s"
         .formatted(
             hop.phrase(),
             tooShort ? "is too short for" : "leaves little headroom over",
@@ -129,8 +129,7 @@ final class LimitCheck {
             reading.sample.termination == TerminationCause.NONE ? "" : "at least ",
             Micros.text(reading.time()),
             source,
-            Preset.settingOf(hop),
-            Micros.text(suggestion(reading, headroom)),
+            Preset.remedy(hop, suggestion(reading, headroom)),
             hop.side() == Hop.Side.CALLER ? ", or make the calls faster" : "");
   }
 }

@@ -52,14 +52,13 @@ final class MaxTokensCheck {
             .atRisk(atRisk.size(), stated ? 0 : samples.size())
             .suggested(Micros.duration(suggested))
             .withMessage(
-                "max_tokens of %d at %s a token would take about %s, beyond %s; raise %s to %s%s"
+                "max_tokens of %d at %s a token would take about %s, beyond %s; %s%s"
                     .formatted(
                         cap,
                         Micros.text(perToken),
                         Micros.text(projected),
                         hop.phrase(),
-                        Preset.settingOf(hop),
-                        Micros.text(suggested),
+                        Preset.remedy(hop, suggested),
                         fitting > 0 ? ", or lower max_tokens to " + fitting : "")));
   }
 

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Runs every check on one scenario's latest calls. */
@@ -68,11 +69,18 @@ final class ScenarioReview {
         .toList();
   }
 
-  List<TimeoutFinding> findings() {
+  /**
+   * @param hasResponded whether an endpoint has ever sent a byte, in any scenario
+   */
+  List<TimeoutFinding> findings(Predicate<String> hasResponded) {
+    StalledCallCheck stalled = new StalledCallCheck(scenario, samples, hasResponded);
+    stalled.noResponse().ifPresent(this::add);
+    stalled.streamLeftOpen().ifPresent(this::add);
+    List<TimeoutSample> others = stalled.others();
     for (Hop setting : distinctSettings()) {
-      new LimitCheck(setting, samples).observed(scenario, settings.headroom).ifPresent(this::add);
+      new LimitCheck(setting, others).observed(scenario, settings.headroom).ifPresent(this::add);
     }
-    new UndeclaredHopCheck(scenario, samples).find().ifPresent(this::add);
+    new UndeclaredHopCheck(scenario, others).find().ifPresent(this::add);
     new MaxTokensCheck(scenario, samples).outOfReach(/* stated= */ false).ifPresent(this::add);
     for (HopChain chain : chains) {
       ChainCheck check = new ChainCheck(scenario, chain, samples);

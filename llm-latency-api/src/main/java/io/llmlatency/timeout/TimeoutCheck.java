@@ -55,6 +55,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
   private final FindingNotifier notifier;
   private final BoundedMap<String, RecentCalls> byScenario = new BoundedMap<>(MAX_SCENARIOS);
   private final Map<TimeoutFinding.Subject, TimeoutFinding> pastErrors = new LinkedHashMap<>();
+  private final RespondingEndpoints responding = new RespondingEndpoints();
   private final CallObserver observer = this::onCall;
   private volatile ScenarioReview.Settings settings;
 
@@ -121,7 +122,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
   /** Returns what is wrong now: the most severe first, and among those the binding limit first. */
   public List<TimeoutFinding> findings() {
     return scenarios().stream()
-        .flatMap(recent -> new ScenarioReview(settings, recent).findings().stream())
+        .flatMap(recent -> findingsOf(recent).stream())
         .sorted(ScenarioReview.MOST_SEVERE_FIRST)
         .toList();
   }
@@ -171,6 +172,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
 
   @Override
   public void onCall(CallRecord call) {
+    responding.learnFrom(call);
     TerminationCause termination = TerminationCause.of(call);
     if (termination == null) {
       return;
@@ -205,9 +207,12 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
 
   private void review(RecentCalls recent, Instant now) {
     if (notifier.hasRecipients()) {
-      List<TimeoutFinding> findings = new ScenarioReview(settings, recent).findings();
-      notifier.notifyOf(recent.scenario(), findings, now);
+      notifier.notifyOf(recent.scenario(), findingsOf(recent), now);
     }
+  }
+
+  private List<TimeoutFinding> findingsOf(RecentCalls recent) {
+    return new ScenarioReview(settings, recent).findings(responding::contains);
   }
 
   private ClientTimeouts client(CallRequest request) {

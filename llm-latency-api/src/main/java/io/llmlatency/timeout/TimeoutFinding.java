@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 public abstract class TimeoutFinding {
   /** What is wrong. */
   public enum Kind {
+    /** No call to an endpoint has had a byte in reply, so a longer limit may not help. */
+    NO_RESPONSE,
+    /** Calls have their whole answer, and run into a limit only because the stream stays open. */
+    STREAM_LEFT_OPEN,
     /** The limit is below the P99 of what calls need. */
     TOO_SHORT,
     /** Calls fail at one duration that no known limit explains. */
@@ -22,7 +26,7 @@ public abstract class TimeoutFinding {
     INVERTED_DEADLINES,
     /** The attempts and their back-off can outlast the caller's deadline. */
     RETRIES_EXCEED_DEADLINE,
-    /** Nothing ends a call whose body stalls. */
+    /** No known timeout ends a call whose body stalls. */
     UNGUARDED_BODY
   }
 

@@ -1,15 +1,20 @@
 package io.llmlatency.timeout;
 
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Gap;
 import io.llmlatency.call.Timeline;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 
 /** What one call needed of each kind of timeout, in microseconds. Immutable once made. */
 final class TimeoutSample {
   /** A shorter answer's pace is too noisy to project from. */
   private static final long MIN_CHUNKS_FOR_PACE = 5;
+
+  /** A usage event and a terminator follow the last output within this time. */
+  private static final long USUAL_TAIL = 250 * Micros.MILLISECOND;
 
   final HopChain chain;
   final TerminationCause termination;
@@ -20,7 +25,12 @@ final class TimeoutSample {
   long firstToken = Micros.UNKNOWN;
   long perToken = Micros.UNKNOWN;
   long maxTokens = Micros.UNKNOWN;
+
+  /** How long the stream stayed open after a finished answer. */
+  long tail;
+
   int attemptNumber = 1;
+  boolean gotNoByte;
   boolean silenceInferred;
   boolean endedInSilence;
   boolean usedHalfItsCap;
@@ -36,6 +46,12 @@ final class TimeoutSample {
     silenceInferred = timeline.longestSilence().isEmpty();
     silence = silenceInferred ? inferSilence(call) : Micros.of(timeline.longestSilence());
     endedInSilence = whole - Micros.of(timeline.lastToken()) >= silence - slack(silence);
+    tail = tail(call, termination);
+    gotNoByte =
+        termination != TerminationCause.NONE
+            && timeline.attemptStart().isPresent()
+            && timeline.headers().isEmpty()
+            && timeline.firstToken().isEmpty();
     attemptNumber = call.request().attempt();
     maxTokens = call.request().maxTokens().orElse(Micros.UNKNOWN);
     usedHalfItsCap =
@@ -99,6 +115,37 @@ final class TimeoutSample {
     return chain.hops().stream()
         .filter(hop -> termination.canComeFrom(hop.side()) && couldHaveFired(hop))
         .min(gatewaysLast.thenComparingLong(hop -> Math.abs(of(hop) - hop.limitMicros())));
+  }
+
+  /** Whether the call was cut or outlasted a limit, but only after it had its whole answer. */
+  boolean overranAfterAnswer() {
+    if (tail <= USUAL_TAIL) {
+      return false;
+    }
+    List<Hop> exceeded = chain.hops().stream().filter(this::exceeds).toList();
+    return (termination != TerminationCause.NONE || !exceeded.isEmpty())
+        && exceeded.stream().allMatch(this::allowedTheAnswer);
+  }
+
+  private boolean allowedTheAnswer(Hop hop) {
+    return switch (hop.kind()) {
+      case TOTAL -> of(hop) - tail <= hop.limitMicros();
+      case IDLE -> endedInSilence;
+      case HEADERS, CONNECT -> false;
+    };
+  }
+
+  private static long tail(CallRecord call, TerminationCause termination) {
+    Timeline timeline = call.timeline();
+    boolean finished =
+        termination == TerminationCause.NONE
+            || (call.reply().finishReason().isPresent()
+                && !call.flags().contains(Flag.MULTIPLE_CHOICES));
+    return finished && timeline.lastToken().isPresent()
+        ? Micros.of(timeline.end())
+            - Micros.of(timeline.lastToken())
+            - Micros.of(timeline.consumerDelayAfterFirstToken())
+        : 0;
   }
 
   /** The client's timer is certain, however late the caller noticed. Another hop's must be near. */

@@ -143,19 +143,15 @@ final class UndeclaredHopCheck {
                     kind == null
                         ? "a total or idle"
                         : kind == LimitKind.IDLE ? "an idle" : "a total",
-                    matchingDefaults(cluster.time, kind),
+                    matchingDefaults(cluster, kind),
                     Micros.text(suggested)));
   }
 
-  private static String matchingDefaults(long time, @Nullable LimitKind kind) {
-    List<String> names =
-        Preset.ALL.stream()
-            .map(Preset::hop)
-            .filter(hop -> kind == null || hop.kind() == kind)
-            .filter(hop -> Math.abs(hop.limitMicros() - time) <= width(time) / 2)
-            .map(Hop::name)
-            .toList();
-    return names.isEmpty() ? "" : " (the default of " + String.join(", ", names) + ")";
+  private static String matchingDefaults(Cluster cluster, @Nullable LimitKind kind) {
+    TerminationCause termination = cluster.members.get(0).termination;
+    return Preset.defaultsNear(
+        cluster.time,
+        hop -> (kind == null || hop.kind() == kind) && termination.canComeFrom(hop.side()));
   }
 
   private static long width(long time) {

@@ -24,6 +24,7 @@ class TimeoutsInLogTest {
             .idle(ClientTimeouts.OFF)
             .headers(ofMillis(2_500))
             .deadline(ofSeconds(9))
+            .idleDeadline(ofSeconds(4))
             .maxAttempts(3)
             .build();
     CallRequest request = CallRequest.builder(Instant.EPOCH).timeouts(timeouts).build();

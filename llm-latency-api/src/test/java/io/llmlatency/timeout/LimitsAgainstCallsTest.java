@@ -87,6 +87,29 @@ class LimitsAgainstCallsTest {
   }
 
   @Test
+  void liteLlmsTimeoutCutsASilenceAndNotALongStream() {
+    Traffic traffic = new Traffic().header("X-LiteLLM-Timeout", "10").streams(20, 60);
+    assertThat(traffic.check.findings()).isEmpty();
+
+    assertThat(traffic.lateStarts(5, 12).onlyFinding().message())
+        .contains("the idle limit of 10 s at deadline-header");
+  }
+
+  @Test
+  void aStreamingApiGatewayHasTwoLimitsThatCannotBeRaised() {
+    Hop regional = Hop.preset("api-gateway-stream");
+    Hop edge = Hop.parse("api-gateway-stream-edge");
+
+    assertThat(new Traffic(regional).streams(5, 600).lateStarts(5, 40).check.findings()).isEmpty();
+    assertThat(new Traffic(edge).lateStarts(5, 40).onlyFinding().message())
+        .contains("idle limit of 30 s", "use a Regional endpoint");
+    assertThat(new Traffic(regional).streams(5, 1_000).onlyFinding())
+        .returns(Optional.of(ofSeconds(900)), TimeoutFinding::limit)
+        .asString()
+        .contains("cannot be raised");
+  }
+
+  @Test
   void pingsResetAnIdleTimer() {
     Traffic traffic =
         new Traffic(Hop.preset("nginx")).play(20, call -> call.pings(5, 15).tokens(9, 1).done());

@@ -135,7 +135,7 @@ class NoTrafficTest {
 
     assertThat(traffic.announced).containsExactly(traffic.onlyFinding());
     assertThat(traffic.onlyFinding().kind()).isEqualTo(Kind.UNGUARDED_BODY);
-    assertThat(traffic.onlyFinding().severity()).isEqualTo(Severity.WARNING);
+    assertThat(traffic.onlyFinding().severity()).isEqualTo(Severity.INFO);
     assertThat(Traffic.from(none).onlyFinding().severity()).isEqualTo(Severity.INFO);
   }
 

@@ -123,6 +123,10 @@ final class Traffic {
       return this;
     }
 
+    Call finishReason() {
+      return send("data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\n");
+    }
+
     void done() {
       send("data: {\"choices\":[],\"usage\":{\"prompt_tokens\":9,\"completion_tokens\":21}}\n\n");
       send("data: [DONE]\n\n");

@@ -75,6 +75,15 @@ class UndeclaredHopTest {
   }
 
   @Test
+  void namesTheAwsSdksReadTimeoutOnlyForCutsInTheClient() {
+    traffic.play(4, call -> call.token().after(around(30)).timeOut());
+    Traffic gateway = new Traffic().play(4, call -> call.after(around(30)).status(504));
+
+    assertThat(traffic.onlyFinding().message()).contains("aws-sdk");
+    assertThat(gateway.onlyFinding().message()).doesNotContain("aws-sdk");
+  }
+
+  @Test
   void scatteredFailuresAreNoHop() {
     for (int i = 0; i < 50; i++) {
       traffic.streams(3, 5).play(1, call -> call.after(1 + 90 * random.nextDouble()).status(504));

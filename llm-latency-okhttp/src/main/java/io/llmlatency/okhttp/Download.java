@@ -3,7 +3,7 @@ package io.llmlatency.okhttp;
 import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import java.io.IOException;
-import java.util.function.Consumer;
+import okhttp3.Call;
 import okhttp3.MediaType;
 import okhttp3.ResponseBody;
 import okio.Buffer;
@@ -18,9 +18,9 @@ final class Download extends ResponseBody {
   private final ResponseBody body;
   private final BufferedSource source;
 
-  Download(ResponseBody body, HttpExchange exchange, Consumer<Throwable> onFailure) {
+  Download(ResponseBody body, HttpExchange exchange, RunningCall running, Call call) {
     this.body = body;
-    this.source = Okio.buffer(new Tap(body.source(), exchange, onFailure));
+    this.source = Okio.buffer(new Tap(body.source(), exchange, running, call));
   }
 
   @Override
@@ -46,25 +46,32 @@ final class Download extends ResponseBody {
 
   private final class Tap extends ForwardingSource {
     private final HttpExchange exchange;
-    private final Consumer<Throwable> onFailure;
+    private final RunningCall running;
+    private final Call call;
     private final BodySink toExchange;
     private long unread = body.contentLength();
+    private boolean started;
 
-    Tap(Source source, HttpExchange exchange, Consumer<Throwable> onFailure) {
+    Tap(Source source, HttpExchange exchange, RunningCall running, Call call) {
       super(source);
       this.exchange = exchange;
-      this.onFailure = onFailure;
+      this.running = running;
+      this.call = call;
       this.toExchange = new ExchangeSink(exchange);
     }
 
     @Override
     public long read(Buffer sink, long wanted) throws IOException {
       exchange.awaitingBody();
+      if (!started) {
+        started = true;
+        running.readingStarted(call, exchange);
+      }
       long count;
       try {
         count = super.read(sink, wanted);
       } catch (Throwable failure) {
-        onFailure.accept(failure);
+        running.reportFailure(call, failure, exchange);
         throw failure;
       }
       if (count > 0) {

@@ -2,15 +2,22 @@ package io.llmlatency.okhttp;
 
 /**
  * Detects a stream that okhttp-sse reads. That library stops the call's timer first, and shows this
- * in no way but its class name on the stack. If the name changes, a cancellation after the call
- * timeout is recorded as a timeout, and {@code OkHttpSseTest} fails.
+ * in no way but its class name on the stack. If the name changes, the call timeout is taken as
+ * total again, and {@code OkHttpSseTest} fails.
  */
 final class EventSourceDetector {
+  /** Leaves room for other interceptors that wrap the body, and bounds the cost. */
+  private static final int MAX_FRAMES = 24;
+
   private EventSourceDetector() {}
 
+  /** Call this from a read of the response's body. */
   static boolean isOnStack() {
     return StackWalker.getInstance()
         .walk(
-            frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".RealEventSource")));
+            frames ->
+                frames
+                    .limit(MAX_FRAMES)
+                    .anyMatch(frame -> frame.getClassName().endsWith(".RealEventSource")));
   }
 }

@@ -72,9 +72,7 @@ final class MeasuringInterceptor implements Interceptor {
             answered == sent
                 ? request
                 : upload.removeFrom(answered, exchange.requestHeaders().keySet()))
-        .body(
-            new Download(
-                body, exchange, failure -> call.reportFailure(chain.call(), failure, exchange)))
+        .body(new Download(body, exchange, call, chain.call()))
         .build();
   }
 

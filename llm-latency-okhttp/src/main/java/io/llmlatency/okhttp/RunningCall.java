@@ -27,6 +27,7 @@ final class RunningCall {
   private final CallOrigin origin;
   private volatile boolean hasListener;
   private volatile long timerStart = System.nanoTime();
+  private volatile boolean timerStopped;
   private volatile @Nullable Upload upload;
 
   /** Weak, since OkHttp keeps the call, and a dropped response must still be noticed. */
@@ -89,6 +90,14 @@ final class RunningCall {
     download = new WeakReference<>(exchange);
   }
 
+  /** Runs on the reader's thread, before its first read of the response's body. */
+  void readingStarted(Call call, HttpExchange exchange) {
+    if (call.timeout().timeoutNanos() > 0 && EventSourceDetector.isOnStack()) {
+      timerStopped = true;
+      exchange.totalTimeoutStopped();
+    }
+  }
+
   /**
    * Ends the call at once. The dispatcher keeps a cancelled call until its turn, and the caller may
    * never read a response again.
@@ -121,7 +130,7 @@ final class RunningCall {
   }
 
   private void reportCancellation(Call call, HttpExchange exchange) {
-    if (hasRunOutOfTime(call) && !EventSourceDetector.isOnStack()) {
+    if (!timerStopped && hasRunOutOfTime(call)) {
       exchange.failed(new InterruptedIOException("timeout"));
     } else {
       exchange.closed();

@@ -2,6 +2,7 @@ package io.llmlatency.internal.recording;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.CallScope;
+import io.llmlatency.call.ClientTimeouts;
 import io.llmlatency.call.Flag;
 import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
@@ -123,6 +124,14 @@ final class Exchange implements HttpExchange {
       faults.report(this, fault);
       attempt.flag(Flag.UNREADABLE);
     }
+  }
+
+  @Override
+  public void totalTimeoutStopped() {
+    ClientTimeouts stated = attempt.request().timeouts();
+    ClientTimeouts actual =
+        stated.toBuilder().headers(stated.total().orElse(null)).total(ClientTimeouts.OFF).build();
+    attempt.updateRequest(request -> request.timeouts(actual));
   }
 
   @Override

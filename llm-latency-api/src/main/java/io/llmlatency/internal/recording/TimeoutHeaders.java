@@ -24,6 +24,7 @@ final class TimeoutHeaders {
         .idle(kept(known.idle().orElseGet(() -> seconds(request, "X-Stainless-Read-Timeout"))))
         .total(kept(known.total().orElseGet(() -> seconds(request, "X-Stainless-Timeout"))))
         .deadline(kept(known.deadline().orElseGet(() -> shortestDeadline(request))))
+        .idleDeadline(kept(known.idleDeadline().orElseGet(() -> liteLlm(request))))
         .maxAttempts(known.maxAttempts().orElseGet(() -> AttemptHeaders.maxAttempts(request)))
         .build();
   }
@@ -38,10 +39,20 @@ final class TimeoutHeaders {
 
   private static @Nullable Duration shortestDeadline(OutgoingRequest request) {
     return shorter(
-        shorter(seconds(request, "X-Server-Timeout"), seconds(request, "X-LiteLLM-Timeout")),
+        seconds(request, "X-Server-Timeout"),
         shorter(
             number(request.header("X-Envoy-Upstream-Rq-Timeout-Ms"), 1),
             grpc(request.header("grpc-timeout"))));
+  }
+
+  /**
+   * LiteLLM applies its timeout to each read. Where streams have one of their own, the headers do
+   * not show which of the two holds.
+   */
+  private static @Nullable Duration liteLlm(OutgoingRequest request) {
+    return request.header("X-LiteLLM-Stream-Timeout") == null
+        ? seconds(request, "X-LiteLLM-Timeout")
+        : null;
   }
 
   private static @Nullable Duration shorter(@Nullable Duration a, @Nullable Duration b) {

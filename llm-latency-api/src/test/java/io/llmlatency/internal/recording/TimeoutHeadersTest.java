@@ -27,7 +27,6 @@ class TimeoutHeadersTest {
   @ParameterizedTest
   @CsvSource({
     "X-Server-Timeout, 30, 30000",
-    "x-litellm-timeout, 2.5, 2500",
     "x-envoy-upstream-rq-timeout-ms, 1500, 1500",
     "grpc-timeout, 2M, 120000",
     "grpc-timeout, 250m, 250",
