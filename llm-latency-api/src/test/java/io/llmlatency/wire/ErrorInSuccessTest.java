@@ -30,6 +30,7 @@ class ErrorInSuccessTest {
           429                  | CHAT      | {'error':{'code':429},'choices':[{'finish_reason':'error'}]}
           1002                 | CHAT      | {'choices':null,'base_resp':{'status_code':1002}}
           18                   | CHAT      | {'error_code':18,'error_msg':'too many'}
+          overloaded           | CHAT      | {'error':'Model is overloaded','error_type':'overloaded'}
           network_error        | CHAT      | {'choices':[{'finish_reason':'network_error'}]}
           rate_limit_exceeded  | RESPONSES | {'type':'error','code':'rate_limit_exceeded'}
           server_error         | RESPONSES | {'type':'response.failed','response':{'error':{'code':'server_error'}}}

@@ -51,6 +51,14 @@ class HeldTokensTest {
   }
 
   @Test
+  void beforeSingleTokensTheFirstChunkHeldAllTheOthers() {
+    chat.at(690, CHAT.chunk(" a".repeat(60), 0)).words(700, 20);
+
+    assertThat(phases(chat.and(usage("'completion_tokens':80")).end()))
+        .isEqualTo("prefill 100, decode 790");
+  }
+
+  @Test
   void aShortFirstChunkBeforeLongOnesHoldsNothingBack() {
     chat.at(300, CHAT.chunk(" word", 0));
     for (int i = 1; i <= 4; i++) {

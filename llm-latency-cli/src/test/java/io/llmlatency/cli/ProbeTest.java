@@ -184,6 +184,17 @@ class ProbeTest {
   }
 
   @Test
+  void saysThatItCannotReadAPath() throws IOException {
+    Path file = requests(2);
+    Files.writeString(file, Files.readString(file).replace("/chat/completions", "/acme"));
+
+    Cli run = probe("--requests", file, "--warmup", 0);
+
+    assertThat(run.out()).containsIgnoringWhitespaces("could not be read, as on a path");
+    assertThat(run.out()).doesNotContain("no token came");
+  }
+
+  @Test
   void stopsWhenNothingListens() throws IOException {
     server.shutdown();
 

@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
@@ -432,6 +433,26 @@ abstract class AdapterContract extends Script {
     ending.accept(server);
     reading.failure();
     return fixture.call();
+  }
+
+  /** For an SDK whose retries only their thread tells from those of an equal call. */
+  void assertEqualCallsKeepTheirOwnRetries() {
+    Semaphore backOff = new Semaphore(0);
+    use(fixture.latency, LONG_TIMEOUT, backOff::acquireUninterruptibly);
+    for (long millis : List.of(0L, 300L)) {
+      fixture.at(millis);
+      readAll(Map.of());
+      fixture.server.accept().reply(429, "{}");
+      fixture.call();
+    }
+    fixture.at(1000);
+    backOff.release(2);
+    dialect.serve(fixture.server.accept());
+    dialect.serve(fixture.server.accept());
+
+    assertThat(List.of(fixture.answeredCall(), fixture.answeredCall()))
+        .extracting(call -> call.phase(Phase.CLIENT).orElseThrow())
+        .containsExactlyInAnyOrder(ofMillis(1000), ofMillis(700));
   }
 
   /** A 429 at 50 ms. The retry's first token comes at 1250 ms. */

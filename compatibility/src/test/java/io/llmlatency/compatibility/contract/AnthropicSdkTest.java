@@ -10,6 +10,7 @@ import io.llmlatency.compatibility.testing.Dialect;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 
 class AnthropicSdkTest extends AdapterContract {
   AnthropicSdkTest() {
@@ -52,6 +53,11 @@ class AnthropicSdkTest extends AdapterContract {
         client.close();
       }
     };
+  }
+
+  @Test
+  void equalCallsOnTwoThreadsKeepTheirOwnRetries() {
+    assertEqualCallsKeepTheirOwnRetries();
   }
 
   private record BackOff(Runnable action) implements Sleeper {

@@ -87,6 +87,11 @@ class OpenAiSdkTest extends AdapterContract {
     }
   }
 
+  @Test
+  void equalCallsOnTwoThreadsKeepTheirOwnRetries() {
+    assertEqualCallsKeepTheirOwnRetries();
+  }
+
   private record BackOff(Runnable action) implements Sleeper {
     @Override
     public void sleep(Duration time) {

@@ -16,10 +16,13 @@ final class Errors {
     }
   }
 
-  /** Reads an event that has no answer, where some providers put a code in place of an error. */
+  /** Reads an event that has no answer, where some providers put a code beside a message. */
   static void failIfRefusal(Json event, ReplySink reply) {
-    if (event.get("message").or(event.get("msg")).or(event.get("error_msg")).hasText()) {
-      String code = nameOrNumber(event.get("code").or(event.get("error_code")));
+    Json message =
+        event.get("message").or(event.get("msg")).or(event.get("error_msg")).or(event.get("error"));
+    if (message.hasText()) {
+      String code =
+          nameOrNumber(event.get("code").or(event.get("error_code")).or(event.get("error_type")));
       if (code != null && !code.equals("200")) {
         reply.failed(code);
       }

@@ -17,6 +17,11 @@ final class FirstOutput {
   /** One long word looks like two tokens. */
   private static final long SMALLEST_ESTIMATE = 3;
 
+  /** Tokens average four or five bytes, so chunks that average no more than this hold one each. */
+  private static final long ONE_TOKEN_BYTES = 6;
+
+  private static final long LONG_TEXT_BYTES = 50;
+
   private long firstArrival;
   private long lastArrival;
   private boolean everyLengthKnown = true;
@@ -73,8 +78,15 @@ final class FirstOutput {
     }
     long streamed = streamedTokens(usage);
     long most = streamed - (chunks - firstChunks);
-    long estimate = Math.max(firstChunks, Math.min(most, shareOf(streamed, usage)));
+    long likely = isLongBeforeSingleTokens() ? most : Math.min(most, shareOf(streamed, usage));
+    long estimate = Math.max(firstChunks, likely);
     return estimate >= SMALLEST_ESTIMATE ? estimate : null;
+  }
+
+  private boolean isLongBeforeSingleTokens() {
+    return everyLengthKnown
+        && firstBytes >= LONG_TEXT_BYTES
+        && bytes - firstBytes <= ONE_TOKEN_BYTES * (chunks - firstChunks);
   }
 
   /** Reasoning comes first, and has a share of its own where the server counts it apart. */
