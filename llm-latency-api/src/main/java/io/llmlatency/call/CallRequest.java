@@ -53,6 +53,12 @@ public abstract class CallRequest {
   /** Whether the request asked the model to reason. */
   public abstract boolean asksForReasoning();
 
+  /**
+   * Whether part of the prompt is kept elsewhere, as a file or an earlier response is, so that
+   * {@link #bytes} understates it. Not logged.
+   */
+  public abstract boolean refersToStoredInput();
+
   /** The number of the attempt that this call describes, from 1. */
   public abstract int attempt();
 
@@ -79,6 +85,7 @@ public abstract class CallRequest {
         .scenario(DEFAULT_SCENARIO)
         .streamed(true)
         .asksForReasoning(false)
+        .refersToStoredInput(false)
         .tracedByClient(false)
         .timeouts(ClientTimeouts.UNKNOWN)
         .attempt(1);
@@ -114,6 +121,8 @@ public abstract class CallRequest {
     public abstract Builder promptTokens(@Nullable Long tokens);
 
     public abstract Builder asksForReasoning(boolean asks);
+
+    public abstract Builder refersToStoredInput(boolean refers);
 
     public abstract Builder attempt(int number);
 

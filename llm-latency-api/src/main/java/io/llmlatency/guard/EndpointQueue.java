@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
+import io.llmlatency.floor.Forecast;
 import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Durations;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -27,21 +30,27 @@ import org.jspecify.annotations.Nullable;
 final class EndpointQueue {
   private static final int MAX_MODELS = 64;
 
-  /** A queue that a finished call left longer ago than this says nothing of the present. */
-  private static final long RECENT_NANOS = Duration.ofSeconds(10).toNanos();
+  /** A longer queue is scanned less often, so that an admission's mean cost has a bound. */
+  private static final int CALLS_SCANNED_PER_ADMISSION = 32;
+
+  private static final long MAX_STATE_AGE_NANOS = Duration.ofMillis(100).toNanos();
+
+  private static final Set<Flag> LIKE_A_QUEUE =
+      Set.of(Flag.COLD_START, Flag.SERVER_WORK, Flag.SLOW_CONSUMER);
 
   private final String name;
   private final Thresholds thresholds;
   private final ListenerContext context;
   private final CircuitBreaker breaker;
-  private final Set<QueueEntry> waiting = new LinkedHashSet<>();
+  private final Set<QueueEntry> unanswered = new LinkedHashSet<>();
   private final BoundedMap<String, ModelState> models =
       new BoundedMap<>(MAX_MODELS, ModelState::isIdle);
   private final ServiceTime service = new ServiceTime();
-  private final LateFinishers lateFinishers;
+  private final LateCalls lateCalls = new LateCalls();
   private long entered;
-  private long latestAnswered;
-  private @Nullable QueueEntry probe;
+  private QueueState state = QueueState.EMPTY;
+  private long scannedAt;
+  private long admissionsSinceScan;
 
   /** A decision, with the call's entry if it was admitted, or else the queue's state. */
   record Admission(GuardDecision decision, @Nullable QueueEntry entry, @Nullable Queued queued) {}
@@ -51,7 +60,6 @@ final class EndpointQueue {
     this.thresholds = thresholds;
     this.context = context;
     this.breaker = new CircuitBreaker(thresholds);
-    this.lateFinishers = new LateFinishers(thresholds.maxQueueNanos(), RECENT_NANOS);
   }
 
   static String nameFor(CallRequest request) {
@@ -60,13 +68,20 @@ final class EndpointQueue {
 
   synchronized Admission admit(CallRequest request) {
     long now = context.nanoTime();
-    QueueState state = measure(now);
+    boolean wouldTrip = breaker.tripReason() == null && thresholds.exceededBy(state) != null;
+    if (++admissionsSinceScan * CALLS_SCANNED_PER_ADMISSION >= unanswered.size()
+        || now - scannedAt >= MAX_STATE_AGE_NANOS
+        || wouldTrip) {
+      state = scan(now);
+      scannedAt = now;
+      admissionsSinceScan = 0;
+    }
     GuardDecision decision = breaker.decide(state, now);
     if (decision == GuardDecision.DIVERTED) {
-      return new Admission(decision, null, describe(state, now));
+      return new Admission(decision, null, describe(now));
     }
     QueueEntry entry = enter(request);
-    probe = decision == GuardDecision.PROBE ? entry : null;
+    entry.probing = decision == GuardDecision.PROBE;
     return new Admission(decision, entry, null);
   }
 
@@ -79,7 +94,10 @@ final class EndpointQueue {
             ModelState::new);
     model.called(now);
     QueueEntry entry = new QueueEntry(++entered, now, request, model);
-    waiting.add(entry);
+    unanswered.add(entry);
+    if (entry.showsFirstToken(forecast(entry))) {
+      state = state.withOneMoreWaiting();
+    }
     return entry;
   }
 
@@ -91,68 +109,77 @@ final class EndpointQueue {
 
   /** Removes an entry whose call has ended or never started. */
   synchronized void release(QueueEntry entry) {
-    waiting.remove(entry);
-    if (entry == probe) {
-      probe = null;
+    unanswered.remove(entry);
+    if (entry.probing) {
+      entry.probing = false;
       breaker.probeWithdrawn(context.nanoTime());
     }
   }
 
   synchronized boolean isIdle() {
-    return waiting.isEmpty() && service.serving() == 0;
+    return unanswered.isEmpty() && service.serving() == 0;
   }
 
-  private QueueState measure(long now) {
-    for (QueueEntry entry : List.copyOf(waiting)) {
+  private QueueState scan(long now) {
+    for (QueueEntry entry : List.copyOf(unanswered)) {
       if (entry.stage() == CallInFlight.Stage.ANSWERED) {
-        answered(entry, queueNanos(entry).orElse(0L));
+        answered(entry);
+        judgeByWait(entry);
       }
     }
-    int count = 0;
-    long longest = 0;
-    long second = 0;
-    for (QueueEntry entry : waiting) {
-      if (entry.stage() == CallInFlight.Stage.WAITING && canShowQueueing(entry)) {
-        count++;
-        // A call that a later one has overtaken is stuck on its own, not in a queue.
-        long queue = entry.number < latestAnswered ? 0 : queueNanos(entry).orElse(0L);
-        queue = entry.model.whileLoaded(queue, now);
-        second = Math.max(second, Math.min(longest, queue));
+    int waiting = 0;
+    int late = 0;
+    int overdue = 0;
+    long longest = lateCalls.latestQueueNanos(now);
+    for (QueueEntry entry : unanswered) {
+      if (entry.stage() != CallInFlight.Stage.WAITING) {
+        continue;
+      }
+      Forecast forecast = forecast(entry);
+      waiting += entry.showsFirstToken(forecast) ? 1 : 0;
+      Optional<Long> known = entry.unqueuedWaitNanos(forecast);
+      Optional<Long> allowed =
+          known.or(() -> entry.model.longestUnqueuedWait(entry.request().scenario()));
+      if (allowed.isPresent() && !lateCalls.isOvertaken(entry.number)) {
+        long queue = entry.model.whileLoaded(entry.waitedNanos(), now) - allowed.get();
         longest = Math.max(longest, queue);
+        if (thresholds.isLongWait(queue)) {
+          late += known.isPresent() ? 1 : 0;
+          overdue += known.isPresent() ? 0 : 1;
+        }
       }
     }
-    return new QueueState(count, longest, second, lateFinishers.count(now));
+    return new QueueState(waiting, late, lateCalls.count(now), overdue, longest);
   }
 
-  /** Whether a call's lack of a first token says anything about a queue. */
-  private boolean canShowQueueing(QueueEntry entry) {
-    CallRequest request = entry.request();
-    return request.streamed()
-        && !entry.model.isBuffered()
-        && !context.forecast(request).mayReasonUnseen();
-  }
-
-  private Optional<Long> queueNanos(QueueEntry entry) {
-    return context
-        .forecast(entry.request())
-        .floor()
-        .filter(floor -> canShowQueueing(entry))
-        .map(floor -> Math.max(0, entry.waitedNanos() - floor.toNanos()));
-  }
-
-  private void answered(QueueEntry entry, long queueNanos) {
-    long at = entry.since + entry.waitedNanos();
-    waiting.remove(entry);
+  private void answered(QueueEntry entry) {
+    unanswered.remove(entry);
     entry.answered = true;
-    entry.model.answered(at);
+    entry.model.answered(entry.since + entry.waitedNanos());
     service.started();
-    latestAnswered = Math.max(latestAnswered, entry.number);
-    if (entry == probe) {
-      probe = null;
-      if (thresholds.isShortWait(entry.model.whileLoaded(queueNanos, at))) {
+  }
+
+  /** A long wait that may have been the call's own work is left for its record to explain. */
+  private void judgeByWait(QueueEntry entry) {
+    long at = entry.since + entry.waitedNanos();
+    Optional<Long> unqueued = entry.unqueuedWaitNanos(forecast(entry));
+    long queue = entry.model.whileLoaded(entry.waitedNanos(), at) - unqueued.orElse(0L);
+    if (unqueued.isPresent() || thresholds.isShortWait(queue)) {
+      judge(entry, queue, at);
+    }
+  }
+
+  private void judge(QueueEntry entry, long queueNanos, long at) {
+    if (thresholds.isLongWait(queueNanos)) {
+      lateCalls.late(entry.number, queueNanos, at);
+    } else {
+      lateCalls.prompt(entry.number);
+    }
+    if (entry.probing) {
+      entry.probing = false;
+      if (thresholds.isShortWait(queueNanos)) {
         breaker.reset();
-        lateFinishers.forgetBefore(entry.number);
-        waiting.removeIf(stuck -> stuck.number < entry.number);
+        unanswered.removeIf(stuck -> stuck.number < entry.number);
       } else {
         breaker.probeFailed(at);
       }
@@ -161,30 +188,38 @@ final class EndpointQueue {
 
   private synchronized void finish(QueueEntry entry, CallRecord record) {
     long now = context.nanoTime();
-    Optional<Long> queue =
-        record.looksLikeSlowServer()
-            ? Optional.empty()
-            : record.phase(Phase.QUEUE).map(Duration::toNanos);
     boolean ok = record.outcome() == Outcome.OK;
     if (!entry.answered && (ok || record.timeline().firstToken().isPresent())) {
-      answered(entry, queue.orElse(0L));
+      answered(entry);
     }
-    if (entry == probe && record.outcome().isFailure()) {
-      probe = null;
-      breaker.probeFailed(now);
-    }
-    release(entry);
     if (entry.answered) {
       entry.model.finished(now);
       service.finished(record);
+      judgeByRecord(entry, record, now);
+    } else if (entry.probing && record.outcome().isFailure()) {
+      entry.probing = false;
+      breaker.probeFailed(now);
     }
-    if (ok && entry.askedToStream()) {
+    release(entry);
+  }
+
+  /** A call whose queue is not known counts as prompt: only evidence keeps calls away. */
+  private void judgeByRecord(QueueEntry entry, CallRecord record, long now) {
+    if (record.outcome() == Outcome.OK && entry.askedToStream()) {
       entry.model.learnFrom(record);
     }
-    if (queue.isPresent()) {
-      long leftQueue = now - timeAfterQueue(record).toNanos();
-      lateFinishers.add(entry.number, entry.model.whileLoaded(queue.get(), leftQueue), leftQueue);
+    Optional<Long> queue = queueOf(record).map(Duration::toNanos);
+    if (queue.isPresent() && entry.unqueuedWaitNanos(forecast(entry)).isEmpty()) {
+      entry.model.waitedUnqueued(record.request().scenario(), entry.waitedNanos() - queue.get());
     }
+    long leftQueueAt = now - timeAfterQueue(record).toNanos();
+    judge(entry, entry.model.whileLoaded(queue.orElse(0L), leftQueueAt), now);
+  }
+
+  private static Optional<Duration> queueOf(CallRecord record) {
+    return Collections.disjoint(record.flags(), LIKE_A_QUEUE)
+        ? record.phase(Phase.QUEUE)
+        : Optional.empty();
   }
 
   private static Duration timeAfterQueue(CallRecord record) {
@@ -193,10 +228,13 @@ final class EndpointQueue {
         .reduce(Duration.ZERO, Duration::plus);
   }
 
-  private Queued describe(QueueState state, long now) {
-    long seen = Math.max(state.longestNanos(), lateFinishers.latestQueueNanos(now));
+  private Forecast forecast(QueueEntry entry) {
+    return context.forecast(entry.request());
+  }
+
+  private Queued describe(long now) {
     long ahead = Math.max(service.nanosToServe(state.waiting()), breaker.nanosUntilNextTry(now));
-    Duration expected = Durations.ofNanos(Math.max(seen, ahead));
+    Duration expected = Durations.ofNanos(Math.max(state.longestQueueNanos(), ahead));
     return new Queued(name, requireNonNull(breaker.tripReason()), state.waiting(), expected);
   }
 }

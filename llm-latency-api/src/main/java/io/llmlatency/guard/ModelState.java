@@ -3,9 +3,15 @@ package io.llmlatency.guard;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Reply;
+import io.llmlatency.internal.BoundedMap;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** What tells a queue from a model that is loading, or behind a buffer. Not thread-safe. */
+/**
+ * What tells a queue from a model that is loading, behind a buffer, or has much to do. Not
+ * thread-safe.
+ */
 final class ModelState {
   /** After this long without a call, a server may have unloaded the model. */
   private static final long QUIET_NANOS = Duration.ofMinutes(1).toNanos();
@@ -15,6 +21,12 @@ final class ModelState {
   /** A shorter answer may arrive in one piece by chance. */
   private static final long MIN_TOKENS_FOR_BURST = 16;
 
+  /** Halves the longest wait in 35 calls. */
+  private static final double LONGEST_WAIT_DECAY = 0.98;
+
+  private static final int MAX_SCENARIOS = 32;
+
+  private final BoundedMap<String, AtomicLong> longestWaits = new BoundedMap<>(MAX_SCENARIOS);
   private int serving;
   private boolean seen;
   private long lastActive;
@@ -56,6 +68,19 @@ final class ModelState {
   /** Whether the latest answer came all at once, so that a first token marks no queue's end. */
   boolean isBuffered() {
     return buffered;
+  }
+
+  /** Takes the wait, without its queue, of a call whose work could not be told in advance. */
+  void waitedUnqueued(String scenario, long nanos) {
+    AtomicLong longest = longestWaits.getOrCreate(scenario, name -> new AtomicLong());
+    if (longest != null) {
+      longest.set(Math.max(nanos, (long) (longest.get() * LONGEST_WAIT_DECAY)));
+    }
+  }
+
+  /** Returns the longest of the scenario's recent {@link #waitedUnqueued} times. */
+  Optional<Long> longestUnqueuedWait(String scenario) {
+    return Optional.ofNullable(longestWaits.asMap().get(scenario)).map(AtomicLong::get);
   }
 
   /** Takes a successful call that asked for a stream. */

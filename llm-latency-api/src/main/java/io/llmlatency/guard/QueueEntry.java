@@ -2,6 +2,9 @@ package io.llmlatency.guard;
 
 import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.floor.Forecast;
+import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One call in an endpoint's queue, from its admission. Guarded by the queue's lock. */
@@ -15,6 +18,9 @@ final class QueueEntry {
   @Nullable CallInFlight call;
 
   boolean answered;
+
+  /** Whether this is a probe whose result is not known yet. */
+  boolean probing;
 
   QueueEntry(long number, long since, CallRequest asked, ModelState model) {
     this.number = number;
@@ -37,5 +43,19 @@ final class QueueEntry {
 
   long waitedNanos() {
     return call == null ? 0 : call.waited().toNanos();
+  }
+
+  /** Whether output will come straight after prefill, rather than after decoding of any length. */
+  boolean showsFirstToken(Forecast forecast) {
+    return request().streamed() && !model.isBuffered() && !forecast.mayReasonUnseen();
+  }
+
+  /** Returns the wait for output if nothing is queued, where the request is enough to tell it. */
+  Optional<Long> unqueuedWaitNanos(Forecast forecast) {
+    CallRequest request = request();
+    boolean showsItsSize = !request.refersToStoredInput() || request.promptTokens().isPresent();
+    return showsItsSize && showsFirstToken(forecast)
+        ? forecast.floor().map(Duration::toNanos)
+        : Optional.empty();
   }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * long queue. Calls that are already waiting are left alone. Thread-safe.
  *
  * <pre>{@code
- * QueueGuard guard = QueueGuard.builder(latency).maxWaiting(10).build();
+ * QueueGuard guard = QueueGuard.builder(latency).maxQueueTime(Duration.ofSeconds(2)).build();
  *
  * try (var tokens =
  *     guard.iterate(
@@ -38,9 +38,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>The queue is made of the calls that this guard let through, and of any other HTTP call to the
- * endpoint that the same {@link LlmLatency} measures. A call does not count if it would wait
- * without a queue: it is not streamed, may be reasoning unseen, is behind a buffering proxy, or is
- * held up in this process. Make one guard and keep it: it lives as long as its {@link LlmLatency}.
+ * endpoint that the same {@link LlmLatency} measures. A call does not count while it is held up in
+ * this process. Make one guard and keep it: it lives as long as its {@link LlmLatency}.
  */
 public final class QueueGuard {
   private static final int MAX_ENDPOINTS = 1_024;
@@ -216,8 +215,10 @@ public final class QueueGuard {
     }
 
     /**
-     * Lets at most this many calls to one endpoint await their first token, those in prefill
-     * included. This needs no floor, and so catches a burst from the first call on.
+     * Lets at most this many streamed calls to one endpoint await their first token, those in
+     * prefill included. This needs no floor, and so catches a burst from the first call on. Set it
+     * well above the calls per second times the usual seconds to a first token, or it keeps healthy
+     * calls away.
      */
     public Builder maxWaiting(int calls) {
       Checks.positive("maxWaiting", calls);
@@ -226,8 +227,12 @@ public final class QueueGuard {
     }
 
     /**
-     * Keeps calls away once two have waited this much longer than the floor, whether they are still
-     * waiting or have just finished. This also sees a queue that other clients have made.
+     * Keeps calls away once three have been queued for longer than this, and no later call has got
+     * through sooner. This suits any rate of calls, and also sees other clients' load. It needs a
+     * floor, or timings from the server.
+     *
+     * <p>A call that is not streamed or hides its reasoning shows its queue only when it ends.
+     * Until then it takes ten, each this much slower than the longest recent one of its scenario.
      */
     public Builder maxQueueTime(Duration time) {
       this.maxQueueNanos = checked("maxQueueTime", time).toNanos();

@@ -72,12 +72,7 @@ class LoadTest {
   @Test
   void lightLoadIsNeverDiverted() {
     Runnable call = through(builder.maxWaiting(10).maxQueueTime(ofSeconds(1)).build());
-    Random random = new Random(7);
-    double at = 0;
-    for (int i = 0; i < 1_000; i++) {
-      at -= Math.log(random.nextDouble()); // One a second: 30% of the capacity.
-      world.after(at, call);
-    }
+    world.randomArrivals(1_000, 1, new Random(7), call); // 30% of the capacity.
 
     assertThat(decisions(world.run())).hasSize(1_000).containsOnly(GuardDecision.ADMITTED);
   }
@@ -102,9 +97,9 @@ class LoadTest {
     world.arrivals(60, 0.5, call);
     List<GuardDecision> decisions = decisions(world.run());
 
-    // At 2 s the second call has waited 1.3 s beyond the floor. The first answer comes at 18.2 s.
-    assertThat(decisions.subList(0, 4)).containsOnly(GuardDecision.ADMITTED);
-    assertThat(decisions.subList(4, 37)).containsOnly(GuardDecision.DIVERTED);
+    // At 2.5 s the third call has waited 1.3 s beyond the floor. The first answer comes at 18.2 s.
+    assertThat(decisions.subList(0, 5)).containsOnly(GuardDecision.ADMITTED);
+    assertThat(decisions.subList(5, 37)).containsOnly(GuardDecision.DIVERTED);
     assertThat(decisions.get(37)).isEqualTo(GuardDecision.PROBE);
     assertThat(decisions.subList(38, 60)).containsOnly(GuardDecision.ADMITTED);
     assertThat(avoided).extracting(Queued::reason).containsOnly(Queued.Reason.TIME);

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each of these leaves calls without a first token for a long time, and none is a queue. */
 class LookAlikesTest {
@@ -72,8 +74,8 @@ class LookAlikesTest {
   }
 
   @Test
-  void twoPlainCallsThatWaitAreAQueue() {
-    everySecond(2, () -> send(FakeRequest.chat()));
+  void threePlainCallsThatWaitAreAQueue() {
+    everySecond(3, () -> send(FakeRequest.chat()));
     pass(1);
 
     assertThat(keepsCallsAway()).isTrue();
@@ -81,12 +83,13 @@ class LookAlikesTest {
 
   @Test
   void stragglersThatLaterCallsOvertake() {
-    send(FakeRequest.chat());
+    everySecond(2, () -> send(FakeRequest.chat()));
     pass(5);
     assertThat(keepsCallsAway()).isFalse();
 
+    HttpExchange later = send(FakeRequest.chat());
+    answer(later, 200, 20, "");
     send(FakeRequest.chat());
-    answer(send(FakeRequest.chat()), 200, 20, "");
     pass(5);
     assertThat(keepsCallsAway()).isFalse();
   }
@@ -108,7 +111,7 @@ class LookAlikesTest {
   @Test
   void butNoModelTakesForeverToLoad() {
     pass(600);
-    everySecond(2, () -> send(FakeRequest.chat()));
+    everySecond(3, () -> send(FakeRequest.chat()));
     pass(30);
 
     assertThat(keepsCallsAway()).isTrue();
@@ -133,6 +136,43 @@ class LookAlikesTest {
     assertThat(keepsCallsAway()).isFalse();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'previous_response_id':'resp_1'",
+        "'prompt':{'id':'pmpt_1'}",
+        "'cachedContent':'cachedContents/1'",
+        "'input':[{'content':[{'type':'input_file','file_id':'file-1'}]}]",
+        "'messages':[{'content':'Hi'},{'content':[{'file':{'file_id':'file-1'}}]}]",
+        "'messages':[{'content':[{'source':{'type':'url','url':'https://a.test/b.pdf'}}]}]",
+        "'messages':[{'content':[{'document':{'source':{'s3Location':{'uri':'s3://a/b'}}}}]}]",
+        "'contents':[{'parts':[{'fileData':{'fileUri':'files/1'}}]}]"
+      })
+  void smallRequestsThatStandForLargePrompts(String member) {
+    String body = "{'model':'m','stream':true,%s}".formatted(member).replace('\'', '"');
+    List<HttpExchange> large = new ArrayList<>();
+
+    everySecond(3, () -> large.add(send(FakeRequest.of("/v1/chat/completions", body))));
+    pass(10);
+    assertThat(keepsCallsAway()).isFalse();
+
+    for (HttpExchange exchange : large) {
+      IntStream.range(0, 20).forEach(i -> rig.event(exchange, now += 20, TOKEN));
+      rig.event(exchange, now, "{'usage':{'prompt_tokens':90000,'completion_tokens':20}}");
+      rig.event(exchange, now, "[DONE]");
+      assertThat(keepsCallsAway()).isFalse();
+    }
+  }
+
+  @Test
+  void butAToolThatTakesAFileIsNoStoredInput() {
+    String body = "{'model':'m','tools':[{'parameters':{'properties':{'file_id':{'type':'x'}}}}]}";
+
+    CallRequest request = describe(FakeRequest.of("/v1/chat/completions", body.replace('\'', '"')));
+
+    assertThat(request.refersToStoredInput()).isFalse();
+  }
+
   @Test
   void aBufferingProxy() {
     answer(send(FakeRequest.chat()), 8_000, 0, "");
@@ -150,7 +190,7 @@ class LookAlikesTest {
     rig.event(brief, now, "[DONE]");
     assertThat(rig.calls.get(rig.calls.size() - 1).flags()).contains(Flag.BURST);
 
-    twoPlainCallsThatWaitAreAQueue();
+    threePlainCallsThatWaitAreAQueue();
   }
 
   @Test

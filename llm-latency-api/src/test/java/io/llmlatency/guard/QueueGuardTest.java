@@ -9,6 +9,7 @@ import io.llmlatency.CallBuilder;
 import io.llmlatency.call.CallRecorder;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
+import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Opener;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.TokenIterator;
@@ -17,6 +18,8 @@ import io.llmlatency.log.CallLogFormat;
 import io.llmlatency.testing.FakeRequest;
 import io.llmlatency.testing.Rig;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Iterator;
@@ -27,6 +30,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -82,6 +86,29 @@ class QueueGuardTest {
     threads.shutdown();
 
     assertThat(open).hasSize(10);
+  }
+
+  @Test
+  void aLongQueueIsLimitedExactlyAndAnAdmissionLooksAtFewOfItsCalls() {
+    AtomicLong forecasts = new AtomicLong();
+    ListenerContext real = rig.latency.context();
+    InvocationHandler counting =
+        (proxy, method, arguments) -> {
+          forecasts.addAndGet(method.getName().equals("forecast") ? 1 : 0);
+          return method.invoke(real, arguments);
+        };
+    ListenerContext context =
+        (ListenerContext)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {ListenerContext.class}, counting);
+    EndpointQueue queue = new EndpointQueue("a:1", new Thresholds(5_000, 1, 1), context);
+    CallRequest request = rig.latency.call("large").request();
+
+    long admitted =
+        IntStream.range(0, 6_000).filter(i -> queue.admit(request).entry() != null).count();
+
+    assertThat(admitted).isEqualTo(5_000);
+    assertThat(forecasts.get() / 6_000).isLessThan(40);
   }
 
   @Test
@@ -174,6 +201,7 @@ class QueueGuardTest {
     QueueGuard guard = builder.maxQueueTime(ofSeconds(2)).build();
     finishedAfterQueue(guard, 0);
     finishedAfterQueue(guard, 5);
+    finishedAfterQueue(guard, 5);
     assertThat(finishedAfterQueue(guard, 5)).isEqualTo(GuardDecision.ADMITTED);
 
     assertThat(finishedAfterQueue(guard, 5)).isEqualTo(GuardDecision.DIVERTED);
@@ -187,7 +215,7 @@ class QueueGuardTest {
   @Test
   void aVerdictIsNotKeptThroughALull() {
     QueueGuard guard = builder.maxQueueTime(ofSeconds(2)).build();
-    LongStream.of(0, 5, 5, 5).forEach(seconds -> finishedAfterQueue(guard, seconds));
+    LongStream.of(0, 5, 5, 5, 5).forEach(seconds -> finishedAfterQueue(guard, seconds));
     assertThat(heard).endsWith(GuardDecision.DIVERTED);
 
     rig.clock.advance(ofSeconds(40));

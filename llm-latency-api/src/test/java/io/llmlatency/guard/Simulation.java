@@ -7,6 +7,7 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRecorder;
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Usage;
 import io.llmlatency.testing.Rig;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -14,6 +15,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Random;
+import java.util.function.Function;
 
 /** Inference servers with a few slots each, and a client of theirs, on a fake clock. */
 final class Simulation {
@@ -25,6 +28,8 @@ final class Simulation {
   private double now;
   private long scheduled;
 
+  private record Job(double seconds, Runnable serve) {}
+
   private record Event(double at, long order, Runnable action) {}
 
   void after(double seconds, Runnable action) {
@@ -35,6 +40,15 @@ final class Simulation {
   void arrivals(int count, double gapSeconds, Runnable call) {
     for (int i = 0; i < count; i++) {
       after(i * gapSeconds, call);
+    }
+  }
+
+  /** Schedules so many calls at random moments from now, at a mean rate. */
+  void randomArrivals(int count, double perSecond, Random random, Runnable call) {
+    double at = 0;
+    for (int i = 0; i < count; i++) {
+      at -= Math.log(random.nextDouble()) / perSecond;
+      after(at, call);
     }
   }
 
@@ -51,17 +65,36 @@ final class Simulation {
   }
 
   static Duration p95FirstToken(List<CallRecord> calls) {
+    return p95(calls, call -> call.timeline().firstToken().orElseThrow());
+  }
+
+  static Duration p95(List<CallRecord> calls, Function<CallRecord, Duration> figure) {
     return calls.stream()
-        .map(call -> call.timeline().firstToken().orElseThrow())
+        .map(figure)
         .sorted()
         .toList()
         .get((int) Math.ceil(0.95 * calls.size()) - 1);
   }
 
-  /** First come, first served. A call holds its slot for three seconds. */
+  /** How much of its decoding a call shows. */
+  enum Delivery {
+    STREAMED,
+    /** Only the last twenty tokens are streamed. */
+    HIDDEN_REASONING,
+    WHOLE
+  }
+
+  /** What a call takes once it has a slot. */
+  record Work(double prefillSeconds, int tokens, double secondsPerToken) {
+    double tokenAt(int index) {
+      return prefillSeconds + index * secondsPerToken;
+    }
+  }
+
+  /** First come, first served. A call with no stated work holds its slot for three seconds. */
   final class Server {
     private final String endpoint;
-    private final Queue<Runnable> queue = new ArrayDeque<>();
+    private final Queue<Job> queue = new ArrayDeque<>();
     private int free;
 
     Server(String endpoint, int slots) {
@@ -76,6 +109,7 @@ final class Simulation {
     CallRecorder call() {
       CallRecorder call = describe().start();
       enqueue(
+          3,
           () -> {
             for (int i = 0; i < 15; i++) {
               after(PREFILL_SECONDS + i * 0.2, call::token);
@@ -85,22 +119,55 @@ final class Simulation {
       return call;
     }
 
-    /** Work that this process cannot see. */
-    void callFromAnotherClient() {
-      enqueue(() -> {});
+    CallBuilder describe(Delivery delivery) {
+      CallBuilder call = describe().promptTokens(500);
+      return delivery == Delivery.WHOLE ? call.notStreamed() : call;
     }
 
-    private void enqueue(Runnable serve) {
-      queue.add(serve);
+    CallRecorder call(Delivery delivery, Work work) {
+      CallRecorder call = describe(delivery).start();
+      int unseen =
+          switch (delivery) {
+            case STREAMED -> 0;
+            case HIDDEN_REASONING -> work.tokens() - 20;
+            case WHOLE -> work.tokens();
+          };
+      Usage usage =
+          Usage.builder()
+              .inputTokens(500L)
+              .outputTokens((long) work.tokens())
+              .reasoningTokens(delivery == Delivery.HIDDEN_REASONING ? unseen : 0L)
+              .build();
+      double seconds = work.tokenAt(work.tokens() - 1);
+      enqueue(
+          seconds,
+          () -> {
+            for (int i = unseen; i < work.tokens(); i++) {
+              after(work.tokenAt(i), call::token);
+            }
+            after(seconds, () -> call.usage(usage));
+            after(seconds, call::end);
+          });
+      return call;
+    }
+
+    /** Work that this process cannot see. */
+    void callFromAnotherClient() {
+      enqueue(3, () -> {});
+    }
+
+    private void enqueue(double seconds, Runnable serve) {
+      queue.add(new Job(seconds, serve));
       dispatch();
     }
 
     private void dispatch() {
       while (free > 0 && !queue.isEmpty()) {
         free--;
-        queue.remove().run();
+        Job job = queue.remove();
+        job.serve().run();
         after(
-            3,
+            job.seconds(),
             () -> {
               free++;
               dispatch();

@@ -21,6 +21,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
@@ -94,7 +95,7 @@ class RealGuardTest {
     }
     Thread.sleep(300);
     List<Future<GuardDecision>> waiting =
-        List.of(threads.submit(() -> shortCall(client)), threads.submit(() -> shortCall(client)));
+        Stream.generate(() -> threads.submit(() -> shortCall(client))).limit(3).toList();
     Thread.sleep(1_200);
     assertThat(waiting).noneMatch(Future::isDone);
     assertThat(shortCall(client)).isEqualTo(GuardDecision.DIVERTED);

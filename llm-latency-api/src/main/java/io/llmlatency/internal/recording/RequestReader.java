@@ -2,8 +2,10 @@ package io.llmlatency.internal.recording;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.internal.Names;
+import io.llmlatency.internal.formats.StoredInput;
 import io.llmlatency.internal.json.JsonReader;
 import io.llmlatency.internal.json.JsonTree;
+import io.llmlatency.wire.Json;
 import io.llmlatency.wire.WireFormat;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +27,11 @@ record RequestReader(WireFormat format, String path, @Nullable String hostProvid
   @Nullable CallRequest read(
       @Nullable RequestBodyCopy body, CallRequest.Builder request, Optional<String> knownModel) {
     try (JsonReader json = JsonReader.borrow()) {
-      if (!format.readRequest(path, body == null ? JsonTree.absent() : body.parse(json), request)) {
+      Json parsed = body == null ? JsonTree.absent() : body.parse(json);
+      if (!format.readRequest(path, parsed, request)) {
         return null;
       }
+      request.refersToStoredInput(StoredInput.isReferredTo(parsed));
     }
     if (hostProvider != null) {
       request.provider(hostProvider);
