@@ -69,7 +69,7 @@ class RetryTest {
     assertThat(answer("a", 1, 600_000).phase(Phase.CLIENT)).contains(Duration.ZERO);
   }
 
-  private void refuse(String prompt, int retries, long millis) {
+  private void refuse(String prompt, int retries, int millis) {
     rig.clock.at(millis);
     HttpExchange exchange = rig.send(request(prompt, retries));
     rig.clock.at(millis + 50);
@@ -77,7 +77,7 @@ class RetryTest {
     exchange.closed();
   }
 
-  private CallRecord answer(String prompt, int retries, long millis) {
+  private CallRecord answer(String prompt, int retries, int millis) {
     rig.clock.at(millis);
     HttpExchange exchange = rig.open(request(prompt, retries));
     rig.event(

@@ -439,7 +439,7 @@ abstract class AdapterContract extends Script {
   void assertEqualCallsKeepTheirOwnRetries() {
     Semaphore backOff = new Semaphore(0);
     use(fixture.latency, LONG_TIMEOUT, backOff::acquireUninterruptibly);
-    for (long millis : List.of(0L, 300L)) {
+    for (int millis : List.of(0, 300)) {
       fixture.at(millis);
       readAll(Map.of());
       fixture.server.accept().reply(429, "{}");

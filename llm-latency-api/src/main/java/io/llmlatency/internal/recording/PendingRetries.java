@@ -47,10 +47,11 @@ final class PendingRetries {
     Key key = new Key(request, attempt);
     Pending earlier = take(key, now);
     // A thread makes one call at a time, so its earlier failure was never retried.
-    boolean alone = earlier == null || request.thread() != NO_THREAD;
-    oldestFirst.put(
-        key,
-        alone ? new Pending(callStart, 1, now) : new Pending(null, earlier.failures() + 1, now));
+    if (earlier == null || request.thread() != NO_THREAD) {
+      oldestFirst.put(key, new Pending(callStart, 1, now));
+    } else {
+      oldestFirst.put(key, new Pending(null, earlier.failures() + 1, now));
+    }
     if (oldestFirst.size() > MAX_PENDING) {
       oldestFirst.remove(oldestFirst.keySet().iterator().next());
     }

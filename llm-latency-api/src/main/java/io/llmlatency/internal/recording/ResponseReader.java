@@ -86,14 +86,13 @@ final class ResponseReader implements Framer.Events {
     }
     reading = false;
     framer.release();
-    if (eventCount == 0 && body.isOtherText() && labelledAsPage) {
-      end(Ending.EMPTY);
-      return;
-    } else if (eventCount == 0 && body.isOtherText() && !labelledAsStream) {
+    boolean text = eventCount == 0 && body.isOtherText();
+    if (text && !labelledAsStream && !labelledAsPage) {
       giveUp();
     }
-    boolean oneObject = eventCount == 1 && !attempt.request().streamed() && events.parsedAny();
-    end(oneObject ? Ending.OK : Ending.TRUNCATED);
+    boolean oneObject = !attempt.request().streamed() && events.parsedAny();
+    boolean complete = oneObject || (text && labelledAsPage);
+    end(complete && !attempt.wasAnswered() ? Ending.EMPTY : Ending.TRUNCATED);
   }
 
   @Override
@@ -144,18 +143,19 @@ final class ResponseReader implements Framer.Events {
 
   private void end(Ending ending) {
     reading = false;
-    if (ending.outcome() == Outcome.ERROR) {
-      attempt.endAtLastActivity(ending);
-      return;
-    } else if (events.madeNoSense()) {
+    if (ending.outcome() != Outcome.ERROR && events.madeNoSense()) {
       giveUp();
     }
-    if (unreadable) {
-      attempt.endAtLastActivity(Ending.OK); // What could not be read may have held the answer.
-    } else {
-      boolean empty = ending.equals(Ending.OK) && !attempt.wasAnswered();
-      attempt.endAtLastActivity(empty ? Ending.EMPTY : ending);
+    attempt.endAtLastActivity(judged(ending));
+  }
+
+  private Ending judged(Ending ending) {
+    if (ending.outcome() == Outcome.ERROR) {
+      return ending;
+    } else if (unreadable) {
+      return Ending.OK; // What could not be read may have held the answer, and its end.
     }
+    return ending.equals(Ending.OK) && !attempt.wasAnswered() ? Ending.EMPTY : ending;
   }
 
   private void giveUp() {
