@@ -15,8 +15,8 @@ import io.llmlatency.internal.Dependencies;
 import io.llmlatency.internal.Names;
 import io.llmlatency.internal.attribution.Attributor;
 import io.llmlatency.internal.floor.Histories;
-import io.llmlatency.internal.formats.Formats;
 import io.llmlatency.internal.formats.PathAlias;
+import io.llmlatency.internal.formats.WireFormats;
 import io.llmlatency.internal.recording.DefaultHttpRecorder;
 import io.llmlatency.internal.recording.Pipeline;
 import io.llmlatency.internal.recording.ScenarioRule;
@@ -74,7 +74,7 @@ public final class LlmLatency implements AutoCloseable {
             builder.wallClock,
             builder.ticker);
     List<WireFormat> formats = new ArrayList<>(builder.formats);
-    formats.addAll(Formats.builtIn());
+    formats.addAll(WireFormats.builtIn());
     this.http = new DefaultHttpRecorder(pipeline, wrappedCalls, formats);
     pipeline.runCallbacks(
         pipeline.listeners(CallListener.class), listener -> listener.attach(pipeline));

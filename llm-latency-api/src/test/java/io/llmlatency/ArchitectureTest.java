@@ -16,18 +16,8 @@ class ArchitectureTest {
   private static final Path ROOT = Path.of("..");
   private static final Path LIBRARY = Path.of("src/main/java/io/llmlatency");
 
-  /** The rules, and what presents their results. */
-  private static final List<String> OUTSIDE_THE_CORE =
-      List.of(
-          "stats",
-          "objective",
-          "alert",
-          "diagnosis",
-          "timeout",
-          "guard",
-          "trace",
-          "report",
-          "metrics");
+  /** Any other package holds a rule, or presents the results of rules. */
+  private static final String CORE = "(call|http|wire|floor|log|text|internal)";
 
   @Test
   void theCoreKnowsNoRule() throws IOException {
@@ -36,7 +26,7 @@ class ArchitectureTest {
             .filter(file -> !isOutsideTheCore(file) && !file.endsWith("RuleSet.java"))
             .toList();
 
-    assertThat(references(core, String.join("|", OUTSIDE_THE_CORE)))
+    assertThat(references(core, "(?!" + CORE + "\\.)[a-z]+"))
         .containsExactly("LlmLatency.java: io.llmlatency.report.Snapshot");
   }
 
@@ -59,7 +49,8 @@ class ArchitectureTest {
   }
 
   private static boolean isOutsideTheCore(Path file) {
-    return OUTSIDE_THE_CORE.stream().map(LIBRARY::resolve).anyMatch(file::startsWith);
+    Path name = LIBRARY.relativize(file);
+    return name.getNameCount() > 1 && !name.getName(0).toString().matches(CORE);
   }
 
   private static List<Path> sources(Path folder) throws IOException {

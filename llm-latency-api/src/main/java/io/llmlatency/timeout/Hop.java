@@ -67,7 +67,10 @@ public abstract class Hop {
     return of(name, LimitKind.IDLE, limit, Side.GATEWAY);
   }
 
-  /** Returns a hop with its maker's default timeout, by one of the {@link #presetNames}. */
+  /**
+   * Returns a hop with its maker's default timeout, by a name such as {@code nginx} or {@code
+   * envoy}.
+   */
   public static Hop preset(String name) {
     return Preset.named(name)
         .orElseThrow(
@@ -78,7 +81,7 @@ public abstract class Hop {
   }
 
   /** Returns the names that {@link #preset} knows. */
-  public static List<String> presetNames() {
+  static List<String> presetNames() {
     return Preset.ALL.stream().map(preset -> preset.hop().name()).distinct().toList();
   }
 

@@ -64,6 +64,25 @@ class SnapshotTest {
   }
 
   @Test
+  void readingChangesNoLaterResult() {
+    builder.defaultRules().objectives("ttft.p95<1.5s");
+    LlmLatency read = builder.build();
+    LlmLatency unread = builder.build();
+
+    for (int second = 0; second < 1_500; second += 10) {
+      // The clock is ahead of the calls, so a reading finds windows that have just ended.
+      clock.at((second + 30) * 1_000.0);
+      Made call = Made.at(second).queue(second < 1_000 ? 10 : 2_000);
+      call.into(read);
+      call.into(unread);
+      read.snapshot();
+    }
+
+    assertThat(read.snapshot().alerts().orElseThrow().active()).isNotEmpty();
+    assertThat(read.snapshot().toJson()).isEqualTo(unread.snapshot().toJson());
+  }
+
+  @Test
   void aRuleThatIsAbsentHasNoPart() {
     Snapshot snapshot = queued(builder).snapshot();
 

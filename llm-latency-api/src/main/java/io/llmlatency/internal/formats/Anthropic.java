@@ -1,8 +1,8 @@
 package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Errors.failIfAny;
-import static io.llmlatency.internal.formats.Formats.asksForReasoning;
-import static io.llmlatency.internal.formats.Formats.typeOf;
+import static io.llmlatency.internal.formats.WireFormats.asksForReasoning;
+import static io.llmlatency.internal.formats.WireFormats.typeOf;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Flag;
@@ -118,7 +118,7 @@ final class Anthropic implements WireFormat {
     if (steps.size() > 1) {
       reply.flag(Flag.SERVER_WORK);
     }
-    Formats.readToolCounts(usage, reply);
+    WireFormats.readToolCounts(usage, reply);
     boolean fast = "fast".equals(usage.get("speed").text());
     reply.serviceTier(fast ? "fast" : usage.get("service_tier").text());
   }

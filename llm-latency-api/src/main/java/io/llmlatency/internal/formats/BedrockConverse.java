@@ -1,6 +1,6 @@
 package io.llmlatency.internal.formats;
 
-import static io.llmlatency.internal.formats.Formats.asksForReasoning;
+import static io.llmlatency.internal.formats.WireFormats.asksForReasoning;
 import static java.time.temporal.ChronoUnit.MILLIS;
 
 import io.llmlatency.call.CallRequest;
@@ -77,7 +77,7 @@ final class BedrockConverse implements WireFormat {
   }
 
   private static void readWhoRuns(Json block, ReplySink reply) {
-    if (Formats.typeOf(block.get("toolUse")).equals("server_tool_use")
+    if (WireFormats.typeOf(block.get("toolUse")).equals("server_tool_use")
         || block.get("toolResult").isPresent()) {
       reply.flag(Flag.SERVER_WORK);
     }

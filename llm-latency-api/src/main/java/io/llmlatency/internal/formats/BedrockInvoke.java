@@ -1,7 +1,7 @@
 package io.llmlatency.internal.formats;
 
-import static io.llmlatency.internal.formats.Formats.asksForReasoning;
-import static io.llmlatency.internal.formats.Formats.mayBePrompt;
+import static io.llmlatency.internal.formats.WireFormats.asksForReasoning;
+import static io.llmlatency.internal.formats.WireFormats.mayBePrompt;
 import static java.time.temporal.ChronoUnit.MILLIS;
 
 import io.llmlatency.call.CallRequest;

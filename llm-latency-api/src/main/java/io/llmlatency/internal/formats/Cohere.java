@@ -1,7 +1,7 @@
 package io.llmlatency.internal.formats;
 
-import static io.llmlatency.internal.formats.Formats.asksForReasoning;
-import static io.llmlatency.internal.formats.Formats.typeOf;
+import static io.llmlatency.internal.formats.WireFormats.asksForReasoning;
+import static io.llmlatency.internal.formats.WireFormats.typeOf;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Flag;

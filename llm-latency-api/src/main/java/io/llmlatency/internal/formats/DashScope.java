@@ -1,6 +1,6 @@
 package io.llmlatency.internal.formats;
 
-import static io.llmlatency.internal.formats.Formats.serverWorkIfAny;
+import static io.llmlatency.internal.formats.WireFormats.serverWorkIfAny;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Output;

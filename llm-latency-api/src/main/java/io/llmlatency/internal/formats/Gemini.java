@@ -1,8 +1,8 @@
 package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Errors.failIfAny;
-import static io.llmlatency.internal.formats.Formats.readChoiceIndex;
-import static io.llmlatency.internal.formats.Formats.serverWorkIfAny;
+import static io.llmlatency.internal.formats.WireFormats.readChoiceIndex;
+import static io.llmlatency.internal.formats.WireFormats.serverWorkIfAny;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Flag;

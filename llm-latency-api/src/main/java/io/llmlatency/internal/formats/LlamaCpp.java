@@ -1,7 +1,7 @@
 package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Errors.failIfAny;
-import static io.llmlatency.internal.formats.Formats.mayBePrompt;
+import static io.llmlatency.internal.formats.WireFormats.mayBePrompt;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Output;

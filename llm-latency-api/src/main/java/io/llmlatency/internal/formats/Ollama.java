@@ -1,7 +1,7 @@
 package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Errors.failIfAny;
-import static io.llmlatency.internal.formats.Formats.asksForReasoning;
+import static io.llmlatency.internal.formats.WireFormats.asksForReasoning;
 import static java.time.temporal.ChronoUnit.NANOS;
 
 import io.llmlatency.call.CallRequest;

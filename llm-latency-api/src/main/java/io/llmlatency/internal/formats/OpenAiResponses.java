@@ -1,9 +1,9 @@
 package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Errors.failIfAny;
-import static io.llmlatency.internal.formats.Formats.asksForReasoning;
-import static io.llmlatency.internal.formats.Formats.mayBePrompt;
-import static io.llmlatency.internal.formats.Formats.typeOf;
+import static io.llmlatency.internal.formats.WireFormats.asksForReasoning;
+import static io.llmlatency.internal.formats.WireFormats.mayBePrompt;
+import static io.llmlatency.internal.formats.WireFormats.typeOf;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Flag;

@@ -23,7 +23,7 @@ final class OpenAiUsage {
       reply.usage(counts);
     }
     reply.serviceTier(usage.get("service_tier").text());
-    Formats.readToolCounts(usage, reply);
+    WireFormats.readToolCounts(usage, reply);
   }
 
   /** Google's clone counts reasoning in the total alone. */

@@ -21,7 +21,7 @@ public final class PathAlias implements WireFormat {
     this.ending = ending;
     this.standardPath = standardPath;
     this.format =
-        Formats.builtIn().stream()
+        WireFormats.builtIn().stream()
             .filter(builtIn -> builtIn.matches(standardPath))
             .findFirst()
             .orElseThrow(

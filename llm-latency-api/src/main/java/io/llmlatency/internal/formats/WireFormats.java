@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Objects;
 
 /** The list of built-in formats, and what they share. */
-public final class Formats {
-  private Formats() {}
+public final class WireFormats {
+  private WireFormats() {}
 
   /** Returns them in the order in which they are tried. */
   public static List<WireFormat> builtIn() {
