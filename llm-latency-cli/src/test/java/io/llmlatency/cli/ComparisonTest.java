@@ -139,6 +139,21 @@ class ComparisonTest {
     assertThat(page.select(".breakdown").text()).contains("A " + name, "B " + name);
   }
 
+  @Test
+  void aTargetIsUnsustainableThoughItsTwoTurnsFollowEachOther() throws IOException {
+    Path log =
+        LoggedCalls.write(
+            folder.resolve("probe.jsonl"),
+            80,
+            i ->
+                i < 20 || i >= 60
+                    ? call(i + i / 20 * 60, 0).put("scenario", "1/s, target A")
+                    : call(i + i / 20 * 60, 500 * (i % 20)).put("scenario", "1/s, target B"));
+
+    assertThat(lastLine(Cli.run("report", log)))
+        .startsWith("B is slower than A, and B does not keep up with this load");
+  }
+
   private static ObjectNode answer(int second, int queueMillis, int tokens, int millisPerToken) {
     ObjectNode call = call(second, queueMillis);
     int end = call.get("first_token_ms").asInt() + (tokens - 1) * millisPerToken;

@@ -35,7 +35,7 @@ class TargetsTest {
                     call ->
                         call.get("scenario").asText().replace("200 tokens, 1 at once, target ", ""))
                 .collect(joining()))
-        .isEqualTo("AAAAABBBBBBBBBBAAAAAAAAAABBBBBBBBBBAAAAA");
+        .isEqualTo("AAABBB" + "BBBAAA" + "AAAABBBB" + "BBBAAA" + "AAABBB" + "BBBBAAAA");
   }
 
   @Test

@@ -6,8 +6,13 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
-/** Successful calls in the order in which they started: all of them, or a random sample. */
-record CallSample(List<SampledCall> calls) {
+/**
+ * Successful calls: all of them, or a random sample.
+ *
+ * @param calls the calls, in the order in which they started
+ * @param rounds in how many equal rounds they were made, each starting with an empty queue
+ */
+record CallSample(List<SampledCall> calls, int rounds) {
   static final int MAX_CALLS = 20_000;
 
   /** Returns a figure's values, in milliseconds, for the calls that have it. */
@@ -31,6 +36,12 @@ record CallSample(List<SampledCall> calls) {
 
   boolean mostly(Predicate<SampledCall> test) {
     return 2 * calls.stream().filter(test).count() > calls.size();
+  }
+
+  /** Returns one of several equal, consecutive parts. */
+  CallSample part(int index, int parts) {
+    return new CallSample(
+        calls.subList(calls.size() * index / parts, calls.size() * (index + 1) / parts), 1);
   }
 
   /** Returns how much of a typical call a floor had to explain to give a figure; 0 if none did. */

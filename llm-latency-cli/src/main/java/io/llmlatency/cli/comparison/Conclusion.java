@@ -3,6 +3,7 @@ package io.llmlatency.cli.comparison;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.call.Figure;
+import io.llmlatency.call.Phase;
 import io.llmlatency.text.Formats;
 import java.util.List;
 import java.util.Optional;
@@ -132,7 +133,8 @@ final class Conclusion {
   }
 
   private Optional<String> load(MeanCall before, MeanCall after) {
-    if (Math.max(before.loadShare(), after.loadShare()) < LARGE_LOAD) {
+    boolean unsplit = Math.max(before.share(Phase.SERVER), after.share(Phase.SERVER)) >= LARGE_LOAD;
+    if (unsplit || Math.max(before.loadShare(), after.loadShare()) < LARGE_LOAD) {
       return Optional.empty();
     } else if (Math.abs(before.loadShare() - after.loadShare()) < SIMILAR_SHARES) {
       return Optional.of(
@@ -165,7 +167,7 @@ final class Conclusion {
     double least = PART_OF_LOAD * calls.loadShare();
     return calls.slowdownShare() < least
         ? "queue"
-        : calls.queueShare() < least ? "slowdown" : "queue and slowdown";
+        : calls.share(Phase.QUEUE) < least ? "slowdown" : "queue and slowdown";
   }
 
   private String duration() {

@@ -39,8 +39,8 @@ public record FigureChange(
   /** Each side's floor has an error of its own, which is in all its calls alike. */
   private static final double FLOOR_ERROR = 0.1;
 
-  /** Twice the calls that would just settle a change do so in four runs of five. */
-  private static final int POWER_FACTOR = 2;
+  /** A change of this many standard errors gets its verdict in four runs of five. */
+  private static final double ERRORS_TO_SETTLE = 3.5;
 
   /** A change in milliseconds and, unless the figure was zero, as a share of what it was. */
   public record Size(
@@ -67,41 +67,37 @@ public record FigureChange(
       return new FigureChange(figure, percentile, Verdict.UNKNOWN, estimated, null, needed);
     }
     double bias = FLOOR_ERROR * floorMillis;
-    Size size = size(figure, PercentileDifference.of(first, second, percentile, bias));
+    int rounds = Math.min(before.rounds(), after.rounds());
+    PercentileDifference difference = PercentileDifference.of(first, second, percentile, rounds);
+    Size size = size(figure, difference, bias);
     Verdict verdict = Verdict.of(size.lowMs(), size.highMs(), size.marginMs());
-    boolean moreWouldHelp = verdict == Verdict.UNKNOWN && calls < CallSample.MAX_CALLS;
-    Long needed = moreWouldHelp ? callsNeeded(size, bias, calls) : null;
+    // To leave zero or to fit the margin, the interval may reach this far from the change.
+    double change = Math.abs(size.changeMs());
+    double enough = Math.max(change, size.marginMs() - change) - bias;
+    Long needed = null;
+    if (verdict == Verdict.UNKNOWN && enough > 0 && calls < CallSample.MAX_CALLS) {
+      double shrink = ERRORS_TO_SETTLE * difference.standardError() / enough;
+      needed = roundUp(calls * Math.max(2, shrink * shrink));
+    }
     return new FigureChange(figure, percentile, verdict, estimated, size, needed);
   }
 
-  private static Size size(Figure figure, PercentileDifference difference) {
+  private static Size size(Figure figure, PercentileDifference difference, double bias) {
     double before = difference.before();
     double change = difference.after() - before;
+    double low = Math.max(-before, difference.low() - bias);
+    double high = difference.high() + bias;
     double margin = Math.max(MARGIN * before, figure == Figure.TPOT ? 0 : MARGIN_MILLIS);
     return new Size(
         before,
         difference.after(),
         change,
-        difference.low(),
-        difference.high(),
+        low,
+        high,
         margin,
         share(change, before),
-        share(difference.low(), before),
-        share(difference.high(), before));
-  }
-
-  /** An interval narrows with the root of the calls, until it leaves zero or fits the margin. */
-  private static @Nullable Long callsNeeded(Size size, double bias, double calls) {
-    double change = Math.abs(size.changeMs());
-    double enough = Math.max(change, size.marginMs() - change) - bias;
-    if (enough <= 0) {
-      return null;
-    }
-    // The interval is lopsided, and only its end towards zero has to move.
-    double reach = size.changeMs() < 0 ? size.highMs() + change : change - size.lowMs();
-    double scale = Math.max(size.beforeMs(), size.afterMs());
-    double shrink = Math.max(1, Math.min(reach - bias, scale) / enough);
-    return roundUp(POWER_FACTOR * calls * shrink * shrink);
+        share(low, before),
+        share(high, before));
   }
 
   private static long roundUp(double calls) {

@@ -36,12 +36,12 @@ public record MeanCall(
         sample.mostly(call -> call.estimated));
   }
 
-  double queueShare() {
-    return shares.getOrDefault(Phase.QUEUE, 0.0);
+  double share(Phase phase) {
+    return shares.getOrDefault(phase, 0.0);
   }
 
   /** The share that only capacity can cut. */
   double loadShare() {
-    return queueShare() + slowdownShare;
+    return share(Phase.QUEUE) + slowdownShare;
   }
 }

@@ -1,10 +1,7 @@
 package io.llmlatency.cli.comparison;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.llmlatency.call.Figure;
-import java.util.Collection;
-import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Tells whether an open loop outran its server. Each call then takes longer than the one before, so
@@ -22,24 +19,21 @@ final class QueueGrowth {
 
   private QueueGrowth() {}
 
-  /** Whether the queue was still growing at the end of at least half of a step's turns. */
+  /** Whether the queue was still growing at the end of at least half of a step's rounds. */
   static boolean isUnsustainable(CallSample step) {
-    Collection<List<SampledCall>> turns =
-        step.calls().stream().collect(groupingBy(call -> call.turn)).values();
-    long growing = turns.stream().filter(QueueGrowth::grows).count();
-    return growing > 0 && 2 * growing >= turns.size();
+    long growing =
+        IntStream.range(0, step.rounds()).filter(i -> grows(step.part(i, step.rounds()))).count();
+    return 2 * growing >= step.rounds();
   }
 
-  private static boolean grows(List<SampledCall> calls) {
-    if (calls.size() < MIN_CALLS) {
+  private static boolean grows(CallSample round) {
+    if (round.calls().size() < MIN_CALLS) {
       return false;
     }
     double[] startMillis = new double[QUARTERS];
     double[] durations = new double[QUARTERS];
     for (int i = 0; i < QUARTERS; i++) {
-      CallSample quarter =
-          new CallSample(
-              calls.subList(calls.size() * i / QUARTERS, calls.size() * (i + 1) / QUARTERS));
+      CallSample quarter = round.part(i, QUARTERS);
       startMillis[i] = quarter.median(call -> call.startMicros / 1e3);
       durations[i] = quarter.median(call -> call.millis(Figure.DURATION));
       if (i > 0 && durations[i] <= durations[i - 1]) {

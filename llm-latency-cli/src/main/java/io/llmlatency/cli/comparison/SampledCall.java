@@ -12,7 +12,6 @@ final class SampledCall {
   private static final Figure[] FIGURES = Figure.values();
 
   final long startMicros;
-  final int turn;
   final boolean estimated;
   final boolean streamed;
   final boolean countsChunks;
@@ -21,9 +20,8 @@ final class SampledCall {
   final double tokensPerRequestByte;
   private final double[] millis = new double[FIGURES.length];
 
-  SampledCall(CallRecord call, int turn) {
+  SampledCall(CallRecord call) {
     this.startMicros = StepTally.startMicros(call);
-    this.turn = turn;
     this.estimated = call.split() == Split.ESTIMATED;
     this.streamed = call.timeline().firstToken().isPresent();
     this.countsChunks = call.flags().contains(Flag.CHUNKS_AS_TOKENS);

@@ -3,6 +3,7 @@ package io.llmlatency.cli.comparison;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.cli.workload.Load;
+import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.cli.workload.Step;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.text.Formats;
@@ -23,6 +24,7 @@ public final class StepTallies implements CallListener {
   private final Map<String, String> targets = new TreeMap<>();
   private final @Nullable StepTally allCalls;
   private String scenario = "";
+  private boolean takesTurns;
   private @Nullable StepTally current;
 
   /**
@@ -43,10 +45,12 @@ public final class StepTallies implements CallListener {
     }
     if (!call.request().scenario().equals(scenario)) {
       scenario = call.request().scenario();
-      if (current != null) {
+      if (current != null && takesTurns) {
         current.endTurn();
       }
-      current = Step.parse(scenario).map(step -> tally(step, call)).orElse(null);
+      Step step = Step.parse(scenario).orElse(null);
+      takesTurns = step != null && step.target() != null;
+      current = step == null ? null : tally(step, call);
     }
     if (current != null) {
       current.add(call);
@@ -73,12 +77,14 @@ public final class StepTallies implements CallListener {
 
   /** Returns one step's calls, under a letter. */
   public synchronized Side side(Step step, String name) {
-    return Objects.requireNonNull(steps.get(step)).side(name);
+    StepTally first = step.target() == null ? null : steps.get(step.withTarget("A"));
+    int rounds = first == null ? 1 : Plan.roundsOf(first.turns());
+    return Objects.requireNonNull(steps.get(step)).side(name, rounds);
   }
 
   /** Returns all calls of a run that is compared with another. */
   public synchronized Side allCalls(String name) {
-    return Objects.requireNonNull(allCalls).side(name);
+    return Objects.requireNonNull(allCalls).side(name, /* rounds= */ 1);
   }
 
   private @Nullable StepTally tally(Step step, CallRecord call) {

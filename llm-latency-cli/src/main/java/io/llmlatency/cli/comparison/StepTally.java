@@ -21,7 +21,7 @@ final class StepTally {
   private long successes;
   private long failures;
   private long outputTokens;
-  private int turn;
+  private int turns;
   private long earlierTurnsMicros;
   private long turnStart = Long.MAX_VALUE;
   private long turnEnd = Long.MIN_VALUE;
@@ -37,6 +37,9 @@ final class StepTally {
   }
 
   void add(CallRecord call) {
+    if (turnEnd < turnStart) {
+      turns++;
+    }
     calls++;
     objectives.onCall(call);
     turnStart = Math.min(turnStart, startMicros(call));
@@ -49,18 +52,23 @@ final class StepTally {
     }
   }
 
-  /** Notes that other calls have their turn, whose time must not count in this throughput. */
+  /** Notes that another target has its turn, whose time must not count in this throughput. */
   void endTurn() {
     earlierTurnsMicros += turnMicros();
     turnStart = Long.MAX_VALUE;
     turnEnd = Long.MIN_VALUE;
-    turn++;
   }
 
-  Side side(String name) {
+  /** How often its calls resumed after those of another target, plus one. */
+  int turns() {
+    return turns;
+  }
+
+  Side side(String name, int rounds) {
     CallSample sorted =
         new CallSample(
-            sample.stream().sorted(Comparator.comparingLong(call -> call.startMicros)).toList());
+            sample.stream().sorted(Comparator.comparingLong(call -> call.startMicros)).toList(),
+            rounds);
     ObjectiveSnapshot results = objectives.wholeRun();
     return new Side(
         name,
@@ -77,12 +85,12 @@ final class StepTally {
   /** Reservoir sampling: every call so far is equally likely to be in the sample. */
   private void keep(CallRecord call, long position) {
     if (position < CallSample.MAX_CALLS) {
-      sample.add(new SampledCall(call, turn));
+      sample.add(new SampledCall(call));
       return;
     }
     long slot = random.nextLong(position + 1);
     if (slot < CallSample.MAX_CALLS) {
-      sample.set((int) slot, new SampledCall(call, turn));
+      sample.set((int) slot, new SampledCall(call));
     }
   }
 

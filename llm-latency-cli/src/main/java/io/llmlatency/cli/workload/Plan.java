@@ -17,13 +17,13 @@ import java.util.Optional;
  */
 public record Plan(List<Turn> turns, int refusalsToStop) {
   static final String WARM_UP = "warm-up";
-  private static final int MAX_ROUNDS = 10;
+  private static final int MAX_ROUNDS = 6;
   private static final int TIMED_ROUNDS = 4;
 
   /** A turn starts with an empty queue, so it must be long enough for one to build up. */
-  private static final int MIN_OPEN_LOOP_TURN = 200;
+  private static final int MIN_OPEN_LOOP_TURN = 40;
 
-  private static final int MIN_TURN_PER_CLIENT = 5;
+  private static final int MIN_TURN_PER_CLIENT = 3;
 
   /** A batch for one target. */
   public record Turn(Target target, Batch batch) {
@@ -51,6 +51,13 @@ public record Plan(List<Turn> turns, int refusalsToStop) {
       }
     }
     return new Plan(turns, refusalsToStop);
+  }
+
+  /**
+   * Returns a step's rounds, from how many unbroken runs of calls its first target has in a log.
+   */
+  public static int roundsOf(int runsOfFirstTarget) {
+    return Math.max(1, 2 * (runsOfFirstTarget - 1));
   }
 
   /** The number of calls, warm-up included. It is not known if a closed loop runs for a time. */

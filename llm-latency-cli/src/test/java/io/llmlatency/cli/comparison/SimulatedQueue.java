@@ -79,7 +79,7 @@ record SimulatedQueue(int slots, double utilisation, double pace, boolean report
     try (LlmLatency latency = LlmLatency.builder().build()) {
       log.forEach(call -> tally.add(latency.replay(call)));
     }
-    return tally.side("A");
+    return tally.side("A", /* rounds= */ 1);
   }
 
   private static long endMillis(Evidence call) {

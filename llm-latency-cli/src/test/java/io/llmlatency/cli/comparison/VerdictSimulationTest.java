@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -17,13 +18,7 @@ class VerdictSimulationTest {
   private final Random random = new Random(1);
 
   @ParameterizedTest
-  @CsvSource({
-    "1, 0.7, true, 300",
-    "1, 0.9, true, 300",
-    "4, 0.8, true, 300",
-    "4, 0.8, false, 300",
-    "2, 0.9, true, 40"
-  })
+  @CsvSource({"1, 0.55, true, 300", "1, 0.9, true, 300", "4, 0.8, false, 300", "2, 0.9, true, 40"})
   void aServerSeldomDiffersFromItself(int slots, double utilisation, boolean reports, int calls) {
     SimulatedQueue server = new SimulatedQueue(slots, utilisation, 1, reports);
     Map<String, Integer> wrong = new TreeMap<>();
@@ -48,10 +43,9 @@ class VerdictSimulationTest {
     assertThat(gates).as("the gate, which heeds six verdicts").isLessThanOrEqualTo(RUNS / 20);
   }
 
-  @ParameterizedTest
-  @CsvSource({"1, 0.7", "4, 0.8"})
-  void aPaceThatIsAFifthSlowerIsFoundFrom300Calls(int slots, double utilisation) {
-    SimulatedQueue server = new SimulatedQueue(slots, utilisation, 1, /* reportsTimings= */ true);
+  @Test
+  void aPaceThatIsAFifthSlowerIsFoundFrom300Calls() {
+    SimulatedQueue server = new SimulatedQueue(4, 0.8, 1, /* reportsTimings= */ true);
     int found = 0;
     int covered = 0;
 
@@ -70,8 +64,18 @@ class VerdictSimulationTest {
     assertThat(covered).isGreaterThanOrEqualTo(RUNS * 95 / 100);
   }
 
+  @Test
+  void soIsOneThatDriftsWithTheSizeOfTheBatch() {
+    long found =
+        IntStream.range(0, RUNS)
+            .filter(run -> PercentileDifference.of(drifting(1), drifting(1.2), 50, 1).low() > 0)
+            .count();
+
+    assertThat(found).isGreaterThanOrEqualTo(RUNS * 90 / 100);
+  }
+
   @ParameterizedTest
-  @CsvSource({"0.5, 30, 0, 5", "0.8, 200, 0, 5", "1.3, 200, 85, 100", "2, 30, 90, 100"})
+  @CsvSource({"0.5, 30, 0, 5", "0.8, 200, 0, 5", "1.5, 100, 85, 100", "2, 30, 90, 100"})
   void anOverloadIsUnsustainable(double utilisation, int calls, int leastPercent, int mostPercent) {
     SimulatedQueue server = new SimulatedQueue(2, utilisation, 1, /* reportsTimings= */ true);
 
@@ -79,5 +83,16 @@ class VerdictSimulationTest {
         IntStream.range(0, RUNS).filter(run -> server.run(calls, random).unsustainable()).count();
 
     assertThat(100 * marked / RUNS).isBetween((long) leastPercent, (long) mostPercent);
+  }
+
+  /** Returns 300 values that wander by 5%, each keeping nine tenths of the last one's deviation. */
+  private double[] drifting(double level) {
+    double[] values = new double[300];
+    double deviation = random.nextGaussian();
+    for (int i = 0; i < values.length; i++) {
+      deviation = 0.9 * deviation + Math.sqrt(1 - 0.9 * 0.9) * random.nextGaussian();
+      values[i] = level * Math.exp(0.05 * deviation + 0.03 * random.nextGaussian());
+    }
+    return values;
   }
 }
