@@ -51,6 +51,12 @@ class ComparisonTest {
   }
 
   @Test
+  void aQueueTradedForASlowerPaceIsNamedAsSuch() throws IOException {
+    assertThat(lastLine(compare(i -> answer(i, 600, 21, 10), i -> answer(i, 0, 21, 40))))
+        .startsWith("B starts sooner but decodes slower than A, with no change overall: B takes 4.0 times as long");
+  }
+
+  @Test
   void slowerFailsOnlyAGate() throws IOException {
     assertThat(compare(i -> call(i, 0), i -> call(i, 100)).status()).isZero();
     assertThat(compare(i -> call(i, 0), i -> call(i, 100), "--fail-if-slower").status()).isOne();

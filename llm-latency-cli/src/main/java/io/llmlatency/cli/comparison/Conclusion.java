@@ -1,5 +1,6 @@
 package io.llmlatency.cli.comparison;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.call.Figure;
@@ -47,13 +48,9 @@ final class Conclusion {
     }
     Optional<String> pace = pace();
     Optional<String> load = load(before, after);
-    boolean loadEatsGain =
-        verdict(Figure.TPOT, 50) == Verdict.FASTER
-            && after.loadShare() >= LARGE_LOAD
-            && after.loadShare() > before.loadShare() - SIMILAR_SHARES;
     List<String> causes =
         Stream.of(pace, load.or(this::firstToken)).flatMap(Optional::stream).toList();
-    String because = String.join(loadEatsGain ? ", but " : ", and ", causes);
+    String because = String.join(load.isPresent() && loadOpposesPace(before, after) ? ", but " : ", and ", causes);
     return answer() + ": " + (causes.isEmpty() ? "" : because + "; ") + duration();
   }
 
@@ -87,6 +84,11 @@ final class Conclusion {
           .formatted(second, Formats.label(median), first, Formats.label(tail));
     }
     Verdict verdict = decisive().verdict();
+    Optional<String> parts = startAndPace();
+    if (!verdict.differs() && parts.isPresent()) {
+      String overall = verdict == Verdict.SAME ? "no change" : "no clear change";
+      return "%s %s than %s, with %s overall".formatted(second, parts.get(), first, overall);
+    }
     String answer =
         switch (verdict) {
           case FASTER, SLOWER -> second + " is " + Formats.label(verdict) + " than " + first;
@@ -97,6 +99,29 @@ final class Conclusion {
     return verdict.differs() && tokens.lengthExplainsDuration()
         ? answer + " only because it writes " + Changes.asMany(tokens.answerRatio()) + " tokens"
         : answer;
+  }
+
+  /** Returns what differs of the two, as in "starts sooner but decodes slower". */
+  private Optional<String> startAndPace() {
+    Verdict start = verdict(Figure.TTFT, 50);
+    Verdict pace = tokens.countingExplainsPace() ? Verdict.UNKNOWN : verdict(Figure.TPOT, 50);
+    List<String> parts = new ArrayList<>();
+    if (start.differs()) {
+      parts.add(start == Verdict.FASTER ? "starts sooner" : "starts later");
+    }
+    if (pace.differs()) {
+      parts.add("decodes " + Formats.label(pace));
+    }
+    return parts.stream().reduce((one, other) -> one + (start == pace ? " and " : " but ") + other);
+  }
+
+  /** Whether load takes back most of what a faster pace gives, or makes up for a slower one. */
+  private boolean loadOpposesPace(MeanCall before, MeanCall after) {
+    return switch (verdict(Figure.TPOT, 50)) {
+      case FASTER -> 1 - after.durationMs() / before.durationMs() < (1 - ratio(Figure.TPOT)) / 2;
+      case SLOWER -> after.loadShare() < before.loadShare() - SIMILAR_SHARES;
+      case SAME, UNKNOWN -> false;
+    };
   }
 
   private Optional<String> pace() {

@@ -8,6 +8,7 @@ import io.llmlatency.call.Split;
 import java.time.Duration;
 
 /** What a comparison keeps of a successful call. An absent number is NaN. */
+@SuppressWarnings("EnumOrdinal") // A map of boxed times would take four times the memory.
 final class SampledCall {
   private static final Figure[] FIGURES = Figure.values();
 
