@@ -53,7 +53,8 @@ class ComparisonTest {
   @Test
   void aQueueTradedForASlowerPaceIsNamedAsSuch() throws IOException {
     assertThat(lastLine(compare(i -> answer(i, 600, 21, 10), i -> answer(i, 0, 21, 40))))
-        .startsWith("B starts sooner but decodes slower than A, with no change overall: B takes 4.0 times as long");
+        .startsWith(
+            "B starts sooner but decodes slower than A, with no change overall: B takes 4.0 times as long");
   }
 
   @Test
@@ -116,6 +117,8 @@ class ComparisonTest {
     assertThat(Cli.json(json()).at("/comparison/steps/1/after/calls_per_second").asDouble())
         .isCloseTo(1, within(0.01));
     assertThat(Cli.json(json()).at("/comparison/steps/1/after/goodput").asDouble(-1)).isZero();
+    assertThat(Cli.json(json()).at("/comparison/steps").findValuesAsText("meets_objectives"))
+        .containsExactly("true", "true", "true", "false");
     assertThat(lastLine(run)).startsWith("At 8 at once, B is slower than A");
   }
 

@@ -1,11 +1,11 @@
 package io.llmlatency.cli.comparison;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Phase;
 import io.llmlatency.text.Formats;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -50,7 +50,9 @@ final class Conclusion {
     Optional<String> load = load(before, after);
     List<String> causes =
         Stream.of(pace, load.or(this::firstToken)).flatMap(Optional::stream).toList();
-    String because = String.join(load.isPresent() && loadOpposesPace(before, after) ? ", but " : ", and ", causes);
+    String because =
+        String.join(
+            load.isPresent() && loadOpposesPace(before, after) ? ", but " : ", and ", causes);
     return answer() + ": " + (causes.isEmpty() ? "" : because + "; ") + duration();
   }
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param callsPerSecond the successful ones a second
  * @param outputTokensPerSecond their output
  * @param goodput the calls a second that met every objective; null with no objectives
+ * @param meetsObjectives whether it met them all; null likewise
  * @param unsustainable whether the queue was still growing at the end
  * @param meanCall where the time of the successful calls went; null if there were none
  * @param sample those calls
@@ -23,6 +24,7 @@ public record Side(
     @Nullable Double callsPerSecond,
     @Nullable Double outputTokensPerSecond,
     @Nullable Double goodput,
+    @Nullable Boolean meetsObjectives,
     boolean unsustainable,
     @Nullable MeanCall meanCall,
     @JsonIgnore CallSample sample) {

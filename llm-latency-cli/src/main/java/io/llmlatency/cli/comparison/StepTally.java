@@ -77,6 +77,7 @@ final class StepTally {
         perSecond(successes),
         outputTokens == 0 ? null : perSecond(outputTokens),
         results.judgedCalls() == 0 ? null : perSecond(results.goodCalls()),
+        results.judgedCalls() == 0 ? null : !results.anyMissed(),
         openLoop && QueueGrowth.isUnsustainable(sorted),
         MeanCall.of(sorted),
         sorted);

@@ -122,7 +122,7 @@ final class ComparisonPage {
 
   /** Returns where a change lies, from 0 to 1. A figure near zero is scaled by its margin. */
   private static double position(double changeMillis, FigureChange.Size size) {
-    double base = Math.max(size.beforeMs(), size.marginMs() / FigureChange.MARGIN);
+    double base = Math.max(size.beforeMs(), size.marginMs());
     double factor = base == 0 ? 1 : Math.max(0, 1 + changeMillis / base);
     return Math.max(0, Math.min(1, 0.5 + Math.log(factor) / Math.log(PLOTTED_FACTOR) / 2));
   }

@@ -37,6 +37,12 @@ final class ComparisonSections {
           new Column(
               "mean call",
               side -> side.meanCall() == null ? null : Changes.time(side.meanCall().durationMs())),
+          new Column(
+              "SLO",
+              side ->
+                  side.meetsObjectives() == null
+                      ? null
+                      : side.meetsObjectives() ? "met" : "missed"),
           new Column("", side -> side.unsustainable() ? "unsustainable" : null));
 
   private record Column(String name, Function<Side, @Nullable String> cell) {}

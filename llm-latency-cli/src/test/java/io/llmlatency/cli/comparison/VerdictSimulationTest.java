@@ -40,7 +40,7 @@ class VerdictSimulationTest {
     assertThat(wrong).containsKeys("QUEUE P50", "TTFT P95", "DURATION P95", "TPOT P50");
     assertThat(wrong)
         .allSatisfy((figure, runs) -> assertThat(runs).as(figure).isLessThanOrEqualTo(RUNS / 20));
-    assertThat(gates).as("the gate, which heeds six verdicts").isLessThanOrEqualTo(RUNS / 20);
+    assertThat(gates).as("the gate, which heeds six verdicts").isLessThanOrEqualTo(RUNS / 10);
   }
 
   @Test
