@@ -28,16 +28,14 @@ final class Baseline {
    *
    * @param from the statistic in the baseline
    * @param to the statistic in the calls that showed the rise
-   * @param calls how many those were
-   * @param slowCalls the calls that make up the rise
+   * @param high the value from which a call is a part of the rise
+   * @param calls how many calls it took to show it
    */
-  record Rise(
-      Statistic statistic,
-      double from,
-      double to,
-      Instant since,
-      int calls,
-      List<CallSample> slowCalls) {}
+  record Rise(Statistic statistic, double from, double to, double high, Instant since, int calls) {
+    boolean beganBy(CallSample call) {
+      return call.startMillis >= since.toEpochMilli();
+    }
+  }
 
   Baseline(Signal signal, List<CallSample> calls, Settings settings) {
     this.signal = signal;
@@ -61,19 +59,19 @@ final class Baseline {
     return detector
         .rise(values, count)
         .map(
-            found -> {
-              List<CallSample> known = signal.callsWithValue(calls);
-              return new Rise(
-                  found.statistic(),
-                  detector.baseline(found.statistic()),
-                  found.value(),
-                  Instant.ofEpochMilli(known.get(found.onset()).startMillis),
-                  count,
-                  known.stream()
-                      .skip(found.onset())
-                      .filter(call -> value(call) >= found.high())
-                      .toList());
-            });
+            found ->
+                new Rise(
+                    found.statistic(),
+                    detector.baseline(found.statistic()),
+                    found.value(),
+                    found.high(),
+                    Instant.ofEpochMilli(signal.callsWithValue(calls).get(found.onset()).startMillis),
+                    count));
+  }
+
+  /** Returns those of some calls that are a part of a rise. */
+  List<CallSample> slowCalls(List<CallSample> calls, Rise rise) {
+    return calls.stream().filter(call -> rise.beganBy(call) && value(call) >= rise.high()).toList();
   }
 
   double value(CallSample call) {

@@ -13,9 +13,11 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What a signal's rise is put down to, judged by the calls that were slow in it. */
-record Blame(Signal signal, Rise rise) {
-  /** Waits in a queue differ from call to call by more than this, and a route's delay does not. */
-  private static final double ALIKE_FACTOR = 1.25;
+record Blame(Signal signal, Rise rise, List<CallSample> slowCalls) {
+  /** The middle half of the waits in a queue spreads more than this; a route's delay does not. */
+  private static final double ALIKE_SHARE = 0.25;
+
+  private static final double ALIKE_MILLIS = 100;
 
   Cause cause() {
     return switch (signal) {
@@ -69,11 +71,11 @@ record Blame(Signal signal, Rise rise) {
   }
 
   boolean mostly(Predicate<CallSample> test) {
-    return 2 * rise.slowCalls().stream().filter(test).count() > rise.slowCalls().size();
+    return 2 * slowCalls.stream().filter(test).count() > slowCalls.size();
   }
 
   private Alert alert(Traffic traffic, Instant time) {
-    double millis = CallSample.median(rise.slowCalls(), call -> call.slowdown);
+    double millis = CallSample.median(slowCalls, call -> call.slowdown);
     Optional<Duration> slowdown =
         phase() == Phase.DECODE && !Double.isNaN(millis)
             ? Optional.of(Durations.ofMillis(millis))
@@ -153,11 +155,11 @@ record Blame(Signal signal, Rise rise) {
         call -> call.reportsQueue || call.roundTripSource == RoundTrip.Source.SERVER_TIMING)) {
       return false;
     }
-    return mostly(call -> call.roundTripSource == null)
-        || (rise.statistic() == Statistic.P50 && queue(0.75) <= ALIKE_FACTOR * queue(0.25));
+    boolean alike = queue(0.75) - queue(0.25) <= Math.min(ALIKE_SHARE * queue(0.5), ALIKE_MILLIS);
+    return mostly(call -> call.roundTripSource == null) || (rise.statistic() == Statistic.P50 && alike);
   }
 
   private double queue(double quantile) {
-    return CallSample.quantile(rise.slowCalls(), call -> call.millis(Phase.QUEUE), quantile);
+    return CallSample.quantile(slowCalls, call -> call.millis(Phase.QUEUE), quantile);
   }
 }

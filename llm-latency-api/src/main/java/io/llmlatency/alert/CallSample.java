@@ -57,7 +57,7 @@ final class CallSample {
     roundTripSource = call.roundTrip().map(RoundTrip::source).orElse(null);
     reportsQueue = reply.reported().queue().isPresent();
     retried = call.request().attempt() > 1 || call.flags().contains(Flag.BACK_OFF);
-    rateLimited = reply.httpStatus().equals(Optional.of(429));
+    rateLimited = reply.isRateLimited();
     failed = call.outcome().isFailure() && !rateLimited;
     boolean ranItsCourse = call.outcome() == Outcome.OK || call.outcome() == Outcome.TIMEOUT;
     duration = ranItsCourse ? millis(Optional.of(call.duration())) : Float.NaN;

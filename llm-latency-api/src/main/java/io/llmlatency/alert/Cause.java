@@ -4,7 +4,7 @@ import io.llmlatency.text.Formats;
 
 /** What is behind an {@link Alert} or a {@link Change}. */
 public enum Cause {
-  /** More calls are refused with HTTP 429. */
+  /** More calls are refused for their rate, as with HTTP 429. */
   RATE_LIMITING,
   /** More calls fail in other ways. */
   FAILURES,

@@ -59,7 +59,7 @@ public record Change(
    * @param splitEstimated whether a floor split the time at the server of any of them
    * @param promptTokens the uncached part of the prompt
    * @param answerTokens the output, reasoning included
-   * @param rateLimited the share of the calls that got HTTP 429
+   * @param rateLimited the share of the calls that were refused for their rate
    * @param failed the share that failed in other ways
    */
   public record Profile(

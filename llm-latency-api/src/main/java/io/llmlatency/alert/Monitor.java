@@ -22,13 +22,20 @@ final class Monitor {
   /** A change is described by the last window, filled up to so many calls from those before it. */
   private static final int LATEST_CALLS = 100;
 
+  /** Fewer slow calls do not overrule what was concluded from more. */
+  private static final int CALLS_TO_BLAME = 10;
+
   private final Map<Signal, Trend> trends = new EnumMap<>(Signal.class);
-  private final Map<Signal, TrendEvent> active = new EnumMap<>(Signal.class);
+  private final Map<Signal, Blame> blames = new EnumMap<>(Signal.class);
+  private final Map<Signal, Announced> announced = new EnumMap<>(Signal.class);
   private final Traffic traffic;
   private final Settings settings;
   private final Consumer<TrendEvent> events;
   private List<CallSample> latest = List.of();
   private long judgedWindows;
+
+  /** An active event, and the value to which its signal had risen. */
+  private record Announced(TrendEvent event, double value) {}
 
   Monitor(Traffic traffic, Settings settings, Consumer<TrendEvent> events) {
     this.traffic = traffic;
@@ -39,7 +46,8 @@ final class Monitor {
   Monitor copy(Consumer<TrendEvent> eventsOfCopy) {
     Monitor copy = new Monitor(traffic, settings, eventsOfCopy);
     trends.forEach((signal, trend) -> copy.trends.put(signal, trend.copy()));
-    copy.active.putAll(active);
+    copy.blames.putAll(blames);
+    copy.announced.putAll(announced);
     copy.latest = latest;
     copy.judgedWindows = judgedWindows;
     return copy;
@@ -57,14 +65,8 @@ final class Monitor {
     latest = new ArrayList<>(latest.subList(latest.size() - kept, latest.size()));
     latest.addAll(calls);
     for (Signal signal : Signal.values()) {
-      trend(signal).advance(calls, rise -> isNews(new Blame(signal, rise)));
-      if (!hasRisen(signal)) {
-        clear(signal, end);
-      } else if (!active.containsKey(signal)) {
-        blame(signal)
-            .flatMap(blame -> blame.event(traffic, end))
-            .ifPresent(event -> start(signal, event));
-      }
+      trend(signal).advance(calls, rise -> isNews(blame(signal, rise)));
+      trend(signal).rise().ifPresentOrElse(rise -> update(signal, rise, end), () -> clear(signal, end));
     }
   }
 
@@ -76,25 +78,22 @@ final class Monitor {
 
   /** Describes the latest calls against the baseline, if any signal is up. */
   Optional<Change> change() {
-    List<Blame> blames =
-        List.copyOf(trends.keySet()).stream()
-            .flatMap(signal -> blame(signal).stream())
-            .sorted(Comparator.comparingDouble(this::addedMillis).reversed())
-            .toList();
+    List<Blame> ranked =
+        blames.values().stream().sorted(Comparator.comparingDouble(this::addedMillis).reversed()).toList();
     Statistic statistic =
-        blames.stream()
+        ranked.stream()
             .filter(blame -> !blame.signal().isFailure())
             .map(blame -> blame.rise().statistic())
             .findFirst()
             .orElse(Statistic.P50);
-    return blames.stream()
+    return ranked.stream()
         .findFirst()
         .map(
             leading ->
                 new Change(
                     traffic,
                     leading.rise().since(),
-                    blames.stream().map(Blame::cause).distinct().toList(),
+                    ranked.stream().map(Blame::cause).distinct().toList(),
                     leading.isEstimated(),
                     statistic,
                     Profile.of(baseline(leading.signal()).calls, statistic),
@@ -119,8 +118,7 @@ final class Monitor {
   }
 
   private List<CallSample> callsSince(Rise rise) {
-    long since = rise.since().toEpochMilli();
-    List<CallSample> calls = latest.stream().filter(call -> call.startMillis >= since).toList();
+    List<CallSample> calls = latest.stream().filter(rise::beganBy).toList();
     return calls.isEmpty() ? latest : calls;
   }
 
@@ -150,27 +148,48 @@ final class Monitor {
   }
 
   private static double promptTokens(Blame blame) {
-    return CallSample.median(blame.rise().slowCalls(), call -> call.promptTokens);
+    return CallSample.median(blame.slowCalls(), call -> call.promptTokens);
   }
 
-  private void start(Signal signal, TrendEvent event) {
-    active.put(signal, event);
-    events.accept(event);
+  /** Announces a rise when it starts, and again if it has reached quite another level. */
+  private void update(Signal signal, Rise rise, Instant time) {
+    Blame blame = blame(signal, rise);
+    Blame known = blames.get(signal);
+    if (known != null && known.rise().equals(rise)) {
+      if (baseline(signal).slowCalls(latest, rise).size() >= Math.min(CALLS_TO_BLAME, known.slowCalls().size())) {
+        blames.put(signal, blame);
+      }
+      return;
+    }
+    Announced earlier = announced.get(signal);
+    if (earlier == null || rise.to() >= Trend.OTHER_LEVEL * earlier.value()) {
+      clear(signal, time);
+      blame
+          .event(traffic, time)
+          .ifPresent(
+              event -> {
+                announced.put(signal, new Announced(event, rise.to()));
+                events.accept(event);
+              });
+    }
+    blames.put(signal, blame);
   }
 
   private void clear(Signal signal, Instant time) {
-    TrendEvent event = active.remove(signal);
-    if (event != null) {
-      events.accept(TrendEvent.cleared(event, time));
+    blames.remove(signal);
+    Announced earlier = announced.remove(signal);
+    if (earlier != null) {
+      events.accept(TrendEvent.cleared(earlier.event(), time));
     }
   }
 
-  private Optional<Blame> blame(Signal signal) {
-    return trend(signal).rise().map(rise -> new Blame(signal, rise));
+  private Blame blame(Signal signal, Rise rise) {
+    List<CallSample> slow = baseline(signal).slowCalls(latest, rise);
+    return new Blame(signal, rise, slow.isEmpty() ? latest : slow);
   }
 
   private boolean hasRisen(Signal signal) {
-    return trend(signal).rise().isPresent();
+    return blames.containsKey(signal);
   }
 
   private Baseline baseline(Signal signal) {

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class Trend {
   static final int LEAST_BASELINE_CALLS = 30;
 
+  /** A rise that grows or shrinks by this factor is another one. */
+  static final double OTHER_LEVEL = 10;
+
   private static final int ENOUGH_CALLS = 1_200;
   private static final int LEARNING_WINDOWS = 10;
   private static final int POOLED_WINDOWS = 8;
@@ -114,16 +117,23 @@ final class Trend {
     }
   }
 
-  /** It takes as many calls to end a rise as it took to show it, or a full pool. */
+  /**
+   * It takes as many calls to end a rise as it took to show it, or a full pool. A rise that moves to
+   * quite another level is described anew, so that a small one cannot hide an incident.
+   */
   private void lookForRecovery(Baseline normal, List<CallSample> pooled, Rise known, boolean full) {
     double[] values = normal.values(pooled);
-    RiseDetector detector = normal.detector;
-    if (detector.exceeds(values, known.statistic(), LASTING)
-        || detector.rise(values, values.length).isPresent()) {
-      pool.clear();
+    Optional<Rise> found = normal.rise(pooled, values, values.length);
+    if (found.isPresent() || normal.detector.exceeds(values, known.statistic(), LASTING)) {
+      double factor = RiseDetector.quantile(values, known.statistic().quantile()) / known.to();
+      if (signal.isFailure() || Math.max(factor, 1 / factor) < OTHER_LEVEL) {
+        pool.clear();
+      } else {
+        found.ifPresent(this::change);
+      }
     } else if (full
         || (values.length >= known.calls()
-            && !detector.exceeds(values, known.statistic(), SUGGESTIVE))) {
+            && !normal.detector.exceeds(values, known.statistic(), SUGGESTIVE))) {
       change(null);
     }
   }

@@ -82,7 +82,7 @@ final class ChangeReport {
     }
     addTokens("uncached prompt", Profile::promptTokens);
     addTokens("answer", Profile::answerTokens);
-    addShare("HTTP 429", Profile::rateLimited);
+    addShare("rate limited", Profile::rateLimited);
     addShare("other failures", Profile::failed);
     String note =
         "From %s before and %s since.%s"

@@ -184,6 +184,18 @@ class ChangeTest {
   }
 
   @Test
+  void aSmallRiseHidesNoIncidentThatFollowsIt() {
+    healthyCalls(100);
+    calls(60, call -> call.queue(60));
+    assertThat(onlyAlert().current()).isEqualTo(ofMillis(60));
+
+    calls(20, call -> call.queue(random.nextDouble(1_000, 2_500)));
+    AlertSnapshot now = alerts.finish();
+    assertThat(now.active()).singleElement().matches(alert -> alert.current().toMillis() > 1_000);
+    assertThat(now.changes()).singleElement().returns(startOf(160), Change::since).returns(List.of(Cause.QUEUE), Change::causes);
+  }
+
+  @Test
   void aChangeGoesWhenItsIncidentIsOver() {
     healthyCalls(100);
     calls(40, call -> call.prefill(900));

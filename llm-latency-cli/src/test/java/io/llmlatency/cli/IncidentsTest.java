@@ -24,6 +24,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import okhttp3.ConnectionPool;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -66,7 +67,7 @@ class IncidentsTest {
                 .build()) {
       gateway = opened;
       latency = running;
-      measured = OkHttpLatency.create(latency).instrument(plain);
+      measured = OkHttpLatency.create(latency).instrument(plain.newBuilder().connectionPool(new ConnectionPool()).build());
       for (int i = 0; i < 10; i++) {
         chat(plain, gateway.url(), WORDS, random);
       }
@@ -79,6 +80,7 @@ class IncidentsTest {
     }
 
     for (Incident incident : incidents) {
+      System.out.println(incident.snapshot().toString().split("\n\n", 2)[0]);
       assertThat(incident.snapshot().toString()).startsWith("What changed");
       assertNamed(incident, Cli.JSON.readTree(incident.snapshot().toJson()));
       Cli report =
