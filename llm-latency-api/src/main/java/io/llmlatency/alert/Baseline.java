@@ -65,7 +65,8 @@ final class Baseline {
                     detector.baseline(found.statistic()),
                     found.value(),
                     found.high(),
-                    Instant.ofEpochMilli(signal.callsWithValue(calls).get(found.onset()).startMillis),
+                    Instant.ofEpochMilli(
+                        signal.callsWithValue(calls).get(found.onset()).startMillis),
                     count));
   }
 

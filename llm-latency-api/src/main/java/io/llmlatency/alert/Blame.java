@@ -156,7 +156,8 @@ record Blame(Signal signal, Rise rise, List<CallSample> slowCalls) {
       return false;
     }
     boolean alike = queue(0.75) - queue(0.25) <= Math.min(ALIKE_SHARE * queue(0.5), ALIKE_MILLIS);
-    return mostly(call -> call.roundTripSource == null) || (rise.statistic() == Statistic.P50 && alike);
+    return mostly(call -> call.roundTripSource == null)
+        || (rise.statistic() == Statistic.P50 && alike);
   }
 
   private double queue(double quantile) {

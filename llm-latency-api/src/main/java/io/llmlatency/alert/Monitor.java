@@ -66,7 +66,9 @@ final class Monitor {
     latest.addAll(calls);
     for (Signal signal : Signal.values()) {
       trend(signal).advance(calls, rise -> isNews(blame(signal, rise)));
-      trend(signal).rise().ifPresentOrElse(rise -> update(signal, rise, end), () -> clear(signal, end));
+      trend(signal)
+          .rise()
+          .ifPresentOrElse(rise -> update(signal, rise, end), () -> clear(signal, end));
     }
   }
 
@@ -79,7 +81,9 @@ final class Monitor {
   /** Describes the latest calls against the baseline, if any signal is up. */
   Optional<Change> change() {
     List<Blame> ranked =
-        blames.values().stream().sorted(Comparator.comparingDouble(this::addedMillis).reversed()).toList();
+        blames.values().stream()
+            .sorted(Comparator.comparingDouble(this::addedMillis).reversed())
+            .toList();
     Statistic statistic =
         ranked.stream()
             .filter(blame -> !blame.signal().isFailure())
@@ -156,7 +160,8 @@ final class Monitor {
     Blame blame = blame(signal, rise);
     Blame known = blames.get(signal);
     if (known != null && known.rise().equals(rise)) {
-      if (baseline(signal).slowCalls(latest, rise).size() >= Math.min(CALLS_TO_BLAME, known.slowCalls().size())) {
+      if (baseline(signal).slowCalls(latest, rise).size()
+          >= Math.min(CALLS_TO_BLAME, known.slowCalls().size())) {
         blames.put(signal, blame);
       }
       return;

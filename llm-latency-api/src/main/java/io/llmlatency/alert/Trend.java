@@ -118,8 +118,8 @@ final class Trend {
   }
 
   /**
-   * It takes as many calls to end a rise as it took to show it, or a full pool. A rise that moves to
-   * quite another level is described anew, so that a small one cannot hide an incident.
+   * It takes as many calls to end a rise as it took to show it, or a full pool. A rise that moves
+   * to quite another level is described anew, so that a small one cannot hide an incident.
    */
   private void lookForRecovery(Baseline normal, List<CallSample> pooled, Rise known, boolean full) {
     double[] values = normal.values(pooled);

@@ -192,7 +192,10 @@ class ChangeTest {
     calls(20, call -> call.queue(random.nextDouble(1_000, 2_500)));
     AlertSnapshot now = alerts.finish();
     assertThat(now.active()).singleElement().matches(alert -> alert.current().toMillis() > 1_000);
-    assertThat(now.changes()).singleElement().returns(startOf(160), Change::since).returns(List.of(Cause.QUEUE), Change::causes);
+    assertThat(now.changes())
+        .singleElement()
+        .returns(startOf(160), Change::since)
+        .returns(List.of(Cause.QUEUE), Change::causes);
   }
 
   @Test

@@ -43,7 +43,7 @@ import org.junit.jupiter.api.io.TempDir;
 class IncidentsTest {
   private static final Duration WINDOW = ofSeconds(2);
   private static final int WORDS = 40;
-  private static final int INCIDENT_CALLS = 30;
+  private static final int INCIDENT_CALLS = 24;
 
   private final String server = System.getProperty("server.url");
   private final OkHttpClient plain = new OkHttpClient.Builder().readTimeout(ofSeconds(60)).build();
@@ -67,7 +67,9 @@ class IncidentsTest {
                 .build()) {
       gateway = opened;
       latency = running;
-      measured = OkHttpLatency.create(latency).instrument(plain.newBuilder().connectionPool(new ConnectionPool()).build());
+      measured =
+          OkHttpLatency.create(latency)
+              .instrument(plain.newBuilder().connectionPool(new ConnectionPool()).build());
       for (int i = 0; i < 10; i++) {
         chat(plain, gateway.url(), WORDS, random);
       }
