@@ -45,7 +45,6 @@
     <anthropic.version>3.19.0</anthropic.version>
     <auto-value.version>1.11.1</auto-value.version>
     <aws.version>2.59.7</aws.version>
-    <hdrhistogram.version>2.2.2</hdrhistogram.version>
     <jackson.version>2.23.0</jackson.version>
     <!-- The oldest that works, which is Spring Boot 3.5's. -->
     <micrometer.version>1.15.12</micrometer.version>

@@ -21,7 +21,7 @@
     <dependency>
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
-      <version>${hdrhistogram.version}</version>
+      <version>2.2.2</version>
     </dependency>
     <dependency>
       <groupId>com.google.auto.value</groupId>

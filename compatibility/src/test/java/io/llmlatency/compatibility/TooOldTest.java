@@ -36,7 +36,7 @@ class TooOldTest {
     try (LlmLatency latency = LlmLatency.builder().build()) {
       assertRefused(() -> OkHttpLatency.create(latency), "OkHttp 4.4");
       assertRefused(() -> AnthropicLatency.create(latency), "version 3");
-      assertRefused(() -> AwsLatency.create(latency), "AWS SDK 2.26");
+      assertRefused(() -> AwsLatency.create(latency), "AWS SDK 2.27");
     }
   }
 

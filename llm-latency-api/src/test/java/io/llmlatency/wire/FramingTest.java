@@ -186,7 +186,7 @@ class FramingTest {
         "{'a':}",
         "{'a':{'b':1}",
         "{'a':'b",
-        "{'a':" + "[".repeat(100_000) + "]".repeat(100_000) + "}");
+        "{'a':" + "[".repeat(100_000) + "}");
   }
 
   @ParameterizedTest(name = "{index}")

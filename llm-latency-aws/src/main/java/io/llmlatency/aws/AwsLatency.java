@@ -53,7 +53,7 @@ public final class AwsLatency {
     try {
       SdkInternalExecutionAttribute.class.getField("SDK_CLIENT");
     } catch (NoSuchFieldException e) {
-      throw new IllegalStateException("llm-latency-aws needs the AWS SDK 2.26 or later", e);
+      throw new IllegalStateException("llm-latency-aws needs the AWS SDK 2.27 or later", e);
     }
   }
 
