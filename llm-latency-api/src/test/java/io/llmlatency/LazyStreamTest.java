@@ -6,6 +6,9 @@ import static org.junit.jupiter.api.Named.named;
 
 import io.llmlatency.call.Outcome;
 import io.llmlatency.testing.Rig;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Spliterator;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -33,6 +36,10 @@ class LazyStreamTest {
         named("flatMap", tokens -> tokens.flatMap(t -> Stream.of(t, t)).limit(5).toList()),
         named("sorted", tokens -> tokens.sorted().limit(2).toList()),
         named("iterator", tokens -> tokens.iterator().next()),
+        named("limit and iterator", tokens -> tokens.limit(3).iterator().next()),
+        named("concat", tokens -> Stream.concat(tokens.limit(3), Stream.of("x")).toList()),
+        named("inside a flatMap", tokens -> Stream.of(tokens).flatMap(t -> t.limit(3)).findAny()),
+        named("iterator, then the rest", LazyStreamTest::oneAndTheRest),
         named("toList", tokens -> tokens.toList()));
   }
 
@@ -46,6 +53,15 @@ class LazyStreamTest {
   @MethodSource("uses")
   void overAPlainSource(Function<Stream<String>, Object> use) {
     assertSameAsBare(use, this::tokens);
+  }
+
+  @Test
+  void aParallelConsumerGetsEveryElementInOrder() {
+    Stream<String> source = Stream.of(1, 2).flatMap(unused -> Stream.of("a", "b"));
+
+    assertThat(measured(source).parallel().skip(1).limit(9).toList())
+        .containsExactly("b", "a", "b");
+    assertThat(rig.onlyCall().outcome()).isEqualTo(Outcome.OK);
   }
 
   @Test
@@ -73,6 +89,14 @@ class LazyStreamTest {
         .isInstanceOf(NumberFormatException.class);
 
     assertThat(rig.onlyCall().outcome()).isEqualTo(Outcome.ERROR);
+  }
+
+  private static List<String> oneAndTheRest(Stream<String> tokens) {
+    List<String> all = new ArrayList<>();
+    Spliterator<String> spliterator = tokens.spliterator();
+    spliterator.tryAdvance(all::add);
+    spliterator.forEachRemaining(all::add);
+    return all;
   }
 
   private void assertSameAsBare(

@@ -182,11 +182,7 @@ class FramingTest {
   }
 
   static Stream<String> malformed() {
-    return Stream.of(
-        "{'a':}",
-        "{'a':{'b':1}",
-        "{'a':'b",
-        "{'a':" + "[".repeat(100_000) + "}");
+    return Stream.of("{'a':}", "{'a':{'b':1}", "{'a':'b", "{'a':" + "[".repeat(100_000) + "}");
   }
 
   @ParameterizedTest(name = "{index}")

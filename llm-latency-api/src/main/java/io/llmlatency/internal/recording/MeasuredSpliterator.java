@@ -3,7 +3,6 @@ package io.llmlatency.internal.recording;
 import io.llmlatency.call.Opener;
 import io.llmlatency.call.TokenReader;
 import java.util.Spliterator;
-import java.util.Spliterators;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -13,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Passes a stream's elements through, and times them.
  *
- * <p>Pulling from a stream reads all of a {@code flatMap} before it gives up the first element. So
- * the source pushes its elements where it can. Under an operation that may stop early, such as
- * {@code limit}, each element is followed by a marker, which the stream lets through only if it
- * wants more.
+ * <p>The source's spliterator would buffer all of a {@code flatMap} before it gave up an element.
+ * So elements are passed on from inside the source's pipeline, by a {@code takeWhile}, and one step
+ * may pass several. Each is followed by a marker, which the returned stream lets through only if it
+ * wants more. If it does not, the source stops just where a bare one would.
  */
 public final class MeasuredSpliterator<T extends @Nullable Object> implements Spliterator<T> {
   private static final Object MARKER = new Object();
@@ -24,9 +23,11 @@ public final class MeasuredSpliterator<T extends @Nullable Object> implements Sp
   private final Recorder recorder;
   private final Stream<? extends T> source;
   private final TokenReader<? super T> reader;
-  private @Nullable Spliterator<? extends T> elements;
+  private @Nullable Spliterator<? extends T> steps;
+  private Consumer<T> downstream = element -> {};
+  private boolean stepHasElement;
+  private boolean wantsMore = true;
   private boolean inConsumer;
-  private boolean markerPassed;
 
   private MeasuredSpliterator(
       Recorder recorder, Stream<? extends T> source, TokenReader<? super T> reader) {
@@ -54,46 +55,49 @@ public final class MeasuredSpliterator<T extends @Nullable Object> implements Sp
 
   @Override
   public boolean tryAdvance(Consumer<? super T> action) {
-    if (elements == null && ShortCircuitDetector.isCaller()) {
-      return pull(action, this::pushWhileWanted);
-    }
-    return pull(action, measured -> elements().tryAdvance(measured));
+    return pull(action, this::step);
   }
 
   @Override
   public void forEachRemaining(Consumer<? super T> action) {
+    if (steps != null) {
+      Spliterator.super.forEachRemaining(action);
+      return;
+    }
     pull(
         action,
         measured -> {
-          elements().forEachRemaining(measured);
+          source.spliterator().forEachRemaining(measured);
           return false;
         });
   }
 
-  /** Returns whether the consumer stopped before the source ran out. */
-  private boolean pushWhileWanted(Consumer<T> measured) {
-    elements = Spliterators.emptySpliterator();
-    return source
-        .sequential()
-        .anyMatch(
-            element -> {
-              markerPassed = false;
-              measured.accept(element);
-              return !markerPassed;
-            });
+  /** Advances the source until it has passed on an element, and returns false at its end. */
+  private boolean step(Consumer<T> measured) {
+    if (steps == null) {
+      steps = source.sequential().takeWhile(this::passOn).filter(this::isFirstOfStep).spliterator();
+    }
+    downstream = measured;
+    stepHasElement = false;
+    return steps.tryAdvance(alreadyPassedOn -> {});
+  }
+
+  private boolean passOn(T element) {
+    downstream.accept(element);
+    return wantsMore;
+  }
+
+  /** One element has to reach the buffer to end the step. More would only pile up there. */
+  private boolean isFirstOfStep(T element) {
+    boolean first = !stepHasElement;
+    stepHasElement = true;
+    return first;
   }
 
   private boolean isElement(@Nullable Object item) {
     boolean marker = item == MARKER;
-    markerPassed = marker;
+    wantsMore = marker;
     return !marker;
-  }
-
-  private Spliterator<? extends T> elements() {
-    if (elements == null) {
-      elements = source.spliterator();
-    }
-    return elements;
   }
 
   /** Runs {@code advance}, which says whether more may follow. */
@@ -113,7 +117,7 @@ public final class MeasuredSpliterator<T extends @Nullable Object> implements Sp
     } finally {
       recorder.leave(before);
     }
-    if (!more) {
+    if (!more && wantsMore) {
       recorder.end();
     }
     return more;
