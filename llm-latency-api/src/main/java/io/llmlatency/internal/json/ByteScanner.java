@@ -41,6 +41,22 @@ public final class ByteScanner {
     return i;
   }
 
+  /** Skips towards the first quote, or the backslashes just before it. */
+  static int toQuote(byte[] bytes, int from, int to) {
+    int i = from;
+    for (; i <= to - Long.BYTES; i += Long.BYTES) {
+      long found = equal('"', (long) WORDS.get(bytes, i));
+      if (found != 0) {
+        i += Long.numberOfTrailingZeros(found) / Byte.SIZE;
+        break;
+      }
+    }
+    while (i > from && bytes[i - 1] == '\\') {
+      i--;
+    }
+    return i;
+  }
+
   /** Skips ASCII that stands for itself in a string. The result may lie beyond {@code to}. */
   static int pastPlainText(byte[] bytes, int from, int to) {
     int i = from;

@@ -99,8 +99,8 @@ public final class JsonBuffer {
 
     void read(byte[] source, int from, int to) throws IOException {
       for (int i = from; i < to; i++) {
-        if (inString && stringCut && !escaped) {
-          i = ByteScanner.toStringDelimiter(source, i, to);
+        if (inString && stringCut && !escaped && source[i] != '\\') {
+          i = ByteScanner.toQuote(source, i, to);
           if (i == to) {
             return;
           }
