@@ -51,7 +51,7 @@ public final class AwsLatency {
 
   private static void checkVersion() {
     try {
-      SdkInternalExecutionAttribute.class.getField("SDK_CLIENT");
+      var unused = SdkInternalExecutionAttribute.class.getField("SDK_CLIENT");
     } catch (NoSuchFieldException e) {
       throw new IllegalStateException("llm-latency-aws needs the AWS SDK 2.27 or later", e);
     }

@@ -83,7 +83,7 @@ public final class OkHttpLatency {
 
   private static void checkVersion() {
     try {
-      EventListener.class.getMethod("canceled", Call.class);
+      var unused = EventListener.class.getMethod("canceled", Call.class);
     } catch (NoSuchMethodException e) {
       throw new IllegalStateException("llm-latency-okhttp needs OkHttp 4.4 or later", e);
     }
