@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.llmlatency.LlmLatency;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -181,6 +182,24 @@ class ProbeTest {
     assertThat(received.get(0).getHeader("X-Team")).isEqualTo("a");
     assertThat(run.err().lines().toList()).last().asString().contains("HTTP " + status, cause);
     assertThat(run.out() + run.err() + Files.readString(log)).doesNotContain(KEY);
+  }
+
+  @Test
+  void aBodyThatEndsLateIsOneCallThoughItsModelIsInThePath() throws IOException {
+    String answer = "{\"stopReason\":\"end_turn\",\"usage\":{\"outputTokens\":3}}";
+    responses =
+        number ->
+            new MockResponse()
+                .setBody(answer + "\n")
+                .throttleBody(answer.length(), 200, TimeUnit.MILLISECONDS);
+    Path file = requests(1);
+    Files.writeString(
+        file, Files.readString(file).replace("/v1/chat/completions", "/model/a/converse"));
+
+    probe("--requests", file, "--warmup", 0);
+
+    assertThat(Files.readString(log)).hasLineCount(1);
+    assertThat(received.get(0).getHeader(LlmLatency.CALL_HEADER)).isNull();
   }
 
   @Test

@@ -66,23 +66,25 @@ public final class Sender implements AutoCloseable {
    * Makes a call that fell due at a {@code nanoTime}, and returns why it was refused, if it was.
    */
   Optional<String> send(ProbeRequest request, String scenario, long dueNanos) {
-    Call call =
-        client.newCall(
-            new Request.Builder()
-                .url(request.url())
-                .headers(request.credentials().headersFor(request.url()))
-                .method(request.method(), RequestBody.create(request.body(), JSON))
-                .build());
-    running.add(call);
-    if (cancelled) {
-      call.cancel();
-    }
     CallBuilder described = latency.call(request.model()).id(request.id()).scenario(scenario);
+    Request.Builder http =
+        new Request.Builder()
+            .url(request.url())
+            .headers(request.credentials().headersFor(request.url()))
+            .method(request.method(), RequestBody.create(request.body(), JSON));
     try (CallRecorder recorder = ScheduleClock.asOf(dueNanos, described::start);
         CallScope unused = recorder.makeCurrent()) {
-      return execute(call, request, recorder);
-    } finally {
-      running.remove(call);
+      // The handle makes it one call even where the path names another model than the body.
+      Call call = client.newCall(http.header(LlmLatency.CALL_HEADER, recorder.handle()).build());
+      running.add(call);
+      try {
+        if (cancelled) {
+          call.cancel();
+        }
+        return execute(call, request, recorder);
+      } finally {
+        running.remove(call);
+      }
     }
   }
 
