@@ -43,7 +43,13 @@ final class PeriodOptions {
 
   /** Returns the period. The log's end is asked for at most once, and only if it is needed. */
   Period period(Supplier<Instant> endOfLog, Terminal terminal) {
-    Supplier<Instant> end = () -> logEnd == null ? logEnd = endOfLog.get() : logEnd;
+    Supplier<Instant> end =
+        () -> {
+          if (logEnd == null) {
+            logEnd = endOfLog.get();
+          }
+          return logEnd;
+        };
     Instant to = until == null ? null : moment("--until", until, end, end, terminal);
     Instant from =
         since == null ? null : moment("--since", since, end, to == null ? end : () -> to, terminal);
