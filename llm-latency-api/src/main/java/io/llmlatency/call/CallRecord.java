@@ -1,6 +1,8 @@
 package io.llmlatency.call;
 
 import com.google.auto.value.AutoValue;
+import io.llmlatency.floor.Floor;
+import io.llmlatency.internal.Durations;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** A finished call: the evidence, and what follows from it. */
 @AutoValue
 public abstract class CallRecord {
+  private static final List<Phase> AT_SERVER =
+      List.of(Phase.QUEUE, Phase.PREFILL, Phase.SERVER, Phase.DECODE);
+
   CallRecord() {}
 
   /** What was observed. */
@@ -48,6 +53,15 @@ public abstract class CallRecord {
    */
   public abstract Optional<Duration> slowdown();
 
+  /** The floor that this call was read against, if its model had one that holds for it. */
+  public abstract Optional<Floor> floor();
+
+  /**
+   * What the server would have taken for this call with no load: its work. It is an estimate, and
+   * is known even for some calls that cannot be split.
+   */
+  public abstract Optional<Duration> unloadedTime();
+
   /** The flags of the evidence, and those that follow from it. */
   public abstract Set<Flag> flags();
 
@@ -79,6 +93,26 @@ public abstract class CallRecord {
   /** Returns the time in one phase. */
   public Optional<Duration> phase(Phase phase) {
     return Optional.ofNullable(phases().get(phase));
+  }
+
+  /**
+   * The time that only capacity or a fallback would save: queue plus {@link #slowdown}. Where the
+   * two cannot be told apart, it is the time at the server beyond {@link #unloadedTime}.
+   */
+  public Optional<Duration> load() {
+    if (slowdown().isPresent()) {
+      return slowdown().map(phases().getOrDefault(Phase.QUEUE, Duration.ZERO)::plus);
+    }
+    return unloadedTime().map(unloaded -> Durations.excess(serverTime(), unloaded));
+  }
+
+  /** Queue, prefill, decode and any server time that could not be split. */
+  public Duration serverTime() {
+    Duration sum = Duration.ZERO;
+    for (Phase phase : AT_SERVER) {
+      sum = sum.plus(phases().getOrDefault(phase, Duration.ZERO));
+    }
+    return sum;
   }
 
   /** The pauses between output chunks, or none where they would not show the server's pace. */
@@ -128,6 +162,10 @@ public abstract class CallRecord {
     public abstract Builder timePerOutputToken(@Nullable Duration time);
 
     public abstract Builder slowdown(@Nullable Duration slowdown);
+
+    public abstract Builder floor(@Nullable Floor floor);
+
+    public abstract Builder unloadedTime(@Nullable Duration time);
 
     public abstract Builder flags(Set<Flag> flags);
 

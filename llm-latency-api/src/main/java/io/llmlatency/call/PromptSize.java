@@ -12,7 +12,7 @@ import java.util.Optional;
  */
 public record PromptSize(long tokens, long cachedTokens, boolean counted) {
   /** Roughly right for English text in JSON. */
-  private static final int BYTES_PER_TOKEN = 4;
+  public static final int BYTES_PER_TOKEN = 4;
 
   /** Returns the size of a finished call's prompt, if anything shows it. */
   public static Optional<PromptSize> of(Evidence call) {

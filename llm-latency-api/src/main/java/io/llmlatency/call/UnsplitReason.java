@@ -2,7 +2,7 @@ package io.llmlatency.call;
 
 /** Why a call has a {@link Phase#SERVER} phase. */
 public enum UnsplitReason {
-  /** The answer came whole. */
+  /** The answer came whole, and it has no token counts or its model has no floor with a pace. */
   NOT_STREAMED,
   /** No token came. */
   NO_OUTPUT,
@@ -22,6 +22,8 @@ public enum UnsplitReason {
   UNREADABLE,
   /** Neither the prompt's tokens nor the request's bytes are known. */
   UNKNOWN_PROMPT_SIZE,
+  /** Every answer came whole and had about the same length, so nothing shows the pace. */
+  ANSWERS_ALIKE,
   /** The prompt is far longer than any that the floor rests on. */
   BEYOND_FLOOR,
   /** The server reported no timings, and no floor is known for this endpoint and model. */

@@ -15,22 +15,30 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ObjDoubleConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the floor file. An unknown field is refused, since a misspelt term would count as zero. */
 final class FloorFileReader {
   private static final int MAX_BYTES = 4 << 20;
-  private static final List<String> NAMES = List.of("endpoint", "model", "scenario");
-  private static final List<String> NUMBERS =
-      List.of(
-          "overhead_ms",
-          "ms_per_token",
-          "ms_per_token_squared",
-          "ms_per_cached_token",
-          "shared_tokens",
-          "max_tokens",
-          "bytes_per_token");
+  private static final List<String> NAMES =
+      List.of("endpoint", "model", "scenario", "service_tier", "upstream");
+  private static final Map<String, ObjDoubleConsumer<Floor.Builder>> NUMBERS =
+      new TreeMap<>(
+          Map.of(
+              "overhead_ms", Floor.Builder::overheadMillis,
+              "ms_per_token", Floor.Builder::millisPerToken,
+              "ms_per_token_squared", Floor.Builder::millisPerTokenSquared,
+              "ms_per_cached_token", Floor.Builder::millisPerCachedToken,
+              "ms_per_output_token", Floor.Builder::millisPerOutputToken,
+              "ms_per_output_token_per_context_token",
+                  Floor.Builder::millisPerOutputTokenPerContextToken,
+              "concurrency", Floor.Builder::concurrency,
+              "shared_tokens", (floor, tokens) -> floor.sharedTokens((long) tokens),
+              "max_tokens", (floor, tokens) -> floor.maxTokens((long) tokens),
+              "bytes_per_token", Floor.Builder::bytesPerToken));
 
   private final JsonParser json;
   private final Map<FloorKey, Floor> floors = new HashMap<>();
@@ -87,11 +95,13 @@ final class FloorFileReader {
   }
 
   private void checkVersion() throws IOException {
+    // Each version has only added fields.
+    double version = number("v");
     require(
-        number("v") == FloorFileWriter.VERSION,
+        version == 1 || version == FloorFileWriter.VERSION,
         "format version "
             + json.getText()
-            + " is unknown; this release reads "
+            + " is unknown; this release reads 1 and "
             + FloorFileWriter.VERSION);
   }
 
@@ -105,31 +115,26 @@ final class FloorFileReader {
 
   private void readFloor() throws IOException {
     Map<String, String> names = new HashMap<>();
-    Map<String, Double> numbers = new HashMap<>();
+    Floor.Builder floor = Floor.builder();
     Set<String> seen = new HashSet<>();
     for (String field = nextField(seen); field != null; field = nextField(seen)) {
       if (NAMES.contains(field)) {
         require(json.hasToken(JsonToken.VALUE_STRING), "\"" + field + "\" must be text");
         names.put(field, json.getText());
-      } else if (NUMBERS.contains(field)) {
-        numbers.put(field, term(field));
+      } else if (NUMBERS.containsKey(field)) {
+        NUMBERS.get(field).accept(floor, term(field));
       } else {
-        throw unknown(field, Stream.concat(NAMES.stream(), NUMBERS.stream()).toList());
+        throw unknown(field, Stream.concat(NAMES.stream(), NUMBERS.keySet().stream()).toList());
       }
     }
-    FloorKey key = new FloorKey(names.get("endpoint"), names.get("model"), names.get("scenario"));
-    require(floors.put(key, floor(numbers)) == null, "a second floor for this endpoint and model");
-  }
-
-  private static Floor floor(Map<String, Double> numbers) {
-    return new Floor(
-        numbers.getOrDefault("overhead_ms", 0.0),
-        numbers.getOrDefault("ms_per_token", 0.0),
-        numbers.getOrDefault("ms_per_token_squared", 0.0),
-        numbers.getOrDefault("ms_per_cached_token", 0.0),
-        numbers.getOrDefault("shared_tokens", 0.0).longValue(),
-        numbers.getOrDefault("max_tokens", (double) Floor.ANY_SIZE).longValue(),
-        numbers.getOrDefault("bytes_per_token", Floor.USUAL_BYTES_PER_TOKEN));
+    FloorKey key =
+        new FloorKey(
+            names.get("endpoint"),
+            names.get("model"),
+            names.get("scenario"),
+            names.get("service_tier"),
+            names.get("upstream"));
+    require(floors.put(key, floor.build()) == null, "a second floor for this endpoint and model");
   }
 
   private double term(String field) throws IOException {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the floor file, in a fixed order so that two of them compare well. */
 final class FloorFileWriter {
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   private static final Comparator<FloorKey> ORDER = Comparator.comparing(FloorKey::toString);
 
@@ -52,10 +52,16 @@ final class FloorFileWriter {
     writeName("endpoint", key.endpoint(), json);
     writeName("model", key.model(), json);
     writeName("scenario", key.scenario(), json);
+    writeName("service_tier", key.serviceTier(), json);
+    writeName("upstream", key.upstream(), json);
     json.writeNumberField("overhead_ms", floor.overheadMillis());
     json.writeNumberField("ms_per_token", floor.millisPerToken());
     json.writeNumberField("ms_per_token_squared", floor.millisPerTokenSquared());
     json.writeNumberField("ms_per_cached_token", floor.millisPerCachedToken());
+    json.writeNumberField("ms_per_output_token", floor.millisPerOutputToken());
+    json.writeNumberField(
+        "ms_per_output_token_per_context_token", floor.millisPerOutputTokenPerContextToken());
+    json.writeNumberField("concurrency", floor.concurrency());
     json.writeNumberField("shared_tokens", floor.sharedTokens());
     json.writeNumberField("max_tokens", floor.maxTokens());
     json.writeNumberField("bytes_per_token", floor.bytesPerToken());

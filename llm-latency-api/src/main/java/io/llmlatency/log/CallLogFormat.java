@@ -169,6 +169,7 @@ public final class CallLogFormat {
     }
     millis("tpot_ms", call.timePerOutputToken());
     millis("slowdown_ms", call.slowdown());
+    millis("unloaded_ms", call.unloadedTime());
     millis("round_trip_ms", call.roundTrip().map(RoundTrip::time));
     text("round_trip_source", call.roundTrip().map(RoundTrip::source).map(Formats::label));
     json.writeStringField("split", Formats.label(call.split()));

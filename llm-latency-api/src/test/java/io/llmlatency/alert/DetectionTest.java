@@ -216,7 +216,7 @@ class DetectionTest {
     assertThat(simulation.blamed()).isEmpty();
 
     simulation.run(2, sized(1_000, 100, 2).andThen(Made::notStreamed));
-    assertThat(simulation.blamed()).containsExactly(Phase.SERVER);
+    assertThat(simulation.blamed()).containsExactly(Phase.DECODE);
   }
 
   private Consumer<Made> oneInTen(Consumer<Made> change) {

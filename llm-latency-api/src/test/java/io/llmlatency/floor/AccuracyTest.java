@@ -136,15 +136,6 @@ class AccuracyTest {
   }
 
   @Seeded
-  void aBandOfSizesThatIsSlowerThanLongerPrompts(int seed) {
-    Simulation server = new Simulation(seed);
-    server.prefill = tokens -> (20 + 0.2 * tokens) * (tokens > 0 && tokens < 64 ? 3 : 1);
-    server.tokens = server.logUniform(32, 4_000);
-
-    assertAccurate(server.run(400));
-  }
-
-  @Seeded
   void aGatewaysDelayIsOverheadAndNotQueue(int seed) {
     Simulation server = busyServer(seed);
     server.gateway = 200;

@@ -18,6 +18,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FloorFileTest {
   private static final FloorKey KEY = FloorKey.of("llm.test:443", "m");
 
+  private static final Floor RELEASED =
+      Floor.builder()
+          .overheadMillis(21.5)
+          .millisPerToken(0.2)
+          .millisPerTokenSquared(1.0e-4 / 3)
+          .millisPerCachedToken(0.001)
+          .sharedTokens(400)
+          .maxTokens(4_500)
+          .bytesPerToken(4.37)
+          .build();
+
   @TempDir Path folder;
 
   private Floors load(String text) throws IOException {
@@ -30,7 +41,12 @@ class FloorFileTest {
         new Floors(
             Map.of(
                 KEY,
-                new Floor(21.5, 0.2, 1.0e-4 / 3, 0.001, 400, 4_500, 4.37),
+                RELEASED.withPace(ofMillis(12)),
+                KEY.servedBy("flex", "Together"),
+                RELEASED.toBuilder()
+                    .millisPerOutputTokenPerContextToken(1e-5)
+                    .concurrency(2.5)
+                    .build(),
                 KEY.inScenario("faq"),
                 Floor.of(ofMillis(300)),
                 FloorKey.of(null, "mödel \"日本\"\n"),
@@ -41,6 +57,32 @@ class FloorFileTest {
 
     assertThat(Floors.load(file)).isEqualTo(floors);
     assertThat(folder.toFile().list()).containsExactly("floors.json");
+  }
+
+  @Test
+  void aFileOfVersionOneLoadsWhole() throws IOException {
+    Floors floors =
+        load(
+            """
+            {
+              'v' : 1,
+              'floors' : [ {
+                'endpoint' : 'llm.test:443',
+                'model' : 'm',
+                'scenario' : 'faq',
+                'overhead_ms' : 21.5,
+                'ms_per_token' : 0.2,
+                'ms_per_token_squared' : 3.3333333333333335E-5,
+                'ms_per_cached_token' : 0.001,
+                'shared_tokens' : 400,
+                'max_tokens' : 4500,
+                'bytes_per_token' : 4.37
+              } ]
+            }
+            """);
+
+    assertThat(floors.byKey()).isEqualTo(Map.of(KEY.inScenario("faq"), RELEASED));
+    assertThat(RELEASED.pace()).isEmpty();
   }
 
   @Test
@@ -64,7 +106,7 @@ class FloorFileTest {
           ``                                                    | expected a JSON object
           {'floors': []}                                        | "v" is missing
           {'v': 1}                                              | "floors" is missing
-          {'v': 2, 'floors': []}                                | format version 2 is unknown
+          {'v': 3, 'floors': []}                                | format version 3 is unknown
           {'v': 1, 'floors': []} {}                             | expected nothing after
           {'v': 1, 'floors': [{'overhead_ms': 1                 | not valid JSON
           {'v': 1, 'floors': [3]}                               | each floor must be an object

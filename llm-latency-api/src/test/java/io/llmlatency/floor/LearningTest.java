@@ -49,15 +49,7 @@ class LearningTest {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      names = {
-        "COLD_START",
-        "BURST",
-        "HIDDEN_REASONING",
-        "SLOW_CONSUMER",
-        "BACK_OFF",
-        "DISPATCHER_WAIT"
-      })
+  @EnumSource(names = {"COLD_START", "SERVER_WORK", "SLOW_CONSUMER", "BACK_OFF", "DISPATCHER_WAIT"})
   void aLookAlikeTeachesNothing(Flag flag) {
     repeat(50, () -> sizedCall().flag(flag));
     assertThat(latency.floors().byKey()).isEmpty();
@@ -71,7 +63,7 @@ class LearningTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"BURST,BURST", "HIDDEN_REASONING,HIDDEN_REASONING", "SLOW_CONSUMER,SLOW_CONSUMER"})
+  @CsvSource({"SERVER_WORK,SERVER_WORK", "SLOW_CONSUMER,SLOW_CONSUMER"})
   void aWaitThatHoldsSomethingElseIsNotSplit(Flag flag, UnsplitReason reason) {
     repeat(10, this::sizedCall);
 

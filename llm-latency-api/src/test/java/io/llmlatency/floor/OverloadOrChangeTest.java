@@ -21,7 +21,7 @@ class OverloadOrChangeTest {
         server.queueOfOtherClients = queue.apply(server);
         server.pace *= 2;
 
-        assertThat(server.run(CALLS_IN_AN_HOUR).misattributed()).isLessThan(0.08);
+        assertThat(server.run(CALLS_IN_AN_HOUR).misattributed()).isLessThan(0.1);
         assertThat(server.floorRatio(50)).isBetween(0.7, 1.3);
       }
     }

@@ -6,9 +6,11 @@ import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.floor.Estimate;
+import io.llmlatency.internal.floor.FloorLearner;
 import io.llmlatency.internal.floor.ModelHistory;
-import io.llmlatency.internal.floor.ServerWait;
+import io.llmlatency.internal.floor.Sample;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Optional;
@@ -36,10 +38,10 @@ final class Attribution {
   }
 
   CallRecord conclude() {
-    if (Network.wasCrossed(evidence)) {
-      cutRest();
-    }
     history.ended(evidence, measured.reasoning());
+    if (Network.wasCrossed(evidence)) {
+      readAgainstFloor();
+    }
     return record
         .roundTrip(measured.roundTrip().orElse(null))
         .timePerOutputToken(measured.timePerOutputToken().orElse(null))
@@ -48,21 +50,29 @@ final class Attribution {
         .build();
   }
 
-  private void cutRest() {
-    Optional<ServerWait> wait =
-        measured.waitTime().map(time -> history.waitOf(evidence, time, measured.pace()));
+  private void readAgainstFloor() {
+    Optional<Sample> sample = Sampling.of(evidence, measured, history);
+    Optional<FloorLearner> learner = sample.flatMap(present -> history.learnerFor(evidence));
+    Estimate estimate =
+        learner
+            .map(floor -> floor.estimate(sample.orElseThrow()))
+            .orElse(Estimate.none(UnsplitReason.UNKNOWN_PROMPT_SIZE));
+    UnsplitReason obstacle = estimate.obstacle();
     if (measured.isReported()) {
       cutUnreported();
-    } else if (wait.isEmpty()) {
-      leaveUnsplit(measured.obstacle().orElseThrow());
+    } else if (obstacle == null) {
+      cutAsEstimated(estimate, sample.orElseThrow());
     } else {
-      Estimate estimate = wait.get().estimate();
-      estimate
-          .prefill()
-          .ifPresentOrElse(this::cutAsEstimated, () -> leaveUnsplit(estimate.obstacle()));
+      boolean floorSaysWhy =
+          obstacle == UnsplitReason.ANSWERS_ALIKE || obstacle == UnsplitReason.BEYOND_FLOOR;
+      leaveUnsplit(floorSaysWhy ? obstacle : measured.obstacle().orElse(obstacle));
     }
-    if (measured.teaches()) {
-      wait.ifPresent(ServerWait::teach);
+    record.floor(estimate.floor());
+    if (!Double.isNaN(estimate.unloaded()) && Sampling.coversDecode(sample.get(), measured)) {
+      addLoad(Durations.ofMillis(estimate.unloaded()));
+    }
+    if (measured.teaches() && sample.filter(call -> call.untilOutput() > 0).isPresent()) {
+      learner.ifPresent(floor -> floor.learn(sample.get()));
     }
   }
 
@@ -76,8 +86,18 @@ final class Attribution {
     }
   }
 
-  private void cutAsEstimated(Duration prefill) {
-    phases.cut(Phase.PREFILL, prefill);
+  private void cutAsEstimated(Estimate estimate, Sample sample) {
+    Duration unseen = Durations.ofMillis(estimate.unseenDecode());
+    if (measured.obstacle().isPresent()) {
+      unseen = Durations.excess(unseen, measured.phase(Phase.DECODE));
+    } else if (sample.size().unseen() > 0) {
+      phases.giveBack(Phase.DECODE, measured.extrapolated());
+    }
+    // Long whole answers may not show their prefill at all. It is then absent, and not zero.
+    if (estimate.prefill() > 0 || sample.size().unseen() == 0) {
+      phases.cut(Phase.PREFILL, Durations.ofMillis(estimate.prefill()));
+    }
+    phases.cut(Phase.DECODE, unseen);
     phases.cutRest(Phase.QUEUE);
     record.split(Split.ESTIMATED);
   }
@@ -85,5 +105,14 @@ final class Attribution {
   private void leaveUnsplit(UnsplitReason reason) {
     phases.cutRest(Phase.SERVER);
     record.unsplitReason(reason);
+  }
+
+  /** Slowdown can be told from the rest of the load only where the queue is known. */
+  private void addLoad(Duration unloaded) {
+    record.unloadedTime(unloaded);
+    if (phases.result().containsKey(Phase.QUEUE)) {
+      Duration prefill = phases.result().getOrDefault(Phase.PREFILL, phases.of(Phase.SERVER));
+      record.slowdown(Durations.excess(prefill.plus(phases.of(Phase.DECODE)), unloaded));
+    }
   }
 }

@@ -113,6 +113,11 @@ final class Generation {
         && unseenByPace().filter(time -> !time.isZero()).isPresent();
   }
 
+  /** How many tokens an extrapolated time stands for. */
+  long tokensIn(Duration time) {
+    return Math.round((double) time.toNanos() / Math.max(1, seenPace().orElseThrow().toNanos()));
+  }
+
   private Optional<Duration> unseenByServer() {
     Duration seen = Durations.excess(timeline.end(), timeline.firstToken().orElse(timeline.end()));
     return evidence.reply().reported().decode().map(decode -> Durations.excess(decode, seen));

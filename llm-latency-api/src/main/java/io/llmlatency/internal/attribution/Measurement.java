@@ -21,6 +21,7 @@ import java.util.Set;
  *     is complete, unseen decoding included
  * @param extrapolated the part of decode that was taken out of the wait as tokens × pace. The wait
  *     is off by as much as this is
+ * @param extrapolatedTokens the tokens in that part
  * @param timePerOutputToken the pace of a stream that was seen as it was made
  * @param pace the same, or else by the server's decode time
  * @param outputTokens all that were generated, if the server gave a usable count
@@ -32,6 +33,7 @@ record Measurement(
     Duration rest,
     Optional<UnsplitReason> obstacle,
     Duration extrapolated,
+    long extrapolatedTokens,
     Optional<Duration> timePerOutputToken,
     Optional<Duration> pace,
     Optional<Long> outputTokens,
@@ -45,14 +47,7 @@ record Measurement(
     return phases.containsKey(Phase.QUEUE) || phases.containsKey(Phase.PREFILL);
   }
 
-  /** Queue and prefill together, if the call shows where they end. */
-  Optional<Duration> waitTime() {
-    return obstacle.isPresent()
-        ? Optional.empty()
-        : Optional.of(rest.plus(phase(Phase.QUEUE)).plus(phase(Phase.PREFILL)));
-  }
-
-  private Duration phase(Phase phase) {
+  Duration phase(Phase phase) {
     return phases.getOrDefault(phase, Duration.ZERO);
   }
 }

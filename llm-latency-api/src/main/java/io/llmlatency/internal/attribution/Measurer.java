@@ -54,15 +54,16 @@ final class Measurer {
     }
     Network.cutClientAndNetwork(evidence, roundTrip, phases);
     Optional<Duration> unseen = generation.unseenTime();
-    if (Network.wasCrossed(evidence)) {
-      cutAtServer(unseen, roundTrip);
-    }
+    Duration unseenCut =
+        Network.wasCrossed(evidence) ? cutAtServer(unseen, roundTrip) : Duration.ZERO;
+    boolean extrapolated = unseen.isPresent() && generation.isExtrapolated();
     Optional<Duration> timePerToken = generation.timePerToken();
     return new Measurement(
         phases.result(),
         phases.left(),
         obstacle(unseen.isPresent()),
-        unseen.filter(time -> generation.isExtrapolated()).orElse(Duration.ZERO),
+        extrapolated ? unseenCut : Duration.ZERO,
+        extrapolated ? generation.tokensIn(unseen.get()) : 0,
         timePerToken,
         timePerToken.or(generation::reportedPace),
         tokens.counted(),
@@ -86,8 +87,11 @@ final class Measurer {
     generation.addFlagsTo(flags);
   }
 
-  /** Cuts in order of trust, so that the weaker evidence yields where the two do not fit. */
-  private void cutAtServer(Optional<Duration> unseen, Optional<RoundTrip> roundTrip) {
+  /**
+   * Cuts in order of trust, so that the weaker evidence yields where the two do not fit. Returns as
+   * much of the unseen decoding as did fit.
+   */
+  private Duration cutAtServer(Optional<Duration> unseen, Optional<RoundTrip> roundTrip) {
     Optional<Duration> tail = delivery.tail();
     tail.ifPresent(time -> phases.cut(Phase.TAIL, time));
     if (timeline.firstToken().isPresent() && (!delivery.isBurst() || unseen.isPresent())) {
@@ -98,11 +102,12 @@ final class Measurer {
         .queue()
         .ifPresent(
             time -> phases.cut(Phase.QUEUE, time.plus(reported.load().orElse(Duration.ZERO))));
-    unseen.ifPresent(time -> phases.cut(Phase.DECODE, time));
+    Duration unseenCut = unseen.map(time -> phases.cut(Phase.DECODE, time)).orElse(Duration.ZERO);
     if (reported.prefill().or(reported::queue).isPresent() && !delivery.hasSlowConsumer()) {
       Network.beyondRoundTrip(evidence, roundTrip, tail.orElse(Duration.ZERO))
           .ifPresent(time -> phases.cut(Phase.NETWORK, time));
     }
+    return unseenCut;
   }
 
   private void cutSeenDecode(Duration until) {
@@ -139,7 +144,7 @@ final class Measurer {
 
   private boolean teaches() {
     for (Flag flag : flags) {
-      if ((flag.looksLikeSlowServer() && flag != Flag.HIDDEN_REASONING)
+      if ((flag.looksLikeSlowServer() && flag != Flag.HIDDEN_REASONING && flag != Flag.BURST)
           || flag == Flag.UNREADABLE) {
         return false;
       }

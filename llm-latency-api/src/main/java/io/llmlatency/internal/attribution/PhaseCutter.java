@@ -24,11 +24,22 @@ final class PhaseCutter {
     phases.putAll(measured.phases());
   }
 
-  /** Adds up to {@code wanted} to a phase. */
-  void cut(Phase phase, Duration wanted) {
+  /** Adds up to {@code wanted} to a phase, and returns how much that was. */
+  Duration cut(Phase phase, Duration wanted) {
     Duration taken = Durations.min(wanted, left);
     phases.merge(phase, taken, Duration::plus);
     left = left.minus(taken);
+    return taken;
+  }
+
+  /** Takes back some of what was cut for a phase. */
+  void giveBack(Phase phase, Duration time) {
+    phases.put(phase, of(phase).minus(time));
+    left = left.plus(time);
+  }
+
+  Duration of(Phase phase) {
+    return phases.getOrDefault(phase, Duration.ZERO);
   }
 
   Duration left() {

@@ -1,21 +1,27 @@
 package io.llmlatency.internal.floor;
 
 import io.llmlatency.call.UnsplitReason;
-import java.time.Duration;
-import java.util.Optional;
+import io.llmlatency.floor.Floor;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The prefill of a call, or why there is none.
+ * What a floor makes of one call. Times are in milliseconds.
  *
- * @param prefill at most the call's wait
- * @param obstacle why there is no prefill; meaningless if there is one
+ * @param obstacle why the time to the first output cannot be split, if it cannot
+ * @param prefill the prefill in that time
+ * @param unseenDecode the decoding in it; the rest is queue
+ * @param floor the floor, if its parts are known and it holds for this call
+ * @param unloaded what the call would take with no load, or NaN
  */
-public record Estimate(Optional<Duration> prefill, UnsplitReason obstacle) {
-  static Estimate of(Duration prefill) {
-    return new Estimate(Optional.of(prefill), UnsplitReason.NO_FLOOR);
-  }
+public record Estimate(
+    @Nullable UnsplitReason obstacle,
+    double prefill,
+    double unseenDecode,
+    @Nullable Floor floor,
+    double unloaded) {
 
-  public static Estimate none(UnsplitReason obstacle) {
-    return new Estimate(Optional.empty(), obstacle);
+  /** Returns no figure at all. */
+  public static Estimate none(UnsplitReason reason) {
+    return new Estimate(reason, 0, 0, null, Double.NaN);
   }
 }

@@ -2,118 +2,113 @@ package io.llmlatency.internal.floor;
 
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.floor.Floor;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the latest calls, and now and then refits one floor to them. Thread-safe and lock-free.
+ * Keeps the latest calls of one floor, and now and then refits it. Thread-safe.
  *
  * <p>A fit is bounded work, done by the call that it falls to: on a background thread, a log would
  * not replay to the same figures. Other calls go on with the floor as it was.
  */
-final class FloorLearner {
-  static final int WINDOW = 128;
-
+public final class FloorLearner {
+  private static final int WINDOW = 128;
   private static final int FEWEST_CALLS = 5;
-  private static final int CALLS_BETWEEN_CHECKS = 16;
-  private static final int MATURE_CALLS = 512;
-  private static final int MOST_CALLS_BETWEEN_FITS = 1_024;
+  private static final int FEWEST_CALLS_AGAINST_A_GIVEN_FLOOR = 16;
+  private static final int CALLS_TO_SETTLE = 32;
 
-  /** When the latest calls have moved by this many spreads on average, something has changed. */
-  private static final double NOTABLE_SHIFT = 0.5;
-
-  private final AtomicReferenceArray<@Nullable Sample> ring = new AtomicReferenceArray<>(WINDOW);
-  private final AtomicLong count = new AtomicLong();
+  private final RecentCalls others;
+  private final boolean given;
   private final AtomicBoolean fitting = new AtomicBoolean();
-  private volatile @Nullable Knowledge knowledge;
+  private volatile @Nullable FloorState state;
+  private volatile Slots slots = Slots.UNLIMITED;
 
-  // Used only by the thread that has set the fitting flag.
-  private long nextFit;
-  private int interval;
-  private double deviationAtFit;
+  // Guarded by this.
+  private final Deque<Sample> window = new ArrayDeque<>();
+  private final FitSchedule schedule;
 
-  FloorLearner(@Nullable Floor given) {
-    knowledge = given == null ? null : Knowledge.given(given);
+  FloorLearner(@Nullable Floor given, RecentCalls others) {
+    this.others = others;
+    this.given = given != null;
+    this.state = given == null ? null : FloorState.given(given);
+    this.schedule =
+        new FitSchedule(given == null ? FEWEST_CALLS : FEWEST_CALLS_AGAINST_A_GIVEN_FLOOR);
   }
 
-  Optional<Floor> floor() {
-    return Optional.ofNullable(knowledge).map(Knowledge::floor);
+  /** Reads a call against the floor that the calls before it have shown. */
+  public Estimate estimate(Sample call) {
+    FloorState known = state;
+    return known == null
+        ? Estimate.none(UnsplitReason.NO_FLOOR)
+        : new Estimator(known.fit(), slots, others, this::latest).estimate(call);
   }
 
-  Estimate estimate(Sample call) {
-    Knowledge known = knowledge;
-    return known == null ? Estimate.none(UnsplitReason.NO_FLOOR) : known.estimate(call);
-  }
-
-  void learn(Sample call) {
-    long calls = count.incrementAndGet();
-    ring.lazySet((int) ((calls - 1) % WINDOW), call);
-    if (isTimeToCheck(calls) && fitting.compareAndSet(false, true)) {
+  /** Learns from a call that has ended, and whose times hold nothing but queue and inference. */
+  public void learn(Sample call) {
+    double distance = distanceFromFloor(call);
+    long calls;
+    synchronized (this) {
+      window.addLast(call);
+      if (window.size() > WINDOW) {
+        window.removeFirst();
+      }
+      if (!schedule.add(distance)) {
+        return;
+      }
+      calls = schedule.calls();
+    }
+    if (fitting.compareAndSet(false, true)) {
       try {
-        check(calls);
+        refit(latest(), calls, call.when().end());
       } finally {
         fitting.set(false);
       }
     }
   }
 
-  /** Every call at first, and then ever fewer. */
-  private static boolean isTimeToCheck(long calls) {
-    long interval = calls < WINDOW / 2 ? Long.highestOneBit(calls) / 4 : CALLS_BETWEEN_CHECKS;
-    return calls >= FEWEST_CALLS && calls % (calls > MATURE_CALLS ? 2 * interval : interval) == 0;
+  /** Returns the floor, unless there is none yet or the calls do not tell its parts apart. */
+  Optional<Floor> floor() {
+    return Optional.ofNullable(state)
+        .map(FloorState::fit)
+        .filter(FloorFit::separatesPace)
+        .map(FloorFit::floor);
   }
 
-  /** Fits at doubling intervals, which start again whenever the calls do something new. */
-  private void check(long calls) {
-    List<Sample> recent = recent(calls);
-    Knowledge known = knowledge;
-    boolean news = known == null || calls <= WINDOW || isNews(known, recent);
-    if (news || calls >= nextFit) {
-      Knowledge next = known == null ? Knowledge.first(recent) : known.after(recent);
-      knowledge = next;
-      deviationAtFit = meanDeviation(next, recent);
-      interval = news ? WINDOW / 2 : Math.min(2 * interval, MOST_CALLS_BETWEEN_FITS);
-      nextFit = calls + interval;
+  private synchronized List<Sample> latest() {
+    return List.copyOf(window);
+  }
+
+  private double distanceFromFloor(Sample call) {
+    FloorState known = state;
+    if (known == null || call.size().uncached() > known.fit().floor().maxTokens()) {
+      return Double.POSITIVE_INFINITY;
     }
+    double unloaded = call.size().totalOn(known.fit().floor());
+    return Math.log((call.untilOutput() + call.afterOutput()) / unloaded);
   }
 
-  private boolean isNews(Knowledge known, List<Sample> recent) {
-    return Math.abs(meanDeviation(known, recent) - deviationAtFit) > NOTABLE_SHIFT
-        || hasLongerPrompt(known.floor(), Sample.latest(recent));
-  }
-
-  private static boolean hasLongerPrompt(Floor floor, List<Sample> calls) {
-    return calls.stream()
-        .anyMatch(call -> call.size().uncached(floor.bytesPerToken()) > floor.maxTokens());
-  }
-
-  /** How far the calls lie from the floor, in spreads, counting three at most for each. */
-  private static double meanDeviation(Knowledge known, List<Sample> calls) {
-    Fit fit = known.fit();
-    if (fit == null) {
-      return 0;
+  private void refit(List<Sample> recent, long calls, double now) {
+    Slots before = slots;
+    slots = before.after(recent, others);
+    FloorFit latest = QuietCalls.fit(recent.stream().map(this::example).toList());
+    FloorState known = state;
+    if (known != null && before.isLimited() && !before.equals(slots)) {
+      // Times that were taken with the wrong number of slots are wrong too.
+      List<Example> sound = known.callsWithoutSlotWait();
+      known = sound.size() < FEWEST_CALLS ? null : FloorState.of(FloorFit.of(sound));
     }
-    double sum = 0;
-    for (Sample call : calls) {
-      sum += Math.max(-3, Math.min(fit.residual(call) / fit.spread(), 3));
-    }
-    return sum / calls.size();
+    state =
+        known == null
+            ? FloorState.of(latest)
+            : known.after(latest, given || calls > CALLS_TO_SETTLE, calls, now);
   }
 
-  /** The latest calls in order, but for any that another thread has yet to store. */
-  private List<Sample> recent(long calls) {
-    List<Sample> recent = new ArrayList<>(WINDOW);
-    for (long i = Math.max(0, calls - WINDOW); i < calls; i++) {
-      Sample call = ring.get((int) (i % WINDOW));
-      if (call != null) {
-        recent.add(call);
-      }
-    }
-    return recent;
+  private Example example(Sample call) {
+    double concurrency = Math.min(others.concurrency(call.when()), slots.count() - 1);
+    return new Example(call, slots.waitOf(call, others), concurrency);
   }
 }

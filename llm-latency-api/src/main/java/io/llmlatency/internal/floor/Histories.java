@@ -5,19 +5,21 @@ import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
 import io.llmlatency.floor.Forecast;
+import io.llmlatency.internal.BoundedMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The history of each endpoint and model, for a bounded number of them. Thread-safe. */
 public final class Histories {
-  static final int MAX_MODELS = 1_024;
+  private static final int MAX_MODELS = 1_024;
 
-  private final Map<FloorKey, ModelHistory> byKey = new ConcurrentHashMap<>();
-  private final AtomicBoolean forgetting = new AtomicBoolean();
+  private final AtomicLong started = new AtomicLong();
+  private final BoundedMap<FloorKey, ModelHistory> byKey =
+      new BoundedMap<>(MAX_MODELS, history -> started.get() - history.lastUsed > MAX_MODELS / 2);
+  private final BoundedMap<String, RecentCalls> byEndpoint = new BoundedMap<>(MAX_MODELS);
   private final Map<FloorKey, Floor> given;
   private final Set<String> alikeScenarios;
 
@@ -30,14 +32,12 @@ public final class Histories {
   /** Returns the history of a request's model, which may be new. */
   public ModelHistory of(CallRequest request) {
     FloorKey key = FloorKey.of(request);
-    ModelHistory history = byKey.get(key);
-    if (history != null) {
-      return history;
+    ModelHistory history =
+        Objects.requireNonNullElseGet(byKey.getOrCreate(key, this::start), () -> start(key));
+    if (history.lastUsed != started.get()) {
+      history.lastUsed = started.get();
     }
-    if (byKey.size() >= MAX_MODELS) {
-      forgetIdleHalf();
-    }
-    return byKey.computeIfAbsent(key, this::start);
+    return history;
   }
 
   public boolean promptsAreAlike(CallRequest request) {
@@ -45,32 +45,23 @@ public final class Histories {
   }
 
   public Forecast forecast(CallRequest request) {
-    FloorKey key = FloorKey.of(request);
-    return Objects.requireNonNullElseGet(byKey.get(key), () -> start(key)).forecast(request);
+    return of(request).forecast(request);
   }
 
   public Floors floors() {
     Map<FloorKey, Floor> floors = new HashMap<>(given);
-    byKey.values().forEach(history -> history.addFloorsTo(floors));
+    byKey.asMap().values().forEach(history -> history.addFloorsTo(floors));
     return new Floors(floors);
   }
 
+  /** Models at one endpoint share its recent calls, as they do its count of calls in flight. */
   private ModelHistory start(FloorKey key) {
-    return new ModelHistory(key, given, alikeScenarios);
-  }
-
-  /** Forgets many at once, so that a stream of new names pays for a sort only now and then. */
-  private void forgetIdleHalf() {
-    if (forgetting.compareAndSet(false, true)) {
-      try {
-        byKey.entrySet().stream()
-            .map(entry -> Map.entry(entry.getKey(), entry.getValue().lastUsedMicros()))
-            .sorted(Map.Entry.<FloorKey, Long>comparingByValue().reversed())
-            .skip(MAX_MODELS / 2)
-            .forEach(entry -> byKey.remove(entry.getKey()));
-      } finally {
-        forgetting.set(false);
-      }
-    }
+    started.incrementAndGet();
+    RecentCalls shared =
+        key.endpoint() == null
+            ? null
+            : byEndpoint.getOrCreate(key.endpoint(), endpoint -> new RecentCalls());
+    return new ModelHistory(
+        key, given, alikeScenarios, Objects.requireNonNullElseGet(shared, RecentCalls::new));
   }
 }

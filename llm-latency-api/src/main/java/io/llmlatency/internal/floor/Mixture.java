@@ -1,158 +1,158 @@
 package io.llmlatency.internal.floor;
 
-import java.util.List;
+import io.llmlatency.internal.floor.Design.Kind;
+import io.llmlatency.internal.floor.Design.Row;
+import java.util.Arrays;
 
 /**
- * Explains times as three kinds of call: those on a curve, give or take some noise; those above it,
- * which queued; and those below it, which hit a cache that the server did not report.
+ * A regression through the times that met no load.
  *
- * <p>It is fitted by expectation-maximization (Dempster, Laird and Rubin, 1977) from a few quantile
- * curves, in a fixed number of steps. The noise is relative, with Student's t distribution.
- *
- * @param curve the centre of the unqueued calls
- * @param spread their relative standard deviation
- * @param above the share of calls that queued
- * @param below the share of calls that hit a hidden cache
- * @param saving the milliseconds that the commonest cached prefix saves
+ * <p>Each time is taken to be one of three things: on the curve, with lognormal noise; above it,
+ * because of load; or below it, because of a cache that the server did not report. The curve, the
+ * noise and the three shares are fitted by expectation-maximization (Dempster, Laird and Rubin,
+ * 1977) in a fixed number of steps, starting from a quantile regression.
  */
-record Mixture(Curve curve, double spread, double above, double below, double saving) {
-  // The quantiles that the search starts from.
-  private static final double LOW = 0.1;
-  private static final double MIDDLE = 0.5;
-  private static final double HIGH = 0.9;
+@SuppressWarnings("EnumOrdinal") // An index into arrays that stay in this object.
+final class Mixture {
+  /** The noise that is assumed until a few calls show better. */
+  static final double USUAL_NOISE = 0.15;
 
-  private static final int STEPS = 8;
+  /** A start that load does not reach. */
+  static final double LOW_QUANTILE = 0.15;
 
-  private static final double USUAL_SPREAD = 0.15;
-  private static final double LEAST_SPREAD = 0.05;
+  /** A start that hidden cache hits do not reach. */
+  static final double HIGH_QUANTILE = 0.85;
 
-  /** Times that scatter more widely than this are not all unqueued. */
-  private static final double MOST_SPREAD = 0.35;
+  private static final int STEPS = 7;
+  private static final double LEAST_NOISE = 0.04;
+  private static final double MOST_NOISE = 0.5;
 
-  /** Calls off the curve are taken to be spread evenly over a factor of e³, which is 20. */
+  /** Times off the curve are taken to be spread evenly over a factor of e³, which is 20. */
   private static final double OUTLIER_DENSITY = 1.0 / 3;
 
-  private static final double INEXPLICABLE = 0.002;
+  /** Of a time that is shorter than any cache could make it. */
+  private static final double IMPOSSIBLE_DENSITY = 0.002;
 
-  /** Student's t with seven degrees of freedom, and its density at the centre. */
-  private static final double FREEDOM = 7;
+  private final Design design;
+  private final Shares[] byKind = new Shares[Kind.values().length];
+  private double[] coefficients;
+  private double logLikelihood;
 
-  private static final double PEAK_DENSITY = 0.385;
+  /** The noise of one kind of row, and the shares of them that lie above and below the curve. */
+  private record Shares(double noise, double above, double below) {}
 
-  /**
-   * Returns the likeliest explanation.
-   *
-   * @param doubtOfQueue the logarithm of the odds against each call that it puts above the curve
-   */
-  static Mixture of(Point[] points, double doubtOfQueue) {
-    Curve low = Curve.nearTheFastest(points).towardsQuantile(points, LOW);
-    Mixture best = from(low, LOW, points);
-    if (best.leavesLittleOut(points.length)) {
-      return best;
-    }
-    Curve middle = low.towardsQuantile(points, MIDDLE);
-    Curve high = middle.towardsQuantile(points, HIGH);
-    for (Mixture other : List.of(from(middle, MIDDLE, points), from(high, HIGH, points))) {
-      best = other.score(points, doubtOfQueue) > best.score(points, doubtOfQueue) ? other : best;
-    }
-    return best;
-  }
-
-  private static Mixture from(Curve start, double quantile, Point[] points) {
-    Mixture mixture = new Mixture(start, USUAL_SPREAD, 0.7 * (1 - quantile), 0.7 * quantile, 0);
+  /** Fits a curve, starting from this quantile of the times to the first output. */
+  Mixture(Design design, double quantile) {
+    this.design = design;
+    this.coefficients = quantileRegression(design, quantile);
+    Arrays.fill(byKind, new Shares(USUAL_NOISE, 0.3, 0.7 * quantile));
     for (int step = 0; step < STEPS; step++) {
-      mixture = mixture.improved(points);
+      improve();
     }
-    return mixture;
   }
 
-  /** Whether a time is more likely unqueued and uncached than not. */
-  boolean isOnCurve(Point point) {
-    double expected = curve.at(point);
-    return densityOnCurve(point, expected) > densityOffCurve(point, expected);
-  }
-
-  /** How well this explains the logarithms of the times. */
-  double meanLogDensity(Point[] points) {
-    double sum = 0;
-    for (Point point : points) {
-      double expected = curve.at(point);
-      sum += Math.log(densityOnCurve(point, expected) + densityOffCurve(point, expected));
+  /** By reweighted least squares of relative errors. Decoding has no cache, so it starts low. */
+  static double[] quantileRegression(Design design, double quantile) {
+    double[] coefficients = new double[Design.TERMS];
+    for (int step = 0; step < STEPS; step++) {
+      NonNegativeFit fit = new NonNegativeFit(Design.TERMS);
+      for (Row row : design.rows()) {
+        double expected = step == 0 ? row.millis() : row.expected(coefficients);
+        double error = row.millis() / expected - 1;
+        double level = row.kind() == Kind.DECODE ? LOW_QUANTILE : quantile;
+        double weight = (error > 0 ? level : 1 - level) * 0.4 / Math.max(0.1, Math.abs(error));
+        fit.add(row.terms(), row.millis(), weight / square(USUAL_NOISE * expected));
+      }
+      coefficients = fit.solve(design.costs());
     }
-    return sum / points.length;
+    return coefficients;
   }
 
-  private double score(Point[] points, double doubtOfQueue) {
-    return meanLogDensity(points) - doubtOfQueue * above;
+  Design design() {
+    return design;
   }
 
-  private boolean leavesLittleOut(int calls) {
-    return spread < 2 * USUAL_SPREAD && above + below < 0.05 + 2.5 / (calls + 10);
+  double[] coefficients() {
+    return coefficients;
   }
 
-  /** One step. The small constants are priors, which steady it while there are few calls. */
-  private Mixture improved(Point[] points) {
-    LeastSquares next = new LeastSquares();
-    double onCurve = 0;
-    double queued = 0;
-    double squares = 0;
-    double savings = 0;
-    double savers = Double.MIN_NORMAL;
-    for (Point point : points) {
-      double expected = curve.at(point);
-      double residual = point.residual(expected);
-      double density = densityOnCurve(point, expected);
-      double belief = density / (density + densityOffCurve(point, expected));
-      double weight = belief * (FREEDOM + 1) / FREEDOM * tail(residual);
-      next.add(point, expected * (1 + residual), weight / (expected * expected));
-      onCurve += belief;
-      squares += weight * residual * residual;
+  double logLikelihood() {
+    return logLikelihood;
+  }
+
+  /** The standard deviation of the logarithms of the times on the curve. */
+  double noise(Kind kind) {
+    return byKind[kind.ordinal()].noise();
+  }
+
+  /** How far a row lies above the curve, in standard deviations. */
+  double deviations(Row row) {
+    return Math.log(row.millis() / row.expected(coefficients)) / noise(row.kind());
+  }
+
+  private void improve() {
+    NonNegativeFit fit = new NonNegativeFit(Design.TERMS);
+    Sums[] sums = new Sums[byKind.length];
+    Arrays.setAll(sums, unused -> new Sums());
+    logLikelihood = 0;
+    for (Row row : design.rows()) {
+      Shares shares = byKind[row.kind().ordinal()];
+      double expected = row.expected(coefficients);
+      double residual = Math.log(row.millis() / expected);
+      double on = (1 - shares.above() - shares.below()) * normalDensity(residual, shares.noise());
+      double off = residual > 0 ? shares.above() * OUTLIER_DENSITY : densityBelow(row, shares);
+      double onCurve = on / (on + off);
+      logLikelihood += Math.log(on + off);
+      if (residual > 0 && row.source().slotWait() > 0) {
+        // Its queue is taken out already. Without this: 8% for 0% with a hidden cache on one slot.
+        logLikelihood -= 1 - onCurve;
+      }
+      sums[row.kind().ordinal()].add(residual, onCurve);
+      // One Gauss-Newton step on the logarithms.
+      double weight = (onCurve + 1e-9) / square(shares.noise() * expected);
+      fit.add(row.terms(), expected * Math.max(0.01, 1 + residual), weight);
+    }
+    Arrays.setAll(byKind, kind -> sums[kind].shares());
+    coefficients = fit.solve(design.costs());
+  }
+
+  private double densityBelow(Row row, Shares shares) {
+    boolean cacheCouldExplain =
+        row.kind() != Kind.DECODE && row.millis() > 0.7 * row.withoutPrompt(coefficients);
+    return cacheCouldExplain ? shares.below() * OUTLIER_DENSITY : IMPOSSIBLE_DENSITY;
+  }
+
+  private static double normalDensity(double value, double deviation) {
+    return Math.exp(-square(value / deviation) / 2) / (deviation * Math.sqrt(2 * Math.PI));
+  }
+
+  private static double square(double value) {
+    return value * value;
+  }
+
+  /** Starts from a few imaginary rows, which steady the fit while there are few real ones. */
+  private static final class Sums {
+    private double rows = 10;
+    private double above = 1;
+    private double below = 0.5;
+    private double on;
+    private double squares = 2 * square(USUAL_NOISE);
+
+    void add(double residual, double onCurve) {
+      rows++;
+      on += onCurve;
+      squares += onCurve * square(residual);
       if (residual > 0) {
-        queued += 1 - belief;
+        above += 1 - onCurve;
       } else {
-        double vote =
-            (1 - belief) * residual * residual * (saving == 0 ? 1 : tail(offHit(point, expected)));
-        savings += vote * (expected - point.millis());
-        savers += vote;
+        below += 1 - onCurve;
       }
     }
-    double variance = (squares + 2 * USUAL_SPREAD * USUAL_SPREAD) / Math.max(2, onCurve - 1);
-    double calls = points.length + 10;
-    return new Mixture(
-        next.solve(),
-        Math.max(LEAST_SPREAD, Math.min(Math.sqrt(variance), MOST_SPREAD)),
-        (queued + 2) / calls,
-        (points.length - onCurve - queued + 0.5) / calls,
-        savings / savers);
-  }
 
-  private double densityOnCurve(Point point, double expected) {
-    return (1 - above - below) * noiseDensity(point.residual(expected));
-  }
-
-  private double densityOffCurve(Point point, double expected) {
-    if (point.millis() > expected) {
-      return above * OUTLIER_DENSITY;
-    } else if (point.millis() < 0.7 * curve.overhead(point)) {
-      // No cache saves the overhead, so a curve through queued calls cannot explain the rest away.
-      return INEXPLICABLE;
+    Shares shares() {
+      double noise = Math.sqrt(squares / Math.max(2, on));
+      return new Shares(
+          Math.max(LEAST_NOISE, Math.min(noise, MOST_NOISE)), above / rows, below / rows);
     }
-    double commonestPrefix = noiseDensity(offHit(point, expected)) * point.millis() / expected;
-    return below * (OUTLIER_DENSITY + commonestPrefix) / 2;
-  }
-
-  /** A time's distance from that of a hit on the commonest prefix, relative to the curve. */
-  private double offHit(Point point, double expected) {
-    return (point.millis() + saving) / expected - 1;
-  }
-
-  private double noiseDensity(double residual) {
-    double tail = tail(residual);
-    return PEAK_DENSITY / spread * (tail * tail) * (tail * tail);
-  }
-
-  private double tail(double residual) {
-    double width = FREEDOM * spread * spread;
-    return width / (width + residual * residual);
   }
 }

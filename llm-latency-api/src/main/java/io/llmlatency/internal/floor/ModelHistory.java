@@ -3,40 +3,65 @@ package io.llmlatency.internal.floor;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
-import io.llmlatency.call.Timeline;
+import io.llmlatency.call.PromptSize;
 import io.llmlatency.call.Usage;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Forecast;
-import io.llmlatency.internal.Durations;
+import io.llmlatency.internal.BoundedMap;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the finished calls to one model at one endpoint have taught. Thread-safe, lock-free. */
+/** What the finished calls to one model at one endpoint have shown. Thread-safe. */
 public final class ModelHistory {
-  /** An end this close to a first token came out of the same batch, and was no handover. */
-  private static final long SAME_BATCH_MICROS = 3_000;
+  private static final int MAX_FLOORS = 32;
 
-  private static final int MAX_ALIKE_SCENARIOS = 32;
+  /** Providers' names for the tier that a call gets unless it asks for another. */
+  private static final Set<String> USUAL_TIERS = Set.of("default", "standard", "on_demand", "auto");
+
+  /** Stands for every prompt of a scenario whose prompts are alike. */
+  private static final PromptSize ALIKE = new PromptSize(1, 0, true);
 
   private final FloorKey key;
   private final Map<FloorKey, Floor> given;
   private final Set<String> alikeScenarios;
-  private final FloorLearner sized;
-  private final Map<String, FloorLearner> byAlikeScenario = new ConcurrentHashMap<>();
-  private final Departures departures = new Departures();
+  private final RecentCalls others;
+  private final BoundedMap<FloorKey, FloorLearner> learners = new BoundedMap<>(MAX_FLOORS);
+  private final BytesPerToken bytesPerToken;
   private final ReasoningHabit habit = new ReasoningHabit();
 
-  ModelHistory(FloorKey key, Map<FloorKey, Floor> given, Set<String> alikeScenarios) {
+  /** The tier and upstream of the latest call, which stand in for those of a call in flight. */
+  private volatile FloorKey latestRoute;
+
+  /** When this was last used, counted in models that have been started. */
+  volatile long lastUsed;
+
+  ModelHistory(
+      FloorKey key, Map<FloorKey, Floor> given, Set<String> alikeScenarios, RecentCalls others) {
     this.key = key;
     this.given = given;
     this.alikeScenarios = alikeScenarios;
-    this.sized = new FloorLearner(given.get(key));
+    this.others = others;
+    this.latestRoute = key;
+    Floor declared = given.get(key);
+    this.bytesPerToken =
+        new BytesPerToken(declared == null ? PromptSize.BYTES_PER_TOKEN : declared.bytesPerToken());
+  }
+
+  /** Places a call in time, given when its first output arrived. */
+  public static Sample.When when(Evidence call, Duration output) {
+    Instant at = call.request().startedAt();
+    double start = at.getEpochSecond() * 1e3 + at.getNano() / 1e6;
+    return new Sample.When(
+        start + call.timeline().attemptStart().orElse(Duration.ZERO).toNanos() / 1e6,
+        start + output.toNanos() / 1e6,
+        start + call.timeline().end().toNanos() / 1e6,
+        call.request().inFlightAtStart().orElse(0));
   }
 
   /** Whether this model has lately reasoned without streaming it. */
@@ -44,87 +69,74 @@ public final class ModelHistory {
     return habit.reasonsUnseen();
   }
 
-  /**
-   * Places a call's wait among those before it.
-   *
-   * @param time the wait, without the network
-   * @param pace the call's time per output token
-   */
-  public ServerWait waitOf(Evidence call, Duration time, Optional<Duration> pace) {
-    PromptSize size = PromptSize.of(call.request(), call.reply().usage());
-    return new ServerWait(
-        learnerFor(call.request(), size, isDeclaredAlike(call)), sample(call, time, pace, size));
+  /** Returns the learner of a call's floor, unless nothing shows the size of its prompt. */
+  public Optional<FloorLearner> learnerFor(Evidence call) {
+    String tier =
+        call.reply()
+            .serviceTier()
+            .map(name -> name.toLowerCase(Locale.ROOT))
+            .filter(name -> !USUAL_TIERS.contains(name))
+            .orElse(null);
+    FloorKey route = key.servedBy(tier, call.reply().upstream().orElse(null));
+    if (!route.equals(latestRoute)) {
+      latestRoute = route;
+    }
+    boolean sized = PromptSize.of(call).isPresent();
+    return learnerFor(route, call.request(), sized, call.flags().contains(Flag.PROMPTS_ALIKE));
+  }
+
+  /** Returns a prompt's size for its floor: by this model's bytes per token, if it has no count. */
+  public PromptSize promptSize(CallRequest request, Usage usage) {
+    PromptSize size = PromptSize.of(request, usage).orElse(ALIKE);
+    return size.counted()
+        ? size
+        : new PromptSize(Math.round(request.bytes().orElse(0L) / bytesPerToken.get()), 0, false);
   }
 
   /** Notes the end of any call, since even a failed one makes way for the next. */
   public void ended(Evidence call, Reasoning reasoning) {
-    departures.add(micros(call, Duration.ZERO), micros(call, call.timeline().end()));
+    Sample.When when = when(call, Duration.ZERO);
+    others.add(when.start(), when.end());
     habit.note(reasoning);
+    long tokens = call.reply().usage().inputTokens().orElse(0L);
+    if (tokens > 0) {
+      bytesPerToken.add(call.request().bytes().orElse(0L), tokens);
+    }
   }
 
   Forecast forecast(CallRequest request) {
-    PromptSize size = PromptSize.of(request, Usage.NONE);
-    Optional<Duration> floor =
-        Optional.ofNullable(learnerFor(request, size, alikeScenarios.contains(request.scenario())))
+    boolean sized = PromptSize.of(request, Usage.NONE).isPresent();
+    Optional<Duration> wait =
+        learnerFor(latestRoute, request, sized, /* alike= */ false)
             .flatMap(FloorLearner::floor)
-            .flatMap(size.orAlike()::on);
+            .flatMap(floor -> floor.at(promptSize(request, Usage.NONE).tokens()));
     return new Forecast(
-        floor, habit.reasonsUnseen() || (request.asksForReasoning() && !habit.streams()));
+        wait, habit.reasonsUnseen() || (request.asksForReasoning() && !habit.streams()));
   }
 
   void addFloorsTo(Map<FloorKey, Floor> floors) {
-    sized.floor().ifPresent(floor -> floors.put(key, floor));
-    byAlikeScenario.forEach(
-        (name, learner) ->
-            learner.floor().ifPresent(floor -> floors.put(key.inScenario(name), floor)));
+    learners
+        .asMap()
+        .forEach(
+            (name, learner) ->
+                learner
+                    .floor()
+                    .map(floor -> floor.toBuilder().bytesPerToken(bytesPerToken.get()).build())
+                    .ifPresent(floor -> floors.put(name, floor)));
   }
 
-  long lastUsedMicros() {
-    return departures.latestBefore(Long.MAX_VALUE);
-  }
-
-  private static boolean isDeclaredAlike(Evidence call) {
-    return call.flags().contains(Flag.PROMPTS_ALIKE);
-  }
-
-  private @Nullable FloorLearner learnerFor(CallRequest request, PromptSize size, boolean alike) {
-    if (size.isKnown()) {
-      return sized;
+  private Optional<FloorLearner> learnerFor(
+      FloorKey route, CallRequest request, boolean sized, boolean alike) {
+    if (!sized && !alike && !alikeScenarios.contains(request.scenario())) {
+      return Optional.empty();
     }
-    String scenario = request.scenario();
-    if (!alike && !alikeScenarios.contains(scenario)) {
-      return null;
-    }
-    FloorLearner learner = byAlikeScenario.get(scenario);
-    return learner != null || byAlikeScenario.size() >= MAX_ALIKE_SCENARIOS
-        ? learner
-        : byAlikeScenario.computeIfAbsent(
-            scenario, name -> new FloorLearner(given.get(key.inScenario(name))));
+    FloorKey floor = sized ? route : route.inScenario(request.scenario());
+    return Optional.ofNullable(
+        learners.getOrCreate(floor, name -> new FloorLearner(givenFor(name), others)));
   }
 
-  private Sample sample(Evidence call, Duration time, Optional<Duration> pace, PromptSize size) {
-    Timeline timeline = call.timeline();
-    long firstToken = micros(call, timeline.firstToken().orElse(timeline.end()));
-    long end = micros(call, timeline.end());
-    double waited = Durations.toMillis(time);
-    double sinceDeparture =
-        (firstToken - departures.latestBefore(firstToken - SAME_BATCH_MICROS)) / 1e3;
-    int overlap =
-        call.request()
-            .inFlightAtStart()
-            .orElseGet(() -> departures.inFlightAt(micros(call, Duration.ZERO)));
-    return new Sample(
-        size.orAlike(),
-        waited,
-        Math.min(waited, sinceDeparture),
-        departures.latestBefore(end) > firstToken + SAME_BATCH_MICROS,
-        overlap,
-        pace.isPresent() ? Durations.toMillis(pace.get()) : Double.NaN,
-        end);
-  }
-
-  private static long micros(Evidence call, Duration moment) {
-    Instant start = call.request().startedAt();
-    return start.getEpochSecond() * 1_000_000 + (start.getNano() + moment.toNanos()) / 1_000;
+  /** A floor that was declared for a model serves each of its tiers until they show their own. */
+  private @Nullable Floor givenFor(FloorKey name) {
+    return given.getOrDefault(name, given.get(name.servedBy(null, null)));
   }
 }

@@ -1,4 +1,12 @@
-/** Learns floors from finished calls. No I/O and no clock: all times come from the calls. */
+/**
+ * Learns what a call takes at a server with no load, and reads each call against that.
+ *
+ * <p>{@link FloorFit} states the method. {@link FloorLearner} chooses the calls to fit, {@link
+ * FloorState} decides whether a new fit replaces the floor, and {@link Estimator} splits one call.
+ *
+ * <p>A rule that says "without this" gives the share of time that is misattributed without it and
+ * with it, on the traces and simulations that docs/estimates.md describes.
+ */
 @NullMarked
 package io.llmlatency.internal.floor;
 

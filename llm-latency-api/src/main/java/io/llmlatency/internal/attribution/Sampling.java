@@ -1,0 +1,73 @@
+package io.llmlatency.internal.attribution;
+
+import io.llmlatency.call.Evidence;
+import io.llmlatency.call.Flag;
+import io.llmlatency.call.Outcome;
+import io.llmlatency.call.Phase;
+import io.llmlatency.call.PromptSize;
+import io.llmlatency.internal.Durations;
+import io.llmlatency.internal.floor.ModelHistory;
+import io.llmlatency.internal.floor.Sample;
+import io.llmlatency.internal.floor.Size;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+
+/** Puts a {@link Measurement} into the numbers that a floor takes. */
+final class Sampling {
+  /** With any of these, a call's time is not that of generating its counted tokens in a row. */
+  private static final Set<Flag> NOT_ONE_GENERATION =
+      Set.of(Flag.SERVER_WORK, Flag.SLOW_CONSUMER, Flag.MULTIPLE_CHOICES, Flag.UNREADABLE);
+
+  private Sampling() {}
+
+  /** Returns nothing if no part of the call can be read against a floor. */
+  static Optional<Sample> of(Evidence call, Measurement measured, ModelHistory history) {
+    PromptSize prompt = history.promptSize(call.request(), call.reply().usage());
+    boolean finished = call.reply().outcome() == Outcome.OK;
+    Duration prefill = measured.phase(Phase.PREFILL);
+    Duration decode = measured.phase(Phase.DECODE);
+    Duration lastOutput = call.timeline().end().minus(measured.phase(Phase.TAIL));
+    if (measured.obstacle().isPresent()) {
+      // Nothing shows where the wait ended, so the call is read as one that came whole.
+      double time = Durations.toMillis(measured.rest().plus(prefill).plus(decode));
+      return measured
+          .outputTokens()
+          .filter(n -> n > 0 && finished)
+          .filter(n -> measured.flags().stream().noneMatch(NOT_ONE_GENERATION::contains))
+          .map(n -> new Size(prompt.uncachedTokens(), prompt.cachedTokens(), n - 1, 0))
+          .map(size -> new Sample(ModelHistory.when(call, lastOutput), size, time, 0));
+    }
+    boolean reported = measured.phases().containsKey(Phase.PREFILL);
+    // The chunks of a stream that was cut short may each hold several tokens.
+    double pace =
+        measured
+            .pace()
+            .filter(time -> finished || measured.outputTokens().isPresent())
+            .map(Durations::toMillis)
+            .orElse(0.0);
+    long unseen = pace == 0 || measured.isReported() ? 0 : measured.extrapolatedTokens();
+    Duration extrapolated = unseen == 0 ? Duration.ZERO : measured.extrapolated();
+    Duration seenTime = decode.minus(extrapolated);
+    long seen =
+        pace == 0
+            ? 0
+            : measured
+                .outputTokens()
+                .map(all -> Math.max(0, all - 1 - unseen))
+                .orElse(Math.round(Durations.toMillis(seenTime) / pace));
+    Duration wait = reported ? prefill : measured.rest();
+    return Optional.of(
+        new Sample(
+            ModelHistory.when(call, lastOutput.minus(decode).plus(extrapolated)),
+            new Size(prompt.uncachedTokens(), prompt.cachedTokens(), unseen, seen),
+            Durations.toMillis(wait.plus(extrapolated)),
+            seen == 0 ? 0 : Durations.toMillis(seenTime)));
+  }
+
+  /** Whether a sample's tokens account for the call's decoding, so that its load can be known. */
+  static boolean coversDecode(Sample sample, Measurement measured) {
+    return sample.size().unseen() + sample.size().seen() > 0
+        || measured.outputTokens().filter(n -> n == 1).isPresent();
+  }
+}

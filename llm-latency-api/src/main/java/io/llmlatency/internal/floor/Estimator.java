@@ -1,0 +1,144 @@
+package io.llmlatency.internal.floor;
+
+import io.llmlatency.call.UnsplitReason;
+import io.llmlatency.floor.Floor;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Splits a call's time to its first output into queue, prefill and unseen decoding.
+ *
+ * @param latest the calls before it
+ */
+record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sample>> latest) {
+  /**
+   * A time within this many standard deviations of the floor holds no queue. Without this: 8% for
+   * 0% on a noisy host.
+   */
+  private static final double NOISE_DEVIATIONS = 2.5;
+
+  /**
+   * A server that batches works in steps, and a prompt needs a few: the one under way, its own, and
+   * those that it shares with other prompts. The call's own pace shows how long a step takes.
+   * Without this: 19% for 1.4% on vLLM with a full batch.
+   */
+  private static final int BATCH_STEPS = 4;
+
+  /** Fewer may arrive faster than they were made, which would turn reasoning into queue. */
+  private static final int TOKENS_TO_TRUST_A_PACE = 32;
+
+  private static final int NEIGHBOURS = 32;
+
+  Estimate estimate(Sample call) {
+    Floor floor = fit.floor();
+    Size size = call.size();
+    if (size.uncached() > floor.maxTokens()) {
+      return Estimate.none(UnsplitReason.BEYOND_FLOOR);
+    } else if (!fit.separatesPace()) {
+      double unloaded = fit.covers(size) ? size.totalOn(floor) : Double.NaN;
+      return new Estimate(UnsplitReason.ANSWERS_ALIKE, 0, 0, null, unloaded);
+    } else if (size.unseen() > 0 && size.seen() == 0) {
+      return knowsPace() ? splitWhole(call) : Estimate.none(UnsplitReason.NO_FLOOR);
+    }
+    return size.prefillOn(floor) > 0 ? splitWait(call) : Estimate.none(UnsplitReason.NO_FLOOR);
+  }
+
+  private Estimate splitWhole(Sample call) {
+    Size size = call.size();
+    double time = afterSlotWait(call);
+    double prefill = size.prefillOn(fit.floor());
+    double decode = size.unseenOn(fit.floor());
+    if (time <= (prefill + decode) * Math.exp(NOISE_DEVIATIONS * fit.wholeNoise())) {
+      return inProportion(size, time, prefill, decode);
+    }
+    // Slots account for all of the queue. Without this: 29% for 17% on four slots of llama.cpp.
+    boolean restIsDecode = slots.isLimited() && slots.count() > 1;
+    decode = restIsDecode ? time : decode + size.unseen() * extraPaceAround(call);
+    return split(size, prefill, Math.min(decode, time - prefill));
+  }
+
+  private Estimate splitWait(Sample call) {
+    Size size = call.size();
+    double time = afterSlotWait(call);
+    double prefill = size.prefillOn(fit.floor());
+    double unseen = size.unseen() * call.pace();
+    if (size.seen() < TOKENS_TO_TRUST_A_PACE) {
+      unseen = Math.max(unseen, size.unseenOn(fit.floor()));
+    }
+    double wait = time - unseen;
+    double step = knowsPace() ? call.pace() : 0;
+    if (wait < prefill) {
+      return inProportion(size, time, prefill, unseen);
+    } else if (wait
+        <= prefill * Math.exp(NOISE_DEVIATIONS * fit.prefillNoise()) + BATCH_STEPS * step) {
+      return split(size, wait, unseen);
+    }
+    double slowerStep = step == 0 ? 0 : Math.max(0, step - size.seenOn(fit.floor()) / size.seen());
+    return split(size, prefill + BATCH_STEPS * slowerStep, unseen);
+  }
+
+  private Estimate inProportion(Size size, double time, double prefill, double unseen) {
+    double scale = time / (prefill + unseen);
+    return split(size, scale * prefill, scale * unseen);
+  }
+
+  private Estimate split(Size size, double prefill, double unseen) {
+    boolean known = generated(size) == 0 || knowsPace();
+    return new Estimate(
+        null, prefill, unseen, fit.floor(), known ? size.totalOn(fit.floor()) : Double.NaN);
+  }
+
+  /** Whole calls may show that decoding takes next to no time. */
+  private boolean knowsPace() {
+    return fit.floor().decodeMillis(0, 1) > 0
+        || fit.unloaded().stream().anyMatch(call -> call.size().unseen() > 0);
+  }
+
+  private double afterSlotWait(Sample call) {
+    return call.untilOutput() - Math.max(0, slots.waitOf(call, others) - fit.beforeSlot());
+  }
+
+  /**
+   * Returns how much slower than the floor each token was for the calls that started around this
+   * one. A queue adds about the same to neighbours, while a slow pace adds more to the longer
+   * answer. So this is the slope of their differences, shrunk to zero within two standard errors.
+   * Without this: 26% for 11% of whole calls to vLLM on an A40.
+   */
+  private double extraPaceAround(Sample call) {
+    double start = call.when().start();
+    List<Sample> around =
+        Stream.concat(latest.get().stream(), Stream.of(call))
+            .sorted(Comparator.comparingDouble(other -> Math.abs(other.when().start() - start)))
+            .limit(NEIGHBOURS)
+            .sorted(Comparator.comparingDouble(other -> other.when().start()))
+            .toList();
+    double[] excess = around.stream().mapToDouble(this::excess).toArray();
+    double xx = 0;
+    double xy = 0;
+    double yy = 0;
+    for (int i = 1; i < excess.length; i++) {
+      double x = (double) (generated(around.get(i).size()) - generated(around.get(i - 1).size()));
+      double y = excess[i] - excess[i - 1];
+      xx += x * x;
+      xy += x * y;
+      yy += y * y;
+    }
+    if (xy <= 0) {
+      return 0;
+    }
+    double slope = xy / xx;
+    // Successive differences share a call, which makes their variance half as large again.
+    double variance = 1.5 * (yy - slope * xy) / (excess.length - 1) / xx;
+    return Math.max(0, slope - 4 * variance / slope);
+  }
+
+  private double excess(Sample call) {
+    return afterSlotWait(call) + call.afterOutput() - call.size().totalOn(fit.floor());
+  }
+
+  private static long generated(Size size) {
+    return size.unseen() + size.seen();
+  }
+}

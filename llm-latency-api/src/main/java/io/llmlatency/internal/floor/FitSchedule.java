@@ -1,0 +1,44 @@
+package io.llmlatency.internal.floor;
+
+/** Decides when to refit: often at first and while calls are changing, and otherwise seldom. */
+final class FitSchedule {
+  private static final int CALLS_BETWEEN_FITS_IN_A_CHANGE = 32;
+  private static final int MOST_CALLS_BETWEEN_FITS = 1_024;
+  private static final int CALLS_IN_A_CHANGE = 256;
+  private static final double NOTABLE_SHIFT = 0.2;
+
+  private final int firstFit;
+  private long calls;
+  private long lastFit;
+  private long changingUntil;
+  private double meanDistance;
+  private double meanDistanceAtFit;
+
+  FitSchedule(int firstFit) {
+    this.firstFit = firstFit;
+  }
+
+  /**
+   * Counts a call, and returns whether a fit is due.
+   *
+   * @param distance the logarithm of its time over its floor's
+   */
+  boolean add(double distance) {
+    double bounded = Math.max(-1, Math.min(distance, 1));
+    meanDistance += (bounded - meanDistance) / CALLS_BETWEEN_FITS_IN_A_CHANGE;
+    if (Math.abs(meanDistance - meanDistanceAtFit) > NOTABLE_SHIFT) {
+      changingUntil = calls + CALLS_IN_A_CHANGE;
+    }
+    int most = calls < changingUntil ? CALLS_BETWEEN_FITS_IN_A_CHANGE : MOST_CALLS_BETWEEN_FITS;
+    if (++calls < firstFit || calls - lastFit < Math.min(calls / 8, most)) {
+      return false;
+    }
+    lastFit = calls;
+    meanDistanceAtFit = meanDistance;
+    return true;
+  }
+
+  long calls() {
+    return calls;
+  }
+}
