@@ -1,7 +1,6 @@
 package io.llmlatency.diagnosis;
 
 import io.llmlatency.call.Phase;
-import io.llmlatency.internal.Names;
 import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.text.Formats;
 import java.time.Duration;
@@ -52,7 +51,14 @@ final class Advisor {
             .sorted(Comparator.comparing(saving -> !saving.advised()))
             .toList();
     return new Diagnosis(
-        calls, tally.leftOut, 2 * tally.estimated > calls, typical, slowest, savings);
+        calls,
+        tally.leftOut,
+        2 * tally.estimated > calls,
+        tally.load.isReal(),
+        typical,
+        slowest,
+        new Findings(tally, typical, slowest).sentences(),
+        savings);
   }
 
   private Saving saving(Lever lever) {
@@ -87,30 +93,39 @@ final class Advisor {
   private Optional<String> objection(Lever lever) {
     Phase phase = lever.phase();
     Breakdown worst = slowest.orElse(typical);
-    double share = Math.max(typical.share(phase), worst.share(phase));
+    double share = Math.max(share(lever, typical), share(lever, worst));
+    double load = typical.load().map(LoadShare::load).orElse(0.0);
     if (share < LEAST_SHARE && worst.mainPhase() != phase) {
       return Optional.of(
           "%s of the %s time is %s"
               .formatted(
                   Formats.percent(worst.share(worst.mainPhase())),
                   slowest.isPresent() ? "slowest calls'" : "typical call's",
-                  Names.of(worst.mainPhase())));
+                  Formats.label(worst.mainPhase())));
     } else if (phase == Phase.NETWORK && 2 * tally.networkPartial > calls) {
       return Optional.of("but no round trip was measured, so the network phase is partial");
-    } else if (lever == Lever.CAPACITY
-        && !tally.queue.isReported()
-        && !tally.queue.risesWithLoad()) {
+    } else if (lever == Lever.CAPACITY && !tally.load.isReal()) {
       return Optional.of(
-          "but no server reported a queue and the wait was not seen to rise with load, so it may"
-              + " be noise");
+          "but no server reported that load, and it was not seen to rise with the calls in flight,"
+              + (tally.load.mayBeNetwork() ? " so it may be network" : " so it may be noise"));
+    } else if ((phase == Phase.PREFILL || phase == Phase.DECODE)
+        && load > 0.5
+        && tally.load.isReal()) {
+      return Optional.of("but " + Formats.percent(load) + " of the typical call is load");
     } else if (gain(lever) < LEAST_ADVISED_GAIN) {
       return Optional.of("that is less than " + Formats.percent(LEAST_ADVISED_GAIN));
     }
     return lever == Lever.FASTER_MODEL ? objectionToSwitching() : Optional.empty();
   }
 
+  /** The share of some calls' time that a lever works on. */
+  private static double share(Lever lever, Breakdown calls) {
+    double phase = calls.share(lever.phase());
+    return lever == Lever.CAPACITY ? calls.load().map(LoadShare::load).orElse(phase) : phase;
+  }
+
   private Optional<String> objectionToSwitching() {
-    if (tally.phases.shares(0, (double) calls).getOrDefault(Phase.DECODE, 0.0) <= 0.5) {
+    if (breakdown(50, 0, 1).share(Phase.DECODE) <= 0.5) {
       return Optional.of("but decode is no more than half of the time");
     } else if (tally.alternative == null) {
       return Optional.of("a switch is worth it for about ten times the pace, and none was stated");
@@ -140,8 +155,7 @@ final class Advisor {
   }
 
   private Breakdown breakdown(double percent, double from, double to) {
-    return new Breakdown(
-        percentile(tally.durations, percent), tally.phases.shares(from * calls, to * calls));
+    return tally.phases.breakdown(percentile(tally.durations, percent), from * calls, to * calls);
   }
 
   private static Duration percentile(Samples samples, double percent) {

@@ -5,14 +5,16 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Where the time of some calls went.
  *
  * @param duration the percentile of the duration that stands for those calls
  * @param shares each phase's share of their time, in the order of {@link Phase}, adding up to 1
+ * @param load how much of it is load and how much is work; absent unless most of them show that
  */
-public record Breakdown(Duration duration, Map<Phase, Double> shares) {
+public record Breakdown(Duration duration, Map<Phase, Double> shares, Optional<LoadShare> load) {
   /** Copies the shares. */
   public Breakdown {
     shares = Collections.unmodifiableMap(new EnumMap<>(shares));

@@ -3,10 +3,14 @@ package io.llmlatency.diagnosis;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
+import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.internal.aggregation.Tally;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,16 +24,25 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
   final Samples durations = new Samples();
   final Samples paces = new Samples();
   final PhasesByDuration phases = new PhasesByDuration();
-  final QueueEvidence queue = new QueueEvidence();
+  final LoadEvidence load = new LoadEvidence();
   final @Nullable Alternative alternative;
   private final Samples[] durationsWith = new Samples[LEVERS.length];
   long leftOut;
+  long rateLimited;
   long estimated;
+  long estimatedDecode;
+  long answersAlike;
+  long flatPrefill;
+  double floorConcurrency;
   long networkPartial;
 
   DiagnosisTally(@Nullable Alternative alternative) {
     this.alternative = alternative;
     Arrays.setAll(durationsWith, unused -> new Samples());
+  }
+
+  long calls() {
+    return durations.count();
   }
 
   Samples durationsWith(Lever lever) {
@@ -41,16 +54,24 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
     long micros = call.duration().toNanos() / 1_000;
     if (call.outcome() != Outcome.OK || call.flags().contains(Flag.SLOW_CONSUMER) || micros == 0) {
       leftOut++;
+      rateLimited += call.reply().isRateLimited() ? 1 : 0;
       return;
     }
     durations.add(micros, 1);
-    call.timePerOutputToken().ifPresent(paces::add);
+    WhatIf.pace(call).map(pace -> withoutSlowdown(pace, call)).ifPresent(paces::add);
     phases.add(call);
-    queue.add(call, WhatIf.savedMicros(Lever.CAPACITY, call, alternative));
+    load.add(call, WhatIf.savedMicros(Lever.CAPACITY, call, alternative));
     for (Lever lever : LEVERS) {
       durationsWith(lever).add(micros - (long) WhatIf.savedMicros(lever, call, alternative), 1);
     }
     estimated += call.split() == Split.ESTIMATED ? 1 : 0;
+    estimatedDecode += call.split() == Split.ESTIMATED && !call.request().streamed() ? 1 : 0;
+    answersAlike += call.unsplitReason().equals(Optional.of(UnsplitReason.ANSWERS_ALIKE)) ? 1 : 0;
+    if (call.floor().isPresent()) {
+      floorConcurrency += call.floor().get().concurrency();
+      flatPrefill +=
+          call.split() == Split.ESTIMATED && !WhatIf.growsWithPrompt(call.floor().get()) ? 1 : 0;
+    }
     networkPartial += call.flags().contains(Flag.NETWORK_PARTIAL) ? 1 : 0;
   }
 
@@ -59,12 +80,17 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
     durations.addAll(other.durations);
     paces.addAll(other.paces);
     phases.addAll(other.phases);
-    queue.addAll(other.queue);
+    load.addAll(other.load);
     for (Lever lever : LEVERS) {
       durationsWith(lever).addAll(other.durationsWith(lever));
     }
     leftOut += other.leftOut;
     estimated += other.estimated;
+    rateLimited += other.rateLimited;
+    estimatedDecode += other.estimatedDecode;
+    answersAlike += other.answersAlike;
+    flatPrefill += other.flatPrefill;
+    floorConcurrency += other.floorConcurrency;
     networkPartial += other.networkPartial;
   }
 
@@ -75,5 +101,14 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
       bytes += samples.bytes();
     }
     return bytes;
+  }
+
+  /** Another model is compared with this one's own pace, and not with that of a crowded batch. */
+  private static Duration withoutSlowdown(Duration pace, CallRecord call) {
+    double decode = WhatIf.micros(call.phase(Phase.DECODE));
+    double slowdown = Math.min(decode, WhatIf.micros(call.slowdown()));
+    return decode == 0
+        ? pace
+        : Duration.ofNanos(Math.round(pace.toNanos() * (1 - slowdown / decode)));
   }
 }

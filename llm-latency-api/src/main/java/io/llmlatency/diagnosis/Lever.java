@@ -2,7 +2,7 @@ package io.llmlatency.diagnosis;
 
 import io.llmlatency.call.Phase;
 
-/** A change that shortens one phase, and what its saving assumes. */
+/** A change that shortens a call, and what its saving assumes. */
 public enum Lever {
   /** Removes the client phase. */
   CLIENT_WAIT(Phase.CLIENT, "no wait in the client's dispatcher or for retries"),
@@ -12,14 +12,16 @@ public enum Lever {
   NEARER_REGION(Phase.NETWORK, "a region half as far away"),
   /** Removes the loading of the model from a cold start's queue. */
   KEEP_MODEL_LOADED(Phase.QUEUE, "keeping the model loaded"),
-  /** Removes the rest of the queue. */
-  CAPACITY(Phase.QUEUE, "more capacity or a fallback, enough to empty the queue,"),
-  /** Halves prefill. */
+  /** Removes the load: the rest of the queue, and slowdown. */
+  CAPACITY(Phase.QUEUE, "more capacity or a fallback, enough to remove the load,"),
+  /** Halves the prompt. Fixed overhead stays. */
   SHORTER_PROMPTS(Phase.PREFILL, "prompts half as long, by trimming or retrieval,"),
-  /** Shortens prefill as if 80% of each prompt were cached. */
+  /** Shortens prefill as if 80% of each prompt were cached. Fixed overhead stays. */
   PREFIX_CACHE(Phase.PREFILL, "a prefix cache that holds 80% of each prompt"),
-  /** Halves decode. */
+  /** Halves the answer. Reasoning stays. */
   SHORTER_ANSWERS(Phase.DECODE, "answers half as long"),
+  /** Halves the reasoning tokens. */
+  LESS_REASONING(Phase.DECODE, "half as much reasoning"),
   /**
    * Decodes at the pace of the {@linkplain Diagnoser.Builder#alternative alternative}, or double.
    */
@@ -33,7 +35,7 @@ public enum Lever {
     this.change = change;
   }
 
-  /** The phase that this shortens. */
+  /** The phase that this shortens. Capacity also takes slowdown out of prefill and decode. */
   public Phase phase() {
     return phase;
   }

@@ -1,6 +1,5 @@
 package io.llmlatency.internal;
 
-import io.llmlatency.text.Formats;
 
 /** Bounds the names that callers and servers supply, and spells this library's own. */
 public final class Names {
@@ -30,10 +29,5 @@ public final class Names {
       }
     }
     return !text.isEmpty();
-  }
-
-  /** Returns a constant as logs and telemetry spell it. */
-  public static String of(Enum<?> constant) {
-    return Formats.label(constant);
   }
 }

@@ -7,6 +7,7 @@ import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Split;
 import io.llmlatency.diagnosis.Breakdown;
 import io.llmlatency.diagnosis.Diagnosis;
+import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.diagnosis.Saving;
 import io.llmlatency.objective.Compliance;
 import io.llmlatency.objective.ObjectiveSnapshot;
@@ -97,6 +98,7 @@ final class SnapshotJson {
   private static JsonObject diagnosis(Diagnosis diagnosis) {
     return new JsonObject()
         .put("estimated", diagnosis.estimated())
+        .put("loaded", diagnosis.loaded())
         .put("typical", breakdown(diagnosis.typical()))
         .put("slowest", diagnosis.slowest().map(SnapshotJson::breakdown))
         .put("findings", diagnosis.findings())
@@ -107,7 +109,10 @@ final class SnapshotJson {
     return new JsonObject()
         .put("duration_ms", calls.duration())
         .put("main_phase", calls.mainPhase())
-        .put("shares", calls.shares());
+        .put("shares", calls.shares())
+        .put("load", calls.load().map(LoadShare::load))
+        .put("slowdown", calls.load().map(LoadShare::slowdown))
+        .put("work", calls.load().map(LoadShare::work));
   }
 
   private static JsonObject saving(Saving saving) {

@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DiagnoserTest {
   private final SplittableRandom random = new SplittableRandom(1);
@@ -25,14 +26,17 @@ class DiagnoserTest {
 
   @Test
   void namesTheQueueAndSaysWhatAFasterModelWouldNotDo() {
-    Diagnosis diagnosis = diagnose(100, i -> Made.at(i).prefill(1_160).queue(7_100).decode(800));
+    Diagnosis diagnosis =
+        diagnose(100, i -> Made.at(10 * i).prefill(1_160).queue(7_100).decode(800).tokens(500, 50));
 
     assertThat(diagnosis)
         .hasToString(
             """
+            By estimate, 78% of the typical call is load (78% queue, 0% slowdown) and 22% is work; \
+            in the slowest 5%, 78% is load.
             The typical call takes 9.1 s; 78% of it is queue.
             The slowest 5% take 9.1 s or more; 78% of that is queue.
-            More capacity or a fallback, enough to empty the queue, would cut \
+            More capacity or a fallback, enough to remove the load, would cut \
             P50 from 9.1 s to 2 s and P95 from 9.1 s to 2 s.""");
     assertThat(saving(diagnosis, Lever.FASTER_MODEL).text())
         .isEqualTo(
@@ -42,7 +46,13 @@ class DiagnoserTest {
 
   @Test
   void theSlowestCallsMayHaveAnotherCauseThanTheTypical() {
-    Diagnosis diagnosis = diagnose(200, i -> Made.at(i).prefill(i % 10 == 0 ? 9_000 : 100));
+    Diagnosis diagnosis =
+        diagnose(
+            200,
+            i ->
+                Made.at(i)
+                    .prefill(i % 10 == 0 ? 9_000 : 100)
+                    .tokens(i % 10 == 0 ? 90_000 : 1_000, 50));
 
     assertThat(diagnosis.typical().mainPhase()).isEqualTo(Phase.DECODE);
     assertThat(diagnosis.slowest().orElseThrow().share(Phase.PREFILL))
@@ -108,7 +118,66 @@ class DiagnoserTest {
             });
 
     assertThat(advised(diagnosis)).startsWith(Lever.CAPACITY);
-    assertThat(diagnosis.findings().get(1)).endsWith("queue (estimated).");
+    assertThat(diagnosis.findings().get(2)).endsWith("queue (estimated).");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCrowdedBatchIsLoadThoughItsTimeIsDecode(boolean streamed) {
+    Diagnosis diagnosis = diagnose(400, i -> hosted(i, streamed, i < 100 ? 12 : 40, 0));
+
+    assertThat(diagnosis.typical().mainPhase()).isEqualTo(Phase.DECODE);
+    assertThat(diagnosis.typical().load().orElseThrow().slowdown()).isBetween(0.5, 0.7);
+    assertThat(advised(diagnosis)).containsExactly(Lever.CAPACITY);
+    assertPromise(diagnosis, Lever.CAPACITY, 40 + 300 + 200 * 12);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void reasoningIsCutByLessReasoningAndNotByShorterAnswers(boolean streamed) {
+    Diagnosis diagnosis = diagnose(400, i -> hosted(i, streamed, 12, 0.9));
+
+    assertThat(diagnosis.loaded()).isFalse();
+    assertThat(advised(diagnosis)).startsWith(Lever.LESS_REASONING);
+    assertPromise(diagnosis, Lever.LESS_REASONING, 40 + 300 + 110 * 12);
+    assertPromise(diagnosis, Lever.SHORTER_ANSWERS, 40 + 300 + 190 * 12);
+  }
+
+  @Test
+  void noCacheSavesFixedOverhead() {
+    Diagnosis diagnosis =
+        diagnose(
+            400,
+            i ->
+                Made.at(10 * i)
+                    .unreported()
+                    .tokens(random.nextInt(20, 400), 15)
+                    .prefill(lognormal(random, 450, 0.15))
+                    .decode(45));
+
+    assertThat(diagnosis.advice()).isEmpty();
+    assertThat(diagnosis.findings()).anyMatch(text -> text.contains("fixed overhead"));
+  }
+
+  @Test
+  void wholeAnswersOfOneLengthShowTheirLoadButNoPhases() {
+    Diagnosis diagnosis =
+        diagnose(
+            300, i -> Made.at(10 * i).notStreamed().tokens(256, 128).queue(i < 100 ? 0 : 2_000));
+
+    assertThat(diagnosis.typical().mainPhase()).isEqualTo(Phase.SERVER);
+    assertThat(advised(diagnosis)).containsExactly(Lever.CAPACITY);
+    assertPromise(diagnosis, Lever.CAPACITY, 1_240);
+  }
+
+  @Test
+  void namesRateLimiting() {
+    Diagnosis diagnosis = diagnose(30, i -> i % 3 == 0 ? Made.at(i).refused(429) : Made.at(i));
+
+    assertThat(diagnosis.findings())
+        .last()
+        .asString()
+        .startsWith("10 of 30 calls were refused by rate limiting");
   }
 
   @Test
@@ -151,7 +220,7 @@ class DiagnoserTest {
         .containsExactly(
             "The typical call takes 1.24 s; 97% of it is at the server.",
             "The slowest 5% need at least 20 calls to show.",
-            "Splitting the time at the server needs its own timings, or streamed calls and a floor.",
+            "Splitting the time at the server needs its own timings, or token counts and a floor.",
             "1 of 5 calls failed, were given up or were read slowly, and are left out.");
     assertThat(diagnosis.advice()).isEmpty();
   }
@@ -168,6 +237,26 @@ class DiagnoserTest {
     assertThat(diagnoser.snapshotByScenario().entrySet())
         .extracting(entry -> entry.getKey() + " " + entry.getValue().typical().mainPhase())
         .containsExactly("chat DECODE", "long PREFILL");
+  }
+
+  /** Answers of about 200 tokens, after 300 ms of overhead. */
+  private Made hosted(int number, boolean streamed, double pace, double reasoningShare) {
+    long output = Math.round(lognormal(random, 200, 0.5));
+    long reasoning = Math.round(output * reasoningShare);
+    double perToken = lognormal(random, pace, 0.05);
+    Made call =
+        Made.at(30 * number)
+            .unreported()
+            .tokens(500, output)
+            .reasoning(reasoning)
+            .prefill(lognormal(random, 300, 0.15) + reasoning * perToken)
+            .decode((output - reasoning - 1) * perToken);
+    return streamed ? call : call.notStreamed();
+  }
+
+  private static void assertPromise(Diagnosis diagnosis, Lever lever, double trueMillis) {
+    assertThat(Durations.toMillis(saving(diagnosis, lever).p50()))
+        .isCloseTo(trueMillis, within(0.1 * trueMillis));
   }
 
   private static Made estimated(int second, int inFlight) {

@@ -175,7 +175,7 @@ class LookAlikesTest {
 
   @Test
   void aBufferingProxy() {
-    answer(send(FakeRequest.chat()), 8_000, 0, "");
+    answer(send(FakeRequest.chat()), 10_600, 0, ",'total_tokens':529");
 
     everySecond(10, () -> send(FakeRequest.chat()));
 

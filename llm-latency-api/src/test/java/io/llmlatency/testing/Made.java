@@ -93,6 +93,16 @@ public final class Made {
     return this;
   }
 
+  public Made reasoning(long tokens) {
+    usage.reasoningTokens(tokens);
+    return this;
+  }
+
+  public Made refused(int status) {
+    reply.httpStatus(status);
+    return endsEmpty(Outcome.ERROR, 20);
+  }
+
   public Made cached(long tokens) {
     usage.cachedTokens(tokens);
     return this;

@@ -172,7 +172,7 @@ final class Reporter {
       terminal.tell(
           "no floor was learned, so "
               + file
-              + " was not written: a floor needs five streamed calls");
+              + " was not written: a floor needs five calls, streamed or with answers of several lengths");
       return;
     }
     try {

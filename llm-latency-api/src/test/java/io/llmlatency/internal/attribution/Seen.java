@@ -12,8 +12,8 @@ import io.llmlatency.call.Reply;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.call.Usage;
-import io.llmlatency.internal.Names;
 import io.llmlatency.testing.FakeClock;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;
@@ -71,7 +71,7 @@ final class Seen {
   static String phases(CallRecord call) {
     return call.phases().entrySet().stream()
         .filter(phase -> !phase.getValue().isZero())
-        .map(phase -> Names.of(phase.getKey()) + " " + phase.getValue().toMillis())
+        .map(phase -> Formats.label(phase.getKey()) + " " + phase.getValue().toMillis())
         .collect(Collectors.joining(", "));
   }
 }

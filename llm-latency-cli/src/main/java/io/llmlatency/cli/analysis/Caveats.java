@@ -55,7 +55,8 @@ final class Caveats {
 
   private static String cause(UnsplitReason reason) {
     return switch (reason) {
-      case NOT_STREAMED -> "the answer came whole, with no timings";
+      case NOT_STREAMED -> "the answer came whole, and it had no token counts or no floor yet";
+      case ANSWERS_ALIKE -> "every answer came whole and at one length, which hides the pace";
       case NO_OUTPUT -> "no token came";
       case SLOW_CONSUMER -> "the caller read late";
       case BURST -> "the answer came in one burst";
