@@ -1,6 +1,5 @@
 package io.llmlatency.internal;
 
-
 /** Bounds the names that callers and servers supply, and spells this library's own. */
 public final class Names {
   public static final String SCENARIO_HEADER = "X-LLM-Latency-Scenario";
