@@ -25,6 +25,8 @@
     <module>llm-latency-aws</module>
     <module>llm-latency-otel</module>
     <module>llm-latency-micrometer</module>
+    <module>llm-latency-spring</module>
+    <module>llm-latency-spring-boot-starter</module>
     <module>examples</module>
     <module>examples/sdks</module>
     <module>examples/spring-ai</module>
@@ -51,6 +53,7 @@
     <okhttp.version>4.12.0</okhttp.version>
     <opentelemetry.version>1.68.0</opentelemetry.version>
     <spring-ai.version>2.0.2</spring-ai.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
     <!-- AutoValueImmutableFields asks for Guava, which users should not have to take. -->
     <error-prone>-Xplugin:ErrorProne -Xep:AutoValueImmutableFields:OFF -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:OnlyNullMarked=true</error-prone>
   </properties>

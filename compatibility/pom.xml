@@ -76,6 +76,17 @@
       <version>${anthropic.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.llmlatency</groupId>
+      <artifactId>llm-latency-spring</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-webflux</artifactId>
+      <version>7.0.10</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Its Netty also runs the test server. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

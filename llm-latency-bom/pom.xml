@@ -54,6 +54,16 @@
         <artifactId>llm-latency-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.llmlatency</groupId>
+        <artifactId>llm-latency-spring</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.llmlatency</groupId>
+        <artifactId>llm-latency-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

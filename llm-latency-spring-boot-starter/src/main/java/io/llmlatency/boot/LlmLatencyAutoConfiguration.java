@@ -1,0 +1,135 @@
+package io.llmlatency.boot;
+
+import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallListener;
+import io.llmlatency.micrometer.MicrometerListener;
+import io.llmlatency.otel.OtelListener;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import io.opentelemetry.api.OpenTelemetry;
+import java.util.List;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigureOrder;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Condition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.Ordered;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.util.StringUtils;
+
+/**
+ * Sets up an {@link LlmLatency} with the default rules, connects it to the application's tracing
+ * and metrics, and puts it under the auto-configured HTTP clients. Each part needs only what the
+ * application already has.
+ */
+@AutoConfiguration
+// Last, because the configurations that it follows have other names in Boot 3 than in Boot 4.
+@AutoConfigureOrder(Ordered.LOWEST_PRECEDENCE)
+@Conditional(LlmLatencyAutoConfiguration.Enabled.class)
+@EnableConfigurationProperties(LlmLatencyProperties.class)
+@Import({
+  RestClientHook.class,
+  WebClientHook.class,
+  SdkHooks.OpenAi.class,
+  SdkHooks.Anthropic.class
+})
+public final class LlmLatencyAutoConfiguration {
+  LlmLatencyAutoConfiguration() {}
+
+  @Bean
+  Adapters llmLatencyAdapters(ObjectProvider<LlmLatency> latency, LlmLatencyProperties properties) {
+    return new Adapters(latency, properties.guard());
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnMissingBean(LlmLatency.class)
+  static class Core {
+    @Bean
+    LlmLatency llmLatency(
+        LlmLatencyProperties properties,
+        ObjectProvider<CallListener> listeners,
+        ObjectProvider<LlmLatencyCustomizer> customizers) {
+      List<CallListener> own = listeners.orderedStream().toList();
+      LlmLatency.Builder builder = LlmLatency.builder().defaultRules();
+      own.forEach(builder::listener);
+      Settings.apply(properties, own, builder);
+      customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
+      return builder.build();
+    }
+
+    @Bean
+    @Lazy(false)
+    DisposableBean llmLatencyFloorSaver(LlmLatency latency, LlmLatencyProperties properties) {
+      String file = properties.floors();
+      return () -> {
+        if (StringUtils.hasText(file)) {
+          latency.floors().save(Settings.path(file));
+        }
+      };
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(MeterRegistry.class)
+  static class Metrics {
+    @Bean
+    @ConditionalOnMissingBean
+    @ConditionalOnSingleCandidate(MeterRegistry.class)
+    MicrometerListener llmLatencyMicrometerListener(MeterRegistry registry) {
+      return MicrometerListener.create(registry);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(OpenTelemetry.class)
+  static class Tracing {
+    @Bean
+    @ConditionalOnMissingBean
+    @ConditionalOnSingleCandidate(OpenTelemetry.class)
+    OtelListener llmLatencyOtelListener(
+        OpenTelemetry openTelemetry,
+        ObjectProvider<ObservationRegistry> observations,
+        ListableBeanFactory beans) {
+      OtelListener.Builder listener = OtelListener.builder(openTelemetry);
+      if (beans.getBeanNamesForType(MicrometerListener.class, true, false).length > 0) {
+        listener.spansOnly();
+      }
+      observations.ifUnique(
+          registry -> listener.omitUsageWhen(() -> ChatObservations.isCurrent(registry)));
+      return listener.build();
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+  static class Actuator {
+    @Bean
+    @ConditionalOnAvailableEndpoint
+    LlmLatencyEndpoint llmLatencyEndpoint(LlmLatency latency) {
+      return new LlmLatencyEndpoint(latency);
+    }
+  }
+
+  /** Reads the switch as any boolean property is read, so that a misspelt value is an error. */
+  static final class Enabled implements Condition {
+    @Override
+    public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+      return Binder.get(context.getEnvironment())
+          .bind(LlmLatencyProperties.PREFIX + ".enabled", Boolean.class)
+          .orElseGet(() -> true);
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package io.llmlatency.boot;
+
+import io.llmlatency.LlmLatency;
+import java.util.Map;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+
+/** Serves {@link LlmLatency#snapshot} at {@code /actuator/llmlatency}. */
+@Endpoint(id = "llmlatency")
+public final class LlmLatencyEndpoint {
+  private final LlmLatency latency;
+
+  LlmLatencyEndpoint(LlmLatency latency) {
+    this.latency = latency;
+  }
+
+  /** Returns the snapshot's JSON, as maps and lists. */
+  @ReadOperation
+  public Map<String, ?> snapshot() {
+    return latency.snapshot().toMap();
+  }
+}

@@ -1,0 +1,48 @@
+package io.llmlatency.boot;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The properties under {@code llm-latency}.
+ *
+ * @param enabled Whether to measure LLM calls.
+ * @param objectives Latency objectives, such as "ttft.p95<1.5s".
+ * @param timeouts Timeouts on a call's way that the client cannot see, outermost first, such as
+ *     "user=total:30s" or "nginx".
+ * @param scenariosByPromptTokens Scenarios for calls that name none, each with the least number of
+ *     prompt tokens that it takes.
+ * @param callLog File to which each call is appended as a line of JSON.
+ * @param floors File of learned floors, which is loaded at start-up and saved at shutdown.
+ * @param guard The queue guard, which is off unless one of its properties is set.
+ */
+@ConfigurationProperties(prefix = LlmLatencyProperties.PREFIX, ignoreUnknownFields = false)
+record LlmLatencyProperties(
+    @DefaultValue("true") boolean enabled,
+    @DefaultValue List<String> objectives,
+    @DefaultValue List<String> timeouts,
+    @DefaultValue Map<String, Long> scenariosByPromptTokens,
+    @Nullable String callLog,
+    @Nullable String floors,
+    @Nullable Guard guard) {
+  static final String PREFIX = "llm-latency";
+
+  /**
+   * The properties under {@code llm-latency.guard}.
+   *
+   * @param maxWaiting Most streamed calls to one endpoint that may await their first token.
+   * @param maxQueueTime Longest wait in an endpoint's queue before new calls are kept away.
+   * @param hold Least time before the primary model is tried again.
+   * @param fallbackModel Model on the same server that gets the calls that are kept away. Without
+   *     one, they fail at once.
+   */
+  record Guard(
+      @Nullable Integer maxWaiting,
+      @Nullable Duration maxQueueTime,
+      @Nullable Duration hold,
+      @Nullable String fallbackModel) {}
+}

@@ -1,0 +1,82 @@
+package io.llmlatency.boot;
+
+import io.llmlatency.LlmLatency;
+import io.llmlatency.spring.RestClientGuard;
+import io.llmlatency.spring.RestClientLatency;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Scope;
+import org.springframework.http.client.ClientHttpRequest;
+import org.springframework.http.client.ClientHttpRequestFactory;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.web.client.RestClient;
+
+/** Measures every client that is built from a {@code RestClient.Builder} bean. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnClass(RestClient.class)
+final class RestClientHook {
+
+  /** Boot 3 has none in a reactive application, where Spring AI then makes one just like this. */
+  @Bean
+  @Scope(BeanDefinition.SCOPE_PROTOTYPE)
+  @ConditionalOnMissingBean
+  RestClient.Builder llmLatencyRestClientBuilder() {
+    return RestClient.builder();
+  }
+
+  @Bean
+  static BeanPostProcessor llmLatencyRestClientPostProcessor(ObjectProvider<Adapters> adapters) {
+    return new BeanPostProcessor() {
+      @Override
+      public Object postProcessAfterInitialization(Object bean, String name) {
+        if (!Proxies.isStock(bean, RestClient.Builder.class)) {
+          return bean;
+        }
+        Adapters source = adapters.getObject();
+        return Proxies.onBuild(
+            RestClient.Builder.class,
+            (RestClient.Builder) bean,
+            builder -> measured(builder.build(), source));
+      }
+    };
+  }
+
+  /** Only the built client knows its factory, and an interceptor would buffer every upload. */
+  private static RestClient measured(RestClient client, Adapters adapters) {
+    return PrivateFields.find(
+            client.getClass(),
+            "clientRequestFactory",
+            ClientHttpRequestFactory.class,
+            "its LLM calls are not measured")
+        .map(field -> (ClientHttpRequestFactory) ReflectionUtils.getField(field, client))
+        .map(factory -> adapters.deferred(factory, parts -> instrument(factory, parts)))
+        .map(
+            factory ->
+                client
+                    .mutate()
+                    .requestFactory((uri, method) -> factory.get().createRequest(uri, method))
+                    .build())
+        .orElse(client);
+  }
+
+  private static ClientHttpRequestFactory instrument(
+      ClientHttpRequestFactory factory, Adapters.Parts parts) {
+    ClientHttpRequestFactory measured =
+        RestClientLatency.create(parts.latency()).instrument(factory);
+    ClientHttpRequestFactory guarded =
+        parts.guard() == null
+            ? measured
+            : RestClientGuard.create(parts.guard(), parts.fallbackModel()).protect(measured);
+    return (uri, method) -> {
+      ClientHttpRequest request = guarded.createRequest(uri, method);
+      CurrentScenario.onThread()
+          .ifPresent(name -> request.getHeaders().set(LlmLatency.SCENARIO_HEADER, name));
+      return request;
+    };
+  }
+}

@@ -1,0 +1,127 @@
+package io.llmlatency.boot;
+
+import static java.util.Objects.requireNonNull;
+
+import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallListener;
+import io.llmlatency.floor.Floors;
+import io.llmlatency.guard.QueueGuard;
+import io.llmlatency.log.CallLog;
+import io.llmlatency.objective.Objectives;
+import io.llmlatency.timeout.Hop;
+import io.llmlatency.timeout.TimeoutCheck;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.util.StringUtils;
+
+/** Applies the properties to the library's builders, and names any property that they refuse. */
+final class Settings {
+  private Settings() {}
+
+  private interface Setter<T> {
+    void set(T value) throws IOException;
+  }
+
+  /** Sets up a builder. A listener among {@code own} wins over the properties of its kind. */
+  static void apply(
+      LlmLatencyProperties properties, List<CallListener> own, LlmLatency.Builder builder) {
+    if (own.stream().noneMatch(Objectives.class::isInstance)) {
+      properties.objectives().forEach(text -> set("objectives", text, builder::objectives));
+    }
+    if (own.stream().noneMatch(TimeoutCheck.class::isInstance)) {
+      TimeoutCheck.Builder check = TimeoutCheck.builder();
+      properties
+          .timeouts()
+          .forEach(text -> set("timeouts", text, hop -> check.hop(Hop.parse(hop))));
+      builder.listener(check.build());
+    }
+    applyScenarios(properties.scenariosByPromptTokens(), builder);
+    setFile(
+        "floors",
+        properties.floors(),
+        file -> {
+          if (Files.exists(file)) {
+            builder.floors(Floors.load(file));
+          } else if (!Files.isWritable(directory(file))) {
+            throw new IOException("its directory is not writable");
+          }
+        });
+    if (own.stream().noneMatch(CallLog.class::isInstance)) {
+      setFile("call-log", properties.callLog(), file -> builder.listener(CallLog.open(file)));
+    }
+  }
+
+  static QueueGuard guard(LlmLatencyProperties.Guard properties, LlmLatency latency) {
+    if (properties.maxWaiting() == null && properties.maxQueueTime() == null) {
+      throw refused("guard.max-waiting", null, "a guard needs max-waiting, max-queue-time or both");
+    }
+    if (properties.fallbackModel() != null && properties.fallbackModel().isBlank()) {
+      throw refused("guard.fallback-model", properties.fallbackModel(), "it must not be blank");
+    }
+    QueueGuard.Builder guard = QueueGuard.builder(latency);
+    set("guard.max-waiting", properties.maxWaiting(), guard::maxWaiting);
+    set("guard.max-queue-time", properties.maxQueueTime(), guard::maxQueueTime);
+    set("guard.hold", properties.hold(), guard::hold);
+    return guard.build();
+  }
+
+  private static void applyScenarios(Map<String, Long> fromTokens, LlmLatency.Builder builder) {
+    fromTokens.forEach(
+        (scenario, tokens) -> {
+          String property = "scenarios-by-prompt-tokens." + scenario;
+          if (Collections.frequency(fromTokens.values(), tokens) > 1) {
+            throw refused(property, tokens, "another scenario starts at the same length");
+          }
+          set(property, tokens, from -> builder.scenarioForPromptsFrom(from, scenario));
+        });
+  }
+
+  /** An empty name switches a file off. Missing directories are made, as for Boot's log file. */
+  private static void setFile(String property, @Nullable String name, Setter<Path> setter) {
+    set(
+        property,
+        StringUtils.hasText(name) ? name : null,
+        text -> {
+          Path file = path(text);
+          if (Files.isDirectory(file)) {
+            throw new IOException("it is a directory");
+          } else if (!Files.isDirectory(directory(file))) {
+            Files.createDirectories(directory(file));
+          }
+          setter.set(file);
+        });
+  }
+
+  private static Path directory(Path file) {
+    return requireNonNull(file.getParent(), "only a directory has no parent");
+  }
+
+  /** A properties file keeps the spaces at the end of a line. */
+  static Path path(String name) {
+    return Path.of(name.strip()).toAbsolutePath();
+  }
+
+  private static <T> void set(String property, @Nullable T value, Setter<T> setter) {
+    try {
+      if (value != null) {
+        setter.set(value);
+      }
+    } catch (IllegalArgumentException e) {
+      throw refused(property, value, e.getMessage());
+    } catch (IOException e) {
+      throw refused(property, value, e.toString());
+    }
+  }
+
+  private static RuntimeException refused(
+      String property, @Nullable Object value, @Nullable String reason) {
+    return new InvalidConfigurationPropertyValueException(
+        LlmLatencyProperties.PREFIX + "." + property, value, reason);
+  }
+}

@@ -1,0 +1,376 @@
+package io.llmlatency.boot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallListener;
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.floor.Floor;
+import io.llmlatency.floor.FloorKey;
+import io.llmlatency.floor.Floors;
+import io.llmlatency.guard.QueuedException;
+import io.llmlatency.objective.Objectives;
+import io.llmlatency.timeout.TimeoutCheck;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.core.publisher.Flux;
+
+class AutoConfigurationTest {
+  private static final String CHAT_PATH = "/v1/chat/completions";
+
+  private final ModelServer server = new ModelServer();
+  private final List<CallRecord> calls = new CopyOnWriteArrayList<>();
+  private final ApplicationContextRunner runner =
+      new ApplicationContextRunner()
+          .withConfiguration(AutoConfigurations.of(LlmLatencyAutoConfiguration.class))
+          .withBean(WebClient.Builder.class, WebClient::builder)
+          .withBean("calls", CallListener.class, () -> calls::add);
+
+  @AfterEach
+  void stop() {
+    server.close();
+  }
+
+  @Test
+  void itNeedsNoTracingActuatorOrSpringAi() {
+    runner
+        .withClassLoader(
+            new FilteredClassLoader(
+                "io.opentelemetry",
+                "io.micrometer.core",
+                "org.springframework.boot.actuate",
+                "org.springframework.ai",
+                "okhttp3"))
+        .run(
+            context -> {
+              client(context, "rest").apply("m");
+
+              assertThat(calls)
+                  .singleElement()
+                  .extracting(call -> call.reply().usage().outputTokens().orElseThrow())
+                  .isEqualTo(3L);
+              assertThat(context.getBean(LlmLatency.class).snapshot().diagnosis()).isPresent();
+            });
+  }
+
+  @Test
+  void aClientKeepsTheFactoryThatItSetsLastAndIsStillMeasured() {
+    AtomicInteger used = new AtomicInteger();
+    runner.run(
+        context -> {
+          RestClient client =
+              context
+                  .getBean(RestClient.Builder.class)
+                  .clone()
+                  .requestFactory(
+                      (uri, method) -> {
+                        used.incrementAndGet();
+                        return new SimpleClientHttpRequestFactory().createRequest(uri, method);
+                      })
+                  .build();
+          client
+              .post()
+              .uri(server.url() + CHAT_PATH)
+              .body(Map.of("model", "m"))
+              .retrieve()
+              .body(Map.class);
+
+          assertThat(used).hasValue(1);
+          assertThat(calls)
+              .singleElement()
+              .satisfies(call -> assertThat(call.request().model()).contains("m"));
+          assertThat(calls.get(0).outcome()).hasToString("OK");
+        });
+  }
+
+  @Test
+  void anUploadIsNeitherBufferedNorRecordedEvenUnderAGuard() {
+    runner
+        .withPropertyValues("llm-latency.guard.max-waiting=1")
+        .run(
+            context -> {
+              context
+                  .getBean(RestClient.Builder.class)
+                  .build()
+                  .post()
+                  .uri(server.url() + "/v1/files")
+                  .body(Map.of("a", "b"))
+                  .retrieve()
+                  .toBodilessEntity();
+
+              assertThat(server.requests.get(0).headers().getFirst("Transfer-Encoding"))
+                  .isEqualTo("chunked");
+              assertThat(calls).isEmpty();
+            });
+  }
+
+  @Test
+  void aReactiveBodyIsReadAsItPasses() {
+    Flux<byte[]> pieces =
+        Flux.just("{\"input\":\"", "x".repeat(500_000), "\",\"model\":\"m\"}")
+            .map(text -> text.getBytes(UTF_8));
+    runner.run(
+        context -> {
+          context
+              .getBean(WebClient.Builder.class)
+              .build()
+              .post()
+              .uri(server.url() + CHAT_PATH)
+              .body(pieces, byte[].class)
+              .retrieve()
+              .bodyToMono(String.class)
+              .block();
+
+          assertThat(calls.get(0).request().model()).contains("m");
+          assertThat(calls.get(0).request().bytes())
+              .contains((long) server.requests.get(0).body().length());
+        });
+  }
+
+  static class ListenerWithAClient {
+    @Bean
+    CallListener notifier(RestClient.Builder builder) {
+      RestClient client = builder.build();
+      return call -> assertThat(client).isNotNull();
+    }
+  }
+
+  @Test
+  void aListenerMayUseAnHttpClient() {
+    runner
+        .withUserConfiguration(ListenerWithAClient.class)
+        .run(context -> assertThat(context).hasNotFailed());
+  }
+
+  @Test
+  void theApplicationsOwnInstanceIsUsed() {
+    List<CallRecord> own = new CopyOnWriteArrayList<>();
+    runner
+        .withBean("own", LlmLatency.class, () -> LlmLatency.builder().listener(own::add).build())
+        .run(context -> client(context, "web").apply("m"));
+
+    assertThat(own).hasSize(1);
+    assertThat(calls).isEmpty();
+  }
+
+  @Test
+  void theApplicationsOwnRuleWinsAndItsCustomizerIsApplied() {
+    Objectives own = Objectives.create("ttft.p50<1s");
+    runner
+        .withPropertyValues("llm-latency.objectives=ttft.p95<2s")
+        .withBean(Objectives.class, () -> own)
+        .withBean(
+            LlmLatencyCustomizer.class,
+            () -> builder -> builder.scenarioForPromptsFrom(0, "customized"))
+        .run(
+            context -> {
+              client(context, "rest").apply("m");
+
+              assertThat(context.getBean(LlmLatency.class).context().listeners(Objectives.class))
+                  .containsExactly(own);
+              assertThat(calls.get(0).request().scenario()).isEqualTo("customized");
+            });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"false", "off"})
+  void itCanBeSwitchedOff(String value) {
+    runner
+        .withPropertyValues("llm-latency.enabled=" + value)
+        .run(
+            context ->
+                assertThat(context)
+                    .doesNotHaveBean(LlmLatency.class)
+                    .doesNotHaveBean(Adapters.class));
+  }
+
+  @Test
+  void theEndpointExistsOnlyWhenItIsExposed() {
+    runner.run(context -> assertThat(context).doesNotHaveBean(LlmLatencyEndpoint.class));
+    runner
+        .withPropertyValues("management.endpoints.web.exposure.include=llmlatency")
+        .run(context -> assertThat(context).hasSingleBean(LlmLatencyEndpoint.class));
+  }
+
+  @Test
+  void propertiesSetTheRulesAndTheLog(@TempDir Path directory) throws IOException {
+    Path log = directory.resolve("new/calls.jsonl");
+    runner
+        .withPropertyValues(
+            "llm-latency.objectives=ttft.p95<2s, duration.p50<9s",
+            "llm-latency.timeouts=lb=total:30s,nginx",
+            "llm-latency.scenarios-by-prompt-tokens.long-prompt=5",
+            "llm-latency.scenarios-by-prompt-tokens.huge=5000",
+            "llm-latency.call-log=" + log)
+        .run(
+            context -> {
+              client(context, "rest").apply("m");
+
+              LlmLatency latency = context.getBean(LlmLatency.class);
+              assertThat(latency.snapshot().toJson()).contains("ttft.p95<2s", "duration.p50<9s");
+              assertThat(latency.context().listeners(TimeoutCheck.class).get(0).headroom())
+                  .extracting(headroom -> headroom.hop().name())
+                  .contains("lb", "nginx");
+            });
+
+    assertThat(Files.readString(log)).hasLineCount(1).contains("long-prompt");
+  }
+
+  @Test
+  void floorsOutliveARestart(@TempDir Path directory) throws IOException {
+    Path file = directory.resolve("floors.json");
+    FloorKey key = FloorKey.of("llm.test:443", "m");
+    ApplicationContextRunner saving = runner.withPropertyValues("llm-latency.floors=" + file);
+
+    saving
+        .withBean(
+            LlmLatencyCustomizer.class,
+            () -> builder -> builder.floor(key, Floor.of(Duration.ofMillis(30), 10_000)))
+        .run(context -> assertThat(file).doesNotExist());
+    saving.run(
+        context -> assertThat(context.getBean(LlmLatency.class).floors().find(key)).isPresent());
+
+    assertThat(Floors.load(file).find(key)).isPresent();
+  }
+
+  @Test
+  void aBadFloorFileStopsStartUpAndIsKept(@TempDir Path directory) throws IOException {
+    Path file = Files.writeString(directory.resolve("floors.json"), "notes");
+
+    runner
+        .withPropertyValues("llm-latency.floors=" + file)
+        .run(
+            context ->
+                assertThat(context).getFailure().hasStackTraceContaining("llm-latency.floors"));
+
+    assertThat(file).hasContent("notes");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "enabled, flase",
+    "objectives, fast",
+    "objective, ttft.p95<1s",
+    "timeouts, lb=soon",
+    "call-log, .",
+    "scenarios-by-prompt-tokens.long, -1",
+    "guard.max-waiting, 0",
+    "guard.max-queue-time, soon"
+  })
+  void aBadPropertyStopsStartUpWithItsName(String name, String value) {
+    runner
+        .withPropertyValues("llm-latency." + name + "=" + value)
+        .run(
+            context ->
+                assertThat(context).getFailure().hasStackTraceContaining("llm-latency." + name));
+  }
+
+  @Test
+  void everyPropertyHasMetadata() throws IOException {
+    Path file = Path.of("target/classes/META-INF/spring-configuration-metadata.json");
+
+    assertThat(Files.readString(file))
+        .contains(
+            "llm-latency.objectives",
+            "Latency objectives",
+            "llm-latency.guard.fallback-model",
+            "Model on the same server");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rest", "web"})
+  void theGuardDivertsToTheFallbackModel(String kind) {
+    runner
+        .withPropertyValues(
+            "llm-latency.guard.max-waiting=1", "llm-latency.guard.fallback-model=small")
+        .run(
+            context ->
+                whileOneWaits(
+                    client(context, kind),
+                    () -> assertThat(client(context, kind).apply("large")).contains("Sunny")));
+
+    assertThat(server.requests.get(1).body()).contains("\"model\":\"small\"");
+    assertThat(server.requests.get(1).headers().getFirst("Content-Type"))
+        .startsWith("application/json");
+    assertThat(calls)
+        .extracting(
+            call ->
+                call.request().model().orElseThrow()
+                    + " "
+                    + call.request().guardDecision().orElseThrow())
+        .containsExactly("small DIVERTED", "hold ADMITTED");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rest", "web"})
+  void withoutAFallbackTheGuardRefuses(String kind) {
+    runner
+        .withPropertyValues("llm-latency.guard.max-waiting=1")
+        .run(
+            context ->
+                whileOneWaits(
+                    client(context, kind),
+                    () ->
+                        assertThatThrownBy(() -> client(context, kind).apply("large"))
+                            .isInstanceOf(QueuedException.class)));
+
+    assertThat(server.requests).hasSize(1);
+  }
+
+  private void whileOneWaits(UnaryOperator<String> client, Runnable action) {
+    CompletableFuture<String> waiting = CompletableFuture.supplyAsync(() -> client.apply("hold"));
+    await().until(() -> server.requests.size() == 1);
+    action.run();
+    server.release.complete(null);
+    waiting.join();
+  }
+
+  /** Returns a function from a model's name to its streamed answer. */
+  private UnaryOperator<String> client(ApplicationContext context, String kind) {
+    String url = server.url() + CHAT_PATH;
+    if (kind.equals("rest")) {
+      RestClient client = context.getBean(RestClient.Builder.class).build();
+      return model ->
+          client
+              .post()
+              .uri(url)
+              .body(Map.of("model", model, "stream", true))
+              .retrieve()
+              .body(String.class);
+    }
+    WebClient client = context.getBean(WebClient.Builder.class).build();
+    return model ->
+        client
+            .post()
+            .uri(url)
+            .bodyValue(Map.of("model", model, "stream", true))
+            .retrieve()
+            .bodyToMono(String.class)
+            .block();
+  }
+}

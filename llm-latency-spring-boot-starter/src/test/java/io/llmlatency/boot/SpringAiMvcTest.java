@@ -1,0 +1,7 @@
+package io.llmlatency.boot;
+
+class SpringAiMvcTest extends SpringAiTest {
+  SpringAiMvcTest() {
+    super("servlet");
+  }
+}

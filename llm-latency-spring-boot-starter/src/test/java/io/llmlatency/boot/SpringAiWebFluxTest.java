@@ -1,0 +1,7 @@
+package io.llmlatency.boot;
+
+class SpringAiWebFluxTest extends SpringAiTest {
+  SpringAiWebFluxTest() {
+    super("reactive");
+  }
+}

@@ -1,0 +1,137 @@
+package io.llmlatency.spring;
+
+import io.llmlatency.call.CallScope;
+import io.llmlatency.http.HttpExchange;
+import io.llmlatency.http.HttpRecorder;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.StreamingHttpOutputMessage;
+import org.springframework.http.client.AbstractClientHttpRequest;
+import org.springframework.http.client.ClientHttpRequest;
+import org.springframework.http.client.ClientHttpRequestFactory;
+import org.springframework.http.client.ClientHttpResponse;
+import org.springframework.util.FastByteArrayOutputStream;
+
+/** A blocking request that is handed to the real factory once its headers and body are known. */
+final class MeasuredRequest extends AbstractClientHttpRequest
+    implements StreamingHttpOutputMessage {
+  private final ClientHttpRequestFactory factory;
+  private final URI uri;
+  private final HttpMethod method;
+  private final HttpRecorder recorder;
+  private final @Nullable String scenario;
+  private @Nullable FastByteArrayOutputStream buffer;
+  private @Nullable Body body;
+
+  MeasuredRequest(
+      ClientHttpRequestFactory factory,
+      URI uri,
+      HttpMethod method,
+      HttpRecorder recorder,
+      @Nullable String scenario) {
+    this.factory = factory;
+    this.uri = uri;
+    this.method = method;
+    this.recorder = recorder;
+    this.scenario = scenario;
+  }
+
+  @Override
+  public HttpMethod getMethod() {
+    return method;
+  }
+
+  @Override
+  public URI getURI() {
+    return uri;
+  }
+
+  @Override
+  public void setBody(Body body) {
+    assertNotExecuted();
+    this.body = body;
+  }
+
+  /** Spring's own requests hold such a body in memory too. */
+  @Override
+  protected OutputStream getBodyInternal(HttpHeaders headers) {
+    if (buffer == null) {
+      buffer = new FastByteArrayOutputStream(1024);
+      body = buffer::writeTo;
+    }
+    return buffer;
+  }
+
+  @Override
+  protected ClientHttpResponse executeInternal(HttpHeaders headers) throws IOException {
+    ClientHttpRequest request = factory.createRequest(uri, method);
+    RequestView.copyForServer(headers, request.getHeaders());
+    request.getAttributes().putAll(getAttributes());
+    Body content = body;
+    HttpExchange exchange = content == null ? null : start(headers);
+    if (content == null || exchange == null) {
+      return send(request, content);
+    }
+    request.getAttributes().put(RequestView.markFor(recorder), true);
+    exchange.requestHeaders().forEach(request.getHeaders()::set);
+    try (CallScope unused = exchange.makeCurrent()) {
+      Body reported = new ReportedBody(content, headers.getContentLength(), exchange);
+      return new MeasuredResponse(send(request, reported), exchange);
+    } catch (Throwable failure) {
+      exchange.failed(failure);
+      throw failure;
+    }
+  }
+
+  private @Nullable HttpExchange start(HttpHeaders headers) {
+    if (!RequestView.mayBeLlmCall(recorder, method, uri)
+        || getAttributes().containsKey(RequestView.markFor(recorder))) {
+      return null;
+    }
+    RequestView view = new RequestView(method, uri, headers, null, scenario);
+    return recorder.start(view, recorder.captureOrigin()).orElse(null);
+  }
+
+  private static ClientHttpResponse send(ClientHttpRequest request, @Nullable Body content)
+      throws IOException {
+    if (content != null && request instanceof StreamingHttpOutputMessage streaming) {
+      streaming.setBody(content);
+    } else if (content != null) {
+      content.writeTo(request.getBody());
+    }
+    return request.execute();
+  }
+
+  /** The client writes this once it is connected, and again if it retries. */
+  private record ReportedBody(Body body, long length, HttpExchange exchange) implements Body {
+    @Override
+    public void writeTo(OutputStream connection) throws IOException {
+      Upload upload = new Upload(exchange, length);
+      body.writeTo(
+          new FilterOutputStream(connection) {
+            @Override
+            public void write(int b) throws IOException {
+              write(new byte[] {(byte) b}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int count) throws IOException {
+              upload.take(ByteBuffer.wrap(bytes, offset, count));
+              out.write(bytes, offset, count);
+            }
+          });
+      upload.end();
+    }
+
+    @Override
+    public boolean repeatable() {
+      return body.repeatable();
+    }
+  }
+}

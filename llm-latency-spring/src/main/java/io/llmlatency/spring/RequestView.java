@@ -1,0 +1,120 @@
+package io.llmlatency.spring;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.llmlatency.http.BodySink;
+import io.llmlatency.http.ControlHeaders;
+import io.llmlatency.http.HttpRecorder;
+import io.llmlatency.http.OutgoingRequest;
+import java.net.URI;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+
+/** A request of either client, as the recorder sees it. */
+final class RequestView implements OutgoingRequest {
+  private final HttpMethod method;
+  private final URI uri;
+  private final HttpHeaders headers;
+  private final byte @Nullable [] body;
+  private final @Nullable String scenario;
+
+  RequestView(
+      HttpMethod method,
+      URI uri,
+      HttpHeaders headers,
+      byte @Nullable [] body,
+      @Nullable String scenario) {
+    this.method = method;
+    this.uri = uri;
+    this.headers = headers;
+    this.body = body;
+    this.scenario = scenario;
+  }
+
+  /** Whether the method and path alone are those of an LLM call. */
+  static boolean mayBeLlmCall(HttpRecorder recorder, HttpMethod method, URI uri) {
+    return recorder
+        .describe(new RequestView(method, uri, HttpHeaders.EMPTY, null, null))
+        .isPresent();
+  }
+
+  /** The attribute that marks a request as already reported to this recorder. */
+  static String markFor(HttpRecorder recorder) {
+    return RequestView.class.getName() + "." + System.identityHashCode(recorder);
+  }
+
+  /** Copies all but the control headers. Spring 6 and 7 have no {@code remove} in common. */
+  static void copyForServer(HttpHeaders from, HttpHeaders to) {
+    List<String> control = ControlHeaders.toStrip(from::getFirst);
+    from.forEach(
+        (name, values) -> {
+          if (control.stream().noneMatch(name::equalsIgnoreCase)) {
+            to.addAll(name, values);
+          }
+        });
+  }
+
+  static URI withPath(URI uri, String encodedPath) {
+    String query = uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery();
+    return URI.create(uri.getScheme() + "://" + uri.getRawAuthority() + encodedPath + query);
+  }
+
+  @Override
+  public String method() {
+    return method.name();
+  }
+
+  @Override
+  public String host() {
+    String hostAndPort = hostAndPort();
+    String host = hostAndPort.substring(0, portSeparator(hostAndPort));
+    return host.startsWith("[") ? host.substring(1, host.length() - 1) : host;
+  }
+
+  @Override
+  public int port() {
+    String hostAndPort = hostAndPort();
+    int start = portSeparator(hostAndPort) + 1;
+    if (start < hostAndPort.length()) {
+      return Integer.parseInt(hostAndPort.substring(start));
+    }
+    return "https".equalsIgnoreCase(uri.getScheme()) ? 443 : 80;
+  }
+
+  @Override
+  public String path() {
+    // A client that has its own base URL is given a relative one, which names no endpoint.
+    return uri.getRawAuthority() == null ? "" : uri.getRawPath();
+  }
+
+  @Override
+  public @Nullable String header(String name) {
+    return headers.getFirst(name);
+  }
+
+  @Override
+  public boolean peekBody(BodySink sink) {
+    if (body != null) {
+      sink.write(body, 0, body.length);
+    }
+    return body != null;
+  }
+
+  @Override
+  public @Nullable String defaultScenario() {
+    return scenario;
+  }
+
+  /** {@link URI#getHost} is null for a name with an underscore, as Compose services often have. */
+  private String hostAndPort() {
+    String authority = requireNonNullElse(uri.getRawAuthority(), "");
+    return authority.substring(authority.lastIndexOf('@') + 1);
+  }
+
+  private static int portSeparator(String hostAndPort) {
+    int colon = hostAndPort.lastIndexOf(':');
+    return colon > hostAndPort.lastIndexOf(']') ? colon : hostAndPort.length();
+  }
+}

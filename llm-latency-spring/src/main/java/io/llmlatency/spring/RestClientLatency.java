@@ -1,0 +1,77 @@
+package io.llmlatency.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.llmlatency.LlmLatency;
+import io.llmlatency.http.HttpRecorder;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.client.ClientHttpRequestFactory;
+
+/**
+ * Measures the LLM calls of Spring's {@code RestClient} or {@code RestTemplate}. Other requests
+ * pass through unrecorded. Thread-safe.
+ *
+ * <pre>{@code
+ * ClientHttpRequestFactory measured = RestClientLatency.create(latency).instrument(factory);
+ * RestClient client = RestClient.builder().requestFactory(measured).build();
+ * }</pre>
+ *
+ * <p>The request's body, the response's bytes and their timing, and exceptions are unchanged. The
+ * request gains the listeners' trace headers, and loses {@link LlmLatency#SCENARIO_HEADER} and
+ * {@link LlmLatency#CALL_HEADER}. A request that passes through this adapter twice is one call.
+ *
+ * <p>Spring shows neither the handshake nor the client's timeouts, so the network phase lacks its
+ * round trip unless the server reports a total time.
+ */
+public final class RestClientLatency {
+  private final HttpRecorder recorder;
+  private final @Nullable String scenario;
+
+  private RestClientLatency(Builder builder) {
+    this.recorder = builder.latency.http();
+    this.scenario = builder.scenario;
+  }
+
+  /** Returns an adapter with the default settings. */
+  public static RestClientLatency create(LlmLatency latency) {
+    return builder(latency).build();
+  }
+
+  /** Returns a builder. */
+  public static Builder builder(LlmLatency latency) {
+    return new Builder(latency);
+  }
+
+  /**
+   * Returns a factory that sends through this one, and measures its LLM calls. An interceptor would
+   * not do: Spring then holds the body of every request in memory.
+   */
+  public ClientHttpRequestFactory instrument(ClientHttpRequestFactory factory) {
+    requireNonNull(factory, "factory");
+    return (uri, method) -> new MeasuredRequest(factory, uri, method, recorder, scenario);
+  }
+
+  /** Builds a {@link RestClientLatency}. */
+  public static final class Builder {
+    private final LlmLatency latency;
+    private @Nullable String scenario;
+
+    private Builder(LlmLatency latency) {
+      this.latency = requireNonNull(latency, "latency");
+    }
+
+    /** Names the scenario of calls that name none, by a header or by a wrapper. */
+    public Builder scenario(String name) {
+      if (requireNonNull(name, "scenario").isBlank()) {
+        throw new IllegalArgumentException("scenario must not be blank");
+      }
+      this.scenario = name;
+      return this;
+    }
+
+    /** Returns a new adapter. */
+    public RestClientLatency build() {
+      return new RestClientLatency(this);
+    }
+  }
+}
