@@ -65,3 +65,15 @@ external_test() {
     -Dsurefire.failIfNoSpecifiedTests=false "${@:3}" | tee "$work/maven.out" | grep -vE '^\[INFO\] ($|[^T])'
   grep -qE "Tests run: [1-9].* in .*$2" "$work/maven.out"
 }
+
+# build ARGUMENT...: runs Maven with a local repository that shares the usual one's downloads, but
+# not its copy of this library.
+build() {
+  local repository=$work/repository
+  if [[ ! -d $repository ]]; then
+    mkdir -p "$repository/io" ~/.m2/repository/io
+    find ~/.m2/repository -mindepth 1 -maxdepth 1 ! -name io -exec ln -s {} "$repository" \;
+    find ~/.m2/repository/io -mindepth 1 -maxdepth 1 ! -name llmlatency -exec ln -s {} "$repository/io" \;
+  fi
+  ${MVN:-mvn} -B -q -Dmaven.repo.local="$repository" "$@"
+}

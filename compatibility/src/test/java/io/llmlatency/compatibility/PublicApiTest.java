@@ -22,7 +22,18 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class PublicApiTest {
   @ParameterizedTest
-  @ValueSource(strings = {"api", "otel", "okhttp", "jdk", "anthropic", "aws"})
+  @ValueSource(
+      strings = {
+        "api",
+        "otel",
+        "micrometer",
+        "okhttp",
+        "jdk",
+        "anthropic",
+        "aws",
+        "spring",
+        "spring-boot-starter"
+      })
   void isAsListed(String name) throws IOException {
     Path module = Path.of("..", "llm-latency-" + name);
     Path listing = module.resolve("api.txt");

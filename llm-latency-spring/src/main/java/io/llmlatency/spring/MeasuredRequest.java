@@ -80,12 +80,14 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     }
     request.getAttributes().put(RequestView.markFor(recorder), true);
     exchange.requestHeaders().forEach(request.getHeaders()::set);
+    ReportedBody reported = new ReportedBody(content, headers.getContentLength(), exchange);
     try (CallScope unused = exchange.makeCurrent()) {
-      Body reported = new ReportedBody(content, headers.getContentLength(), exchange);
       return new MeasuredResponse(send(request, reported), exchange);
     } catch (Throwable failure) {
       exchange.failed(failure);
       throw failure;
+    } finally {
+      reported.release();
     }
   }
 
@@ -94,7 +96,13 @@ final class MeasuredRequest extends AbstractClientHttpRequest
         || getAttributes().containsKey(RequestView.markFor(recorder))) {
       return null;
     }
-    RequestView view = new RequestView(method, uri, headers, null, scenario);
+    RequestView view =
+        new RequestView(method, uri, headers, null, scenario) {
+          @Override
+          public boolean blocksCaller() {
+            return true;
+          }
+        };
     return recorder.start(view, recorder.captureOrigin()).orElse(null);
   }
 
@@ -109,10 +117,30 @@ final class MeasuredRequest extends AbstractClientHttpRequest
   }
 
   /** The client writes this once it is connected, and again if it retries. */
-  private record ReportedBody(Body body, long length, HttpExchange exchange) implements Body {
+  private static final class ReportedBody implements Body {
+    private final Body body;
+    private final long length;
+    private volatile @Nullable HttpExchange exchange;
+
+    ReportedBody(Body body, long length, HttpExchange exchange) {
+      this.body = body;
+      this.length = length;
+      this.exchange = exchange;
+    }
+
+    /** The connection keeps this body, which must not keep a dropped call from being collected. */
+    void release() {
+      exchange = null;
+    }
+
     @Override
     public void writeTo(OutputStream connection) throws IOException {
-      Upload upload = new Upload(exchange, length);
+      HttpExchange current = exchange;
+      if (current == null) {
+        body.writeTo(connection);
+        return;
+      }
+      Upload upload = new Upload(current, length);
       body.writeTo(
           new FilterOutputStream(connection) {
             @Override

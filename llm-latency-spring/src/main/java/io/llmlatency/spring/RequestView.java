@@ -13,7 +13,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 
 /** A request of either client, as the recorder sees it. */
-final class RequestView implements OutgoingRequest {
+class RequestView implements OutgoingRequest {
   private final HttpMethod method;
   private final URI uri;
   private final HttpHeaders headers;

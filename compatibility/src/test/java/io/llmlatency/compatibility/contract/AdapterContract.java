@@ -456,7 +456,7 @@ abstract class AdapterContract extends Script {
   }
 
   /** A 429 at 50 ms. The retry's first token comes at 1250 ms. */
-  private void refuseOnceAndAnswer(Task<? extends Iterator<String>> asking) {
+  void refuseOnceAndAnswer(Task<? extends Iterator<String>> asking) {
     Conversation first = fixture.server.accept();
     fixture.at(50);
     first.reply(429, "{}");

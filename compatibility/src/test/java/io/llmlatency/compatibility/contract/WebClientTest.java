@@ -1,17 +1,29 @@
 package io.llmlatency.compatibility.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.spring.WebClientLatency;
+import java.io.IOException;
 import java.io.InputStream;
-import java.net.http.HttpClient;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.Test;
+import org.reactivestreams.Subscription;
 import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.ResponseEntity;
-import org.springframework.http.client.reactive.JdkClientHttpConnector;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.web.reactive.function.client.WebClient;
+import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Signal;
+import reactor.netty.http.client.HttpClient;
 
 class WebClientTest extends RawClientContract {
   /** The connection holds on to the subscriber, so only shutdown shows that nobody else does. */
@@ -21,12 +33,21 @@ class WebClientTest extends RawClientContract {
     return fixture.call();
   }
 
+  /** No thread waits, and the body is not known in advance: nothing ties a retry to its call. */
+  @Test
+  @Override
+  void eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited() {
+    use(fixture.latency, LONG_TIMEOUT, () -> fixture.at(1050));
+    refuseOnceAndAnswer(ask(Map.of()));
+
+    assertThat(fixture.call().reply().errorType()).contains("429");
+    assertThat(fixture.answeredCall().timeline().firstToken()).contains(Duration.ofMillis(200));
+  }
+
   @Override
   Caller connect(Caller.Settings settings) {
-    JdkClientHttpConnector connector =
-        new JdkClientHttpConnector(
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build());
-    connector.setReadTimeout(settings.timeout());
+    ReactorClientHttpConnector connector =
+        new ReactorClientHttpConnector(HttpClient.create().responseTimeout(settings.timeout()));
     WebClient.Builder builder =
         WebClient.builder()
             .baseUrl(settings.url())
@@ -51,12 +72,76 @@ class WebClientTest extends RawClientContract {
                 .onStatus(status -> true, any -> Mono.empty())
                 .toEntityFlux(DataBuffer.class)
                 .block();
-        InputStream answer = DataBufferUtils.subscriberInputStream(response.getBody(), 1);
+        InputStream answer = new BodyStream(response.getBody());
         return new Reply(response.getStatusCode().value(), answer, answer);
       }
 
       @Override
       public void close() {}
     };
+  }
+
+  /** Asks for a buffer when it has none. Spring's own stream would wait to fill each read. */
+  private static final class BodyStream extends InputStream {
+    private final BlockingQueue<Signal<DataBuffer>> signals = new LinkedBlockingQueue<>();
+    private final CompletableFuture<Void> subscribed = new CompletableFuture<>();
+    private final BaseSubscriber<DataBuffer> subscriber =
+        new BaseSubscriber<>() {
+          @Override
+          protected void hookOnSubscribe(Subscription subscription) {
+            subscribed.complete(null);
+          }
+
+          @Override
+          protected void hookOnNext(DataBuffer buffer) {
+            signals.add(Signal.next(DefaultDataBufferFactory.sharedInstance.join(List.of(buffer))));
+          }
+
+          @Override
+          protected void hookOnComplete() {
+            signals.add(Signal.complete());
+          }
+
+          @Override
+          protected void hookOnError(Throwable failure) {
+            signals.add(Signal.error(failure));
+          }
+        };
+    private Signal<DataBuffer> current;
+
+    BodyStream(Flux<DataBuffer> body) {
+      body.subscribe(subscriber);
+      subscribed.join(); // It happens on the event loop, and a request before it would be lost.
+    }
+
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) == -1 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+      while (current == null || (current.isOnNext() && current.get().readableByteCount() == 0)) {
+        subscriber.request(1);
+        try {
+          current = signals.take();
+        } catch (InterruptedException e) {
+          throw new IOException(e);
+        }
+      }
+      if (current.isOnError()) {
+        throw new IOException(current.getThrowable());
+      }
+      return current.isOnComplete()
+          ? -1
+          : current.get().asInputStream().read(bytes, offset, length);
+    }
+
+    @Override
+    public void close() {
+      subscriber.cancel();
+      signals.add(Signal.error(new IOException("closed")));
+    }
   }
 }
