@@ -16,7 +16,6 @@ import io.llmlatency.internal.recording.MeasuredSpliterator;
 import io.llmlatency.internal.recording.MeasuredSubscriber;
 import io.llmlatency.internal.recording.Pipeline;
 import io.llmlatency.internal.recording.Recorder;
-import io.llmlatency.internal.recording.WrappedCallRegistry;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
@@ -30,12 +29,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CallBuilder {
   private final Pipeline pipeline;
-  private final WrappedCallRegistry wrappedCalls;
+
   private final CallRequest.Builder request = CallRequest.builder(Instant.EPOCH);
 
-  CallBuilder(Pipeline pipeline, WrappedCallRegistry wrappedCalls, String model) {
+  CallBuilder(Pipeline pipeline, String model) {
     this.pipeline = pipeline;
-    this.wrappedCalls = wrappedCalls;
+
     request.model(name("model", model));
   }
 
@@ -135,14 +134,13 @@ public final class CallBuilder {
     CallRequest described = request.build();
     return subscriber -> {
       requireNonNull(subscriber, "subscriber");
-      Recorder recorder = Recorder.start(pipeline, wrappedCalls, listeners, described);
+      Recorder recorder = Recorder.start(pipeline, listeners, described);
       MeasuredSubscriber.subscribe(recorder, source, reader, subscriber);
     };
   }
 
   private Recorder startRecorder() {
-    return Recorder.start(
-        pipeline, wrappedCalls, pipeline.listenersBoundToCaller(), request.build());
+    return Recorder.start(pipeline, pipeline.listenersBoundToCaller(), request.build());
   }
 
   private static String name(String setting, String value) {

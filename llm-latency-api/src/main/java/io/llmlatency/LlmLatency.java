@@ -13,14 +13,11 @@ import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Dependencies;
 import io.llmlatency.internal.Names;
-import io.llmlatency.internal.attribution.Attributor;
 import io.llmlatency.internal.floor.Histories;
 import io.llmlatency.internal.formats.PathAlias;
 import io.llmlatency.internal.formats.WireFormats;
 import io.llmlatency.internal.recording.DefaultHttpRecorder;
 import io.llmlatency.internal.recording.Pipeline;
-import io.llmlatency.internal.recording.ScenarioRule;
-import io.llmlatency.internal.recording.WrappedCallRegistry;
 import io.llmlatency.report.Snapshot;
 import io.llmlatency.wire.WireFormat;
 import java.time.InstantSource;
@@ -60,7 +57,7 @@ public final class LlmLatency implements AutoCloseable {
 
   private final Histories histories;
   private final Pipeline pipeline;
-  private final WrappedCallRegistry wrappedCalls = new WrappedCallRegistry();
+
   private final HttpRecorder http;
 
   private LlmLatency(Builder builder) {
@@ -68,14 +65,13 @@ public final class LlmLatency implements AutoCloseable {
     this.pipeline =
         new Pipeline(
             builder.rules.addTo(builder.listeners),
-            new ScenarioRule(builder.scenariosByLength),
-            new Attributor(histories),
-            histories::forecast,
+            builder.scenariosByLength,
+            histories,
             builder.wallClock,
             builder.ticker);
     List<WireFormat> formats = new ArrayList<>(builder.formats);
     formats.addAll(WireFormats.builtIn());
-    this.http = new DefaultHttpRecorder(pipeline, wrappedCalls, formats);
+    this.http = new DefaultHttpRecorder(pipeline, formats);
     pipeline.runCallbacks(
         pipeline.listeners(CallListener.class), listener -> listener.attach(pipeline));
   }
@@ -92,7 +88,7 @@ public final class LlmLatency implements AutoCloseable {
 
   /** Begins to describe a call to a model. */
   public CallBuilder call(String model) {
-    return new CallBuilder(pipeline, wrappedCalls, model);
+    return new CallBuilder(pipeline, model);
   }
 
   /**
@@ -100,7 +96,7 @@ public final class LlmLatency implements AutoCloseable {
    * SDK that sends from another thread. Elsewhere it is empty, and joins nothing.
    */
   public String currentHandle() {
-    return wrappedCalls.currentHandle();
+    return pipeline.currentHandle();
   }
 
   /** Returns the entry point for HTTP adapters. */

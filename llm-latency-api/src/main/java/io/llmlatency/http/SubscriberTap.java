@@ -35,20 +35,7 @@ final class SubscriberTap<T> implements Flow.Subscriber<T> {
 
   @Override
   public void onSubscribe(Flow.Subscription upstream) {
-    downstream.onSubscribe(
-        new Flow.Subscription() {
-          @Override
-          public void request(long n) {
-            demand.requested(n);
-            upstream.request(n);
-          }
-
-          @Override
-          public void cancel() {
-            exchange.closed();
-            upstream.cancel();
-          }
-        });
+    downstream.onSubscribe(demand.track(upstream, exchange::closed));
   }
 
   @Override

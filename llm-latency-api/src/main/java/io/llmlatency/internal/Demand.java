@@ -1,5 +1,7 @@
 package io.llmlatency.internal;
 
+import java.util.concurrent.Flow;
+
 /**
  * Tells when a reactive subscriber is ready for more: it has demand, and is not busy with an
  * element. Thread-safe.
@@ -14,8 +16,24 @@ public final class Demand {
     this.onReady = onReady;
   }
 
-  /** Notes a call of the subscription's {@code request}. */
-  public synchronized void requested(long n) {
+  /** Returns a subscription that passes requests and cancellation on, and notes them first. */
+  public Flow.Subscription track(Flow.Subscription upstream, Runnable onCancel) {
+    return new Flow.Subscription() {
+      @Override
+      public void request(long n) {
+        requested(n);
+        upstream.request(n);
+      }
+
+      @Override
+      public void cancel() {
+        onCancel.run();
+        upstream.cancel();
+      }
+    };
+  }
+
+  private synchronized void requested(long n) {
     if (n > 0) {
       outstanding += Math.min(n, Long.MAX_VALUE - outstanding);
       tellIfReady();

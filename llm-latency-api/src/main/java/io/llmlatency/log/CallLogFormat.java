@@ -50,7 +50,7 @@ public final class CallLogFormat {
     writeRequest(call.request());
     writeTimeline(call.timeline());
     writeReply(call.reply());
-    writeConclusions(call);
+    writeDerivedFields(call);
     json.writeEndObject();
   }
 
@@ -159,7 +159,7 @@ public final class CallLogFormat {
     json.writeEndObject();
   }
 
-  private void writeConclusions(CallRecord call) throws IOException {
+  private void writeDerivedFields(CallRecord call) throws IOException {
     if (!call.flags().isEmpty()) {
       json.writeArrayFieldStart("flags");
       for (Flag flag : call.flags()) {

@@ -82,7 +82,8 @@ public final class CallLogReader implements Closeable {
         }
       } catch (LineParser.InvalidCall e) {
         skipIfTorn(from, lineEnd, String.valueOf(e.getMessage()));
-      } catch (JsonProcessingException | CharConversionException quotesTheLine) {
+      } catch (JsonProcessingException | CharConversionException malformed) {
+        // Its message is not passed on, since it quotes the line.
         if (isLast && buffer[from] == '{' && TornLine.length(buffer, from, lineEnd) == 0) {
           warnOfTornLine(isLast);
         } else {

@@ -121,13 +121,13 @@ final class LineParser {
       case "operation" -> request.operation(text());
       case "model" -> request.model(text());
       case "scenario" -> request.scenario(text());
-      case "streamed" -> request.streamed(truth());
+      case "streamed" -> request.streamed(bool());
       case "max_tokens" -> request.maxTokens(count());
       case "request_bytes" -> request.bytes(count());
       case "prompt_tokens" -> request.promptTokens(count());
-      case "asks_for_reasoning" -> request.asksForReasoning(truth());
-      case "attempt" -> request.attempt(smallCount());
-      case "in_flight_at_start" -> request.inFlightAtStart(smallCount());
+      case "asks_for_reasoning" -> request.asksForReasoning(bool());
+      case "attempt" -> request.attempt(intCount());
+      case "in_flight_at_start" -> request.inFlightAtStart(intCount());
       case "guard" -> request.guardDecision(GUARD_DECISIONS.get(text()));
       case "client_timeouts" -> request.timeouts(timeouts());
       default -> readTimelineField();
@@ -159,7 +159,7 @@ final class LineParser {
   private void readReplyField() throws IOException {
     switch (field) {
       case "outcome" -> reply.outcome(outcome());
-      case "http_status" -> reply.httpStatus(smallCount());
+      case "http_status" -> reply.httpStatus(intCount());
       case "error_type" -> reply.errorType(text());
       case "response_id" -> reply.id(text());
       case "response_model" -> reply.model(text());
@@ -192,7 +192,7 @@ final class LineParser {
         case "headers_ms" -> timeouts.headers(millis());
         case "deadline_ms" -> timeouts.deadline(millis());
         case "idle_deadline_ms" -> timeouts.idleDeadline(millis());
-        case "max_attempts" -> timeouts.maxAttempts(smallCount());
+        case "max_attempts" -> timeouts.maxAttempts(intCount());
         default -> json.skipChildren();
       }
     }
@@ -273,7 +273,7 @@ final class LineParser {
     return Names.capped(json.getText());
   }
 
-  private boolean truth() throws IOException {
+  private boolean bool() throws IOException {
     require(json.currentToken().isBoolean(), "true or false");
     return json.getBooleanValue();
   }
@@ -286,7 +286,7 @@ final class LineParser {
     return (long) value;
   }
 
-  private int smallCount() throws IOException {
+  private int intCount() throws IOException {
     return (int) Math.min(count(), Integer.MAX_VALUE);
   }
 

@@ -52,7 +52,9 @@ final class LogFile implements Closeable {
     }
   }
 
-  /** A crash or a full disk may have left half a line, which must not swallow the next one. */
+  /**
+   * A crash or a full disk may have left half a line, and the next line must not be joined to it.
+   */
   private boolean endsMidLine() throws IOException {
     if (!Files.isRegularFile(path) || !Files.isReadable(path) || Files.size(path) == 0) {
       return false;
@@ -63,7 +65,7 @@ final class LogFile implements Closeable {
     }
   }
 
-  /** Not a channel, which an interrupt would close. */
+  /** A stream and not a channel, since interrupting the writer would close a channel. */
   private static OutputStream open(Path path) throws IOException {
     return new FileOutputStream(path.toFile(), /* append= */ true);
   }

@@ -14,8 +14,8 @@ import java.util.Optional;
  * @param failed errors, timeouts and truncated answers that were not retried
  * @param unmeasured calls that lack the figure, such as TTFT when not streamed; they are not judged
  * @param retriedAttempts attempts that were followed by another; they are not judged
- * @param observed the objective's percentile among the judged calls, however few. Calls that never
- *     got there rank last, and it is absent if it falls on one of them
+ * @param observed the objective's percentile among the judged calls, however few. Calls that failed
+ *     or were given up rank last, and it is absent if the percentile falls on one of them
  */
 public record Compliance(
     Objective objective,

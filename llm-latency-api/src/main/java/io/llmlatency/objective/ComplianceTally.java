@@ -68,7 +68,7 @@ final class ComplianceTally {
     }
   }
 
-  /** Among thousands of gaps, a failure must weigh as much as a whole call. */
+  /** An objective on gaps counts many values for each call, so a failure counts as many too. */
   private long valuesPerCall() {
     return Math.max(
         1, values.count() / Math.max(1, count(CallResult.GOOD) + count(CallResult.SLOW)));

@@ -37,16 +37,11 @@ public final class Objective {
     } else if (limit.isNegative() || limit.isZero() || limit.toDays() > 366) {
       throw new IllegalArgumentException("the limit must be above zero and at most a year");
     }
-    this.scenario = scenario;
+    this.scenario = scenario == null ? null : Names.capped(Checks.notBlank("scenario", scenario));
     this.figure = figure;
     this.percentile = percentile;
     this.limit = limit;
     this.inclusive = inclusive;
-  }
-
-  /** Returns the objective that a percentile, such as 95, of a figure is under a limit. */
-  public static Objective of(Figure figure, double percentile, Duration limit) {
-    return new Objective(null, requireNonNull(figure, "figure"), percentile, limit, false);
   }
 
   /**
@@ -58,12 +53,6 @@ public final class Objective {
    */
   public static Objective parse(String text) {
     return ObjectiveParser.parse(requireNonNull(text, "text"));
-  }
-
-  /** Returns this objective for the calls of one scenario alone. */
-  public Objective forScenario(String scenario) {
-    String name = Names.capped(Checks.notBlank("scenario", scenario));
-    return new Objective(name, figure, percentile, limit, inclusive);
   }
 
   /** The scenario to which this applies. Absent if it applies to all. */

@@ -2,7 +2,7 @@ package io.llmlatency.objective;
 
 import io.llmlatency.call.Figure;
 import io.llmlatency.text.Formats;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -24,14 +24,14 @@ final class ObjectiveParser {
       }
       // A scenario's name may hold any character, and the rest never holds a colon.
       int colon = text.lastIndexOf(':');
-      Objective objective = parseCondition(text.substring(colon + 1).toLowerCase(Locale.ROOT));
-      return colon < 0 ? objective : objective.forScenario(text.substring(0, colon).strip());
+      String scenario = colon < 0 ? null : text.substring(0, colon).strip();
+      return parseCondition(scenario, text.substring(colon + 1).toLowerCase(Locale.ROOT));
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("objective \"" + text + "\": " + e.getMessage(), e);
     }
   }
 
-  private static Objective parseCondition(String text) {
+  private static Objective parseCondition(@Nullable String scenario, String text) {
     int sign = text.indexOf('<');
     if (sign < 0) {
       throw new IllegalArgumentException(
@@ -46,7 +46,7 @@ final class ObjectiveParser {
     }
     boolean inclusive = text.startsWith("<=", sign);
     return new Objective(
-        null,
+        scenario,
         figure(text.substring(0, dot).strip()),
         percentile(text.substring(dot + 1, sign).strip()),
         Formats.parseTime(text.substring(sign + (inclusive ? 2 : 1)).strip()),
@@ -57,14 +57,16 @@ final class ObjectiveParser {
     if (name.equals(Objective.INTER_TOKEN_LATENCY)) {
       return null;
     }
-    List<String> names = Arrays.stream(Figure.values()).map(Formats::label).toList();
-    int index = names.indexOf(name.replace('-', '_'));
-    if (index < 0) {
-      throw new IllegalArgumentException(
-          "\"%s\" is not a figure; use %s or %s, after \"scenario:\" for one scenario"
-              .formatted(name, String.join(", ", names), Objective.INTER_TOKEN_LATENCY));
+    List<String> names = new ArrayList<>();
+    for (Figure figure : Figure.values()) {
+      if (Formats.label(figure).equals(name.replace('-', '_'))) {
+        return figure;
+      }
+      names.add(Formats.label(figure));
     }
-    return Figure.valueOf(names.get(index).toUpperCase(Locale.ROOT));
+    throw new IllegalArgumentException(
+        "\"%s\" is not a figure; use %s or %s, after \"scenario:\" for one scenario"
+            .formatted(name, String.join(", ", names), Objective.INTER_TOKEN_LATENCY));
   }
 
   private static double percentile(String text) {

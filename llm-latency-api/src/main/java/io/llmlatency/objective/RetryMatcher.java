@@ -13,7 +13,7 @@ import java.util.TreeSet;
 
 /**
  * Pairs a retry with the failed attempt before it. When nothing wraps an SDK, each attempt is a
- * call of its own, and only the next one shows that a failure was not the end. Thread-safe.
+ * call of its own, and only the next attempt shows that a failure was retried. Thread-safe.
  */
 final class RetryMatcher {
   /** SDKs wait no longer than a minute, even when a server asks them to. */

@@ -1,11 +1,8 @@
 package io.llmlatency.objective;
 
-import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.llmlatency.call.Figure;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,12 +22,6 @@ class ObjectiveTest {
           """)
   void readsWhatPeopleType(String typed, String canonical) {
     assertThat(Objective.parse(typed)).hasToString(canonical).isEqualTo(Objective.parse(canonical));
-  }
-
-  @Test
-  void isTheSameWhenBuiltInCode() {
-    assertThat(Objective.of(Figure.TTFT, 95, ofMillis(1_500)).forScenario("chat"))
-        .isEqualTo(Objective.parse("chat:ttft.p95<1.5s"));
   }
 
   @ParameterizedTest

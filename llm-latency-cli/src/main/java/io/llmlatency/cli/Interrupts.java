@@ -22,7 +22,7 @@ final class Interrupts implements AutoCloseable {
     try {
       Runtime.getRuntime().removeShutdownHook(hook);
     } catch (IllegalStateException shuttingDown) {
-      // The hook is running, and has just been let go.
+      // The hook is running, and the latch has just released it.
     }
   }
 

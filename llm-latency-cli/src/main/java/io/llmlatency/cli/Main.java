@@ -84,7 +84,7 @@ public final class Main {
       return Terminal.USAGE;
     }
     if (wrong instanceof UnmatchedArgumentException unmatched && command.getParent() != null) {
-      // What follows a guessed option, or falls out of an unquoted header, may be a key.
+      // An unknown option's value, or a part of an unquoted header, may be a key: do not print it.
       String first = unmatched.getUnmatched().stream().findFirst().orElse("");
       terminal.tell(
           unmatched.isUnknownOption()

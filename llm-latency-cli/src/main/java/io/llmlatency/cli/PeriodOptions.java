@@ -61,7 +61,8 @@ final class PeriodOptions {
   }
 
   /**
-   * A duration counts back from the log's end, and a time of day is the last one up to a moment.
+   * Parses a date, a duration before the log's end, or a time of day, which means its last
+   * occurrence up to {@code latest}.
    */
   private static Instant moment(
       String option,

@@ -57,7 +57,7 @@ final class ReportCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Period period = periodOptions.period(() -> Logs.end(files), terminal);
     Reporter reporter = options.open(terminal, files, log, skipsBadLines, period);
-    if (log != null && isFollowedByAnInput("--log") && !beginAlike(log, files.get(0))) {
+    if (log != null && isFollowedByAnInput("--log") && !haveSameFirstCall(log, files.get(0))) {
       LogFiles.requireNotALog(log);
     }
     try (LlmLatency latency = reporter.replayer();
@@ -80,7 +80,10 @@ final class ReportCommand implements Callable<Integer> {
     }
   }
 
-  /** Then its value may be the first file of a pattern, as in {@code --log pod-*.jsonl}. */
+  /**
+   * Whether an input follows the option. If so, the user may have forgotten the option's value, as
+   * in {@code --log pod-*.jsonl}.
+   */
   private boolean isFollowedByAnInput(String option) {
     ParseResult parsed = requireNonNull(spec).commandLine().getParseResult();
     List<ArgSpec> given = parsed.matchedArgs();
@@ -89,7 +92,7 @@ final class ReportCommand implements Callable<Integer> {
   }
 
   /** Whether an output is only what an earlier run of the same command wrote. */
-  private static boolean beginAlike(Path output, Path input) {
+  private static boolean haveSameFirstCall(Path output, Path input) {
     return LogFiles.firstCall(output)
         .map(Evidence::request)
         .equals(LogFiles.firstCall(input).map(Evidence::request));

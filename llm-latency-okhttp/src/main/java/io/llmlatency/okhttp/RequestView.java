@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** An OkHttp request, as the recorder sees it. */
 final class RequestView implements OutgoingRequest {
   /**
-   * Bodies that are known to bear being written twice. Many others drain a stream, or report
+   * Bodies that are known to be safe to write twice. Many others drain a stream, or report
    * progress, without saying that they are one-shot.
    */
   private static final List<String> REPEATABLE_BODIES =

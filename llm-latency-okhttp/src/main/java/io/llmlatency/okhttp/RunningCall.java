@@ -33,22 +33,13 @@ final class RunningCall {
   /** Weak, since OkHttp keeps the call, and a dropped response must still be noticed. */
   private volatile @Nullable WeakReference<HttpExchange> download;
 
-  private RunningCall(HttpRecorder recorder, @Nullable String scenario, boolean hasListener) {
+  RunningCall(HttpRecorder recorder, @Nullable String scenario) {
     this.recorder = recorder;
     this.scenario = scenario;
     this.origin = recorder.captureOrigin();
-    this.hasListener = hasListener;
   }
 
-  /** A call whose events reach a {@link ConnectionListener}. */
-  static RunningCall withListener(HttpRecorder recorder, @Nullable String scenario) {
-    return new RunningCall(recorder, scenario, true);
-  }
-
-  static RunningCall withoutListener(HttpRecorder recorder, @Nullable String scenario) {
-    return new RunningCall(recorder, scenario, false);
-  }
-
+  /** Notes that the call's events reach a {@link ConnectionListener}. */
   void listenerAdded() {
     hasListener = true;
   }

@@ -10,8 +10,9 @@ import okhttp3.Response;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the event listener and the measuring interceptor meet. As a client's first interceptor, it
- * sees the dispatcher let a call go, and forgets the call after its last attempt.
+ * The calls in progress, which the event listener and the measuring interceptor share. As a
+ * client's first interceptor, it sees the dispatcher let a call go, and forgets the call after its
+ * last attempt.
  */
 final class RunningCalls implements Interceptor {
   private final HttpRecorder recorder;
@@ -26,7 +27,7 @@ final class RunningCalls implements Interceptor {
   @Override
   public Response intercept(Chain chain) throws IOException {
     running
-        .computeIfAbsent(chain.call(), unused -> RunningCall.withoutListener(recorder, scenario))
+        .computeIfAbsent(chain.call(), unused -> new RunningCall(recorder, scenario))
         .dispatched(chain.call());
     try {
       return chain.proceed(chain.request());
@@ -41,7 +42,8 @@ final class RunningCalls implements Interceptor {
 
   /** Notes, on the caller's thread, a call whose events reach a {@link ConnectionListener}. */
   RunningCall add(Call call) {
-    RunningCall added = RunningCall.withListener(recorder, scenario);
+    RunningCall added = new RunningCall(recorder, scenario);
+    added.listenerAdded();
     running.put(call, added);
     return added;
   }
@@ -49,7 +51,7 @@ final class RunningCalls implements Interceptor {
   /** Returns what is known of a call, which is nothing if the measuring interceptor is alone. */
   RunningCall get(Call call) {
     RunningCall known = running.get(call);
-    return known != null ? known : RunningCall.withoutListener(recorder, scenario);
+    return known != null ? known : new RunningCall(recorder, scenario);
   }
 
   void remove(Call call) {

@@ -5,11 +5,9 @@ import static java.time.Duration.ofSeconds;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRecorder;
-import io.llmlatency.call.Figure;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.guard.QueueGuard;
-import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.okhttp.OkHttpLatency;
 import io.llmlatency.otel.OtelListener;
@@ -74,9 +72,7 @@ final class Application {
     this.scenario = scenario;
     openTelemetry = telemetry(metricsPort, histograms);
     Objectives objectives =
-        Objectives.builder()
-            .add(Objective.of(Figure.TTFT, 95, TTFT_LIMIT).forScenario(scenario))
-            .build();
+        Objectives.create(scenario + ":ttft.p95<" + TTFT_LIMIT.toMillis() + "ms");
     RuleMetrics.export(openTelemetry, objectives);
     latency =
         LlmLatency.builder()

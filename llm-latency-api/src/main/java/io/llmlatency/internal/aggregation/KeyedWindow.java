@@ -60,7 +60,7 @@ public final class KeyedWindow<K, T extends Tally<T>> {
     update(key, Calls.endMillis(call), tally -> tally.add(call));
   }
 
-  /** Changes a key's tally for a moment, unless that has left the window. */
+  /** Changes a key's tally in the slice that holds a time, unless that has left the window. */
   public void update(K key, long epochMillis, Consumer<T> change) {
     KeyEntry known = entries.get(key);
     (known != null ? known : admit(key, epochMillis)).update(epochMillis, change);

@@ -24,7 +24,7 @@ public final class Samples {
   /** The objects around a histogram's counts, which its own estimate leaves out. */
   private static final int OVERHEAD_BYTES = 600;
 
-  /** By now most buckets are in use, so packing saves half the space at several times the work. */
+  /** After this many values most buckets are in use, and packing no longer pays for its time. */
   private static final int UNPACK_AFTER = 2_048;
 
   private @Nullable AbstractHistogram histogram;
@@ -89,12 +89,12 @@ public final class Samples {
 
   /** Returns the sample of a rank from 1 to the count, as the middle of its bucket. */
   public Duration atRank(long rank) {
-    return exactly(rank, histogram().medianEquivalentValue(bucketAt(rank)));
+    return withExactExtremes(rank, histogram().medianEquivalentValue(bucketAt(rank)));
   }
 
-  /** Returns the same for gaps. They come rounded to a bucket's lower edge, and are left there. */
+  /** Returns the same for gaps, as the bucket's lower edge, to which they were already rounded. */
   public Duration gapAtRank(long rank) {
-    return exactly(rank, histogram().lowestEquivalentValue(bucketAt(rank)));
+    return withExactExtremes(rank, histogram().lowestEquivalentValue(bucketAt(rank)));
   }
 
   /** Returns how many samples are no longer than a time, to the width of a bucket. */
@@ -127,7 +127,7 @@ public final class Samples {
     return histogram().getValueAtPercentile(100 * (rank - 0.5) / count);
   }
 
-  private Duration exactly(long rank, long micros) {
+  private Duration withExactExtremes(long rank, long micros) {
     long known = rank == count ? maxMicros : rank == 1 ? minMicros : micros;
     return Duration.of(Math.max(minMicros, Math.min(known, maxMicros)), ChronoUnit.MICROS);
   }

@@ -25,7 +25,7 @@ public final class Striped<T> {
     this.factory = factory;
   }
 
-  /** Runs an action on one of the copies, which it has to itself meanwhile. */
+  /** Runs an action on one of the copies, under its lock. */
   public void update(Consumer<T> action) {
     use(lockAny(), action);
   }

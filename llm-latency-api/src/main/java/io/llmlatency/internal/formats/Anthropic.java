@@ -67,16 +67,15 @@ final class Anthropic implements WireFormat {
     reply.output(block.get("text").or(block.get("name")), Output.ANSWER);
     reply.output(block.get("thinking"), Output.REASONING);
     if (typeOf(block).equals("thinking")) {
-      // A better marker than message_start, which gateways and local engines send before they
-      // queue.
+      // Not at message_start, which gateways and local engines send before the call has queued.
       reply.generationStarted();
     } else if (typeOf(block).equals("redacted_thinking")) {
       reply.output(block.get("data"), Output.REASONING_SUMMARY);
     }
-    readWhoRuns(block, reply);
+    flagIfServerTool(block, reply);
   }
 
-  private static void readWhoRuns(Json block, ReplySink reply) {
+  private static void flagIfServerTool(Json block, ReplySink reply) {
     String type = typeOf(block);
     if (type.endsWith("_tool_use") || type.endsWith("_tool_result") || type.equals("compaction")) {
       reply.flag(Flag.SERVER_WORK);
@@ -99,12 +98,12 @@ final class Anthropic implements WireFormat {
     reply.finishReason(message.get("stop_reason").text());
     readUsage(message.get("usage"), reply);
     for (Json block : message.get("content").elements()) {
-      readWhoRuns(block, reply);
+      flagIfServerTool(block, reply);
     }
   }
 
   private static void readUsage(Json usage, ReplySink reply) {
-    // The counts at the top leave out a step that compacts the context.
+    // The top-level counts leave out context compaction, so the iterations are added up.
     List<Json> iterations = usage.get("iterations").elements();
     List<Json> steps = iterations.size() > 1 ? iterations : List.of(usage);
     reply.usageWithCacheApart(

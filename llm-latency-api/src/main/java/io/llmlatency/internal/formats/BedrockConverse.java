@@ -14,7 +14,8 @@ import io.llmlatency.wire.WireFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Amazon Bedrock's Converse. No two of its events share a member, so their names are not needed.
+ * Amazon Bedrock's Converse. Each kind of event has members of its own, so it can be read without
+ * its name.
  */
 final class BedrockConverse implements WireFormat {
   private static final ModelPath PATH = ModelPath.bedrock("converse|converse-stream");
@@ -52,9 +53,9 @@ final class BedrockConverse implements WireFormat {
     if (event.get("role").isPresent()) {
       reply.generationStarted(); // No block is opened for reasoning.
     }
-    readWhoRuns(event.get("start"), reply);
+    flagIfServerTool(event.get("start"), reply);
     for (Json block : event.get("output").get("message").get("content").elements()) {
-      readWhoRuns(block, reply);
+      flagIfServerTool(block, reply);
     }
     boolean optimized = "optimized".equals(event.get("performanceConfig").get("latency").text());
     reply.serviceTier(optimized ? "optimized" : event.get("serviceTier").get("type").text());
@@ -76,7 +77,7 @@ final class BedrockConverse implements WireFormat {
             .build());
   }
 
-  private static void readWhoRuns(Json block, ReplySink reply) {
+  private static void flagIfServerTool(Json block, ReplySink reply) {
     if (WireFormats.typeOf(block.get("toolUse")).equals("server_tool_use")
         || block.get("toolResult").isPresent()) {
       reply.flag(Flag.SERVER_WORK);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Amazon Bedrock's InvokeModel, where each family of models speaks a format of its own. */
 final class BedrockInvoke implements WireFormat {
   private static final ModelPath PATH = ModelPath.bedrock("invoke|invoke-with-response-stream");
-  private static final Pattern NO_LANGUAGE_MODEL =
+  private static final Pattern OTHER_KIND_OF_MODEL =
       Pattern.compile("embed|rerank|image|canvas|stability");
 
   @Override
@@ -50,14 +50,14 @@ final class BedrockInvoke implements WireFormat {
     return model == null || mayBeLanguageModel(model, body);
   }
 
-  /** The same route serves embeddings and images. An ARN may not say what it stands for. */
+  /** The same route serves embeddings and images. An ARN may not show the kind of model. */
   private static boolean mayBeLanguageModel(String model, Json body) {
     boolean hasPrompt =
         mayBePrompt(body) || body.get("message").or(body.get("textGenerationConfig")).isPresent();
-    return !NO_LANGUAGE_MODEL.matcher(model).find() && (hasPrompt || !model.startsWith("arn:"));
+    return !OTHER_KIND_OF_MODEL.matcher(model).find() && (hasPrompt || !model.startsWith("arn:"));
   }
 
-  /** A whole answer has its counts here, whatever the model. */
+  /** An answer that is not streamed has its token counts in the headers, whatever the model. */
   @Override
   public void readHeaders(Function<String, @Nullable String> headers, ReplySink reply) {
     Function<String, @Nullable Long> count =
@@ -106,7 +106,10 @@ final class BedrockInvoke implements WireFormat {
     }
   }
 
-  /** Titan, Llama, Mistral, Cohere and early Claude: some text, and at last a reason. */
+  /**
+   * Titan, Llama, Mistral, Cohere and early Claude: events with text, and a finish reason in the
+   * last.
+   */
   private static void readCompletion(Json event, ReplySink reply) {
     Json text =
         event

@@ -12,7 +12,7 @@ import io.llmlatency.wire.ReplySink;
 import io.llmlatency.wire.WireFormat;
 import java.util.Objects;
 
-/** Cohere's Chat, in both versions. Writer serves OpenAI's format under the first one's path. */
+/** Cohere's Chat, in both versions. The provider Writer also uses /v1/chat, for OpenAI's format. */
 final class Cohere implements WireFormat {
   @Override
   public boolean matches(String path) {

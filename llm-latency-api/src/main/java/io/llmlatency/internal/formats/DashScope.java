@@ -1,6 +1,6 @@
 package io.llmlatency.internal.formats;
 
-import static io.llmlatency.internal.formats.WireFormats.serverWorkIfAny;
+import static io.llmlatency.internal.formats.WireFormats.flagServerWorkIfAny;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Output;
@@ -16,7 +16,7 @@ final class DashScope implements WireFormat {
         || path.endsWith("/aigc/multimodal-generation/generation");
   }
 
-  /** A header asks for the stream, so the body only hints at it. The response settles it. */
+  /** Streaming is asked for in a header, so the body is only a hint until the response comes. */
   @Override
   public boolean readRequest(String path, Json body, CallRequest.Builder request) {
     Json input = body.get("input");
@@ -35,7 +35,7 @@ final class DashScope implements WireFormat {
   public void readEvent(Json event, ReplySink reply) {
     Json output = event.get("output");
     if (!output.isPresent()) {
-      Errors.failIfRefusal(event, reply);
+      Errors.failIfCodeAndMessage(event, reply);
       return;
     }
     reply.id(event.get("request_id").text());
@@ -46,6 +46,7 @@ final class DashScope implements WireFormat {
     }
     Json usage = event.get("usage");
     OpenAiUsage.read(usage, reply);
-    serverWorkIfAny(reply, output.get("search_info").get("search_results"), usage.get("plugins"));
+    flagServerWorkIfAny(
+        reply, output.get("search_info").get("search_results"), usage.get("plugins"));
   }
 }

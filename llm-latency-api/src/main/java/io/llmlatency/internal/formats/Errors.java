@@ -16,8 +16,8 @@ final class Errors {
     }
   }
 
-  /** Reads an event that has no answer, where some providers put a code beside a message. */
-  static void failIfRefusal(Json event, ReplySink reply) {
+  /** Reads an event without output, in which some providers put an error code and a message. */
+  static void failIfCodeAndMessage(Json event, ReplySink reply) {
     Json message =
         event.get("message").or(event.get("msg")).or(event.get("error_msg")).or(event.get("error"));
     if (message.hasText()) {
@@ -37,7 +37,7 @@ final class Errors {
     }
   }
 
-  /** A name says more than a number, which often only repeats an HTTP status. */
+  /** Prefers a name to a number, which often only repeats an HTTP status. */
   private static @Nullable String code(Json error) {
     Json code = error.get("code");
     Json name = code.hasText() ? code : error.get("type").or(error.get("status"));

@@ -1,8 +1,8 @@
 package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Errors.failIfAny;
+import static io.llmlatency.internal.formats.WireFormats.flagServerWorkIfAny;
 import static io.llmlatency.internal.formats.WireFormats.readChoiceIndex;
-import static io.llmlatency.internal.formats.WireFormats.serverWorkIfAny;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Flag;
@@ -20,7 +20,7 @@ final class Gemini implements WireFormat {
   private static final ModelPath PATH =
       ModelPath.google("", "generateContent|streamGenerateContent");
 
-  /** Those that have the same number, from 1, in both services. */
+  /** The reasons that both services number alike, in the order of their numbers from 1. */
   private static final List<String> FINISH_REASONS =
       List.of("STOP", "MAX_TOKENS", "SAFETY", "RECITATION", "OTHER");
 
@@ -53,7 +53,7 @@ final class Gemini implements WireFormat {
       for (Json part : candidate.get("content").get("parts").elements()) {
         readPart(part, reply);
       }
-      serverWorkIfAny(
+      flagServerWorkIfAny(
           reply, candidate.get("groundingMetadata"), candidate.get("urlContextMetadata"));
       readChoiceIndex(candidate.get("index"), reply);
       reply.finishReason(finishReason(candidate.get("finishReason")));
@@ -68,7 +68,7 @@ final class Gemini implements WireFormat {
             .reasoningTokens(usage.get("thoughtsTokenCount").count())
             .build());
     reply.serviceTier(usage.get("serviceTier").or(usage.get("trafficType")).text());
-    serverWorkIfAny(reply, usage.get("toolUsePromptTokenCount"));
+    flagServerWorkIfAny(reply, usage.get("toolUsePromptTokenCount"));
     failIfAny(event.get("error"), reply);
   }
 

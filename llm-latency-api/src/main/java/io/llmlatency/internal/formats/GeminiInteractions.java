@@ -1,7 +1,7 @@
 package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Errors.failIfAny;
-import static io.llmlatency.internal.formats.WireFormats.serverWorkIfAny;
+import static io.llmlatency.internal.formats.WireFormats.flagServerWorkIfAny;
 import static io.llmlatency.internal.formats.WireFormats.typeOf;
 
 import io.llmlatency.call.CallRequest;
@@ -87,7 +87,7 @@ final class GeminiInteractions implements WireFormat {
             .reasoningTokens(usage.get("total_thought_tokens").count())
             .build());
     reply.serviceTier(interaction.get("service_tier").text());
-    serverWorkIfAny(reply, usage.get("total_tool_use_tokens"));
+    flagServerWorkIfAny(reply, usage.get("total_tool_use_tokens"));
     failIfAny(interaction.get("error"), reply);
     String status = Objects.requireNonNullElse(interaction.get("status").text(), "");
     switch (status) {

@@ -33,7 +33,7 @@ public final class HeaderTimings {
 
   private HeaderTimings() {}
 
-  /** Returns what the headers say. Those of a stream leave before its answer is made. */
+  /** Returns what the headers say. A stream's headers are sent before its answer is generated. */
   public static ServerTimings read(Function<String, @Nullable String> headers, boolean stream) {
     ServerTimings.Builder timings = ServerTimings.builder().untilHeaders(longestWait(headers));
     if (headers.apply("x-inference-time") != null) { // TGI, on a whole answer.
@@ -48,7 +48,9 @@ public final class HeaderTimings {
     return timings.build();
   }
 
-  /** The outermost hop leaves the least unexplained. */
+  /**
+   * Returns the longest time that any hop reports: the outermost one's, which covers the others.
+   */
   private static @Nullable Duration longestWait(Function<String, @Nullable String> headers) {
     Duration longest =
         number(headers.apply("fireworks-server-processing-time"))

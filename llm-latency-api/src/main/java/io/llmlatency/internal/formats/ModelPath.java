@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 /** A path that names its model, and ends with the method that is called on it. */
 final class ModelPath {
   /** Part of every path that matches, and much quicker to look for. */
-  private final String landmark;
+  private final String requiredText;
 
   private final Pattern pattern;
 
-  private ModelPath(String landmark, String pattern) {
-    this.landmark = landmark;
+  private ModelPath(String requiredText, String pattern) {
+    this.requiredText = requiredText;
     this.pattern = Pattern.compile(pattern);
   }
 
@@ -35,11 +35,11 @@ final class ModelPath {
   }
 
   boolean matches(String path) {
-    return path.contains(landmark) && pattern.matcher(path).find();
+    return path.contains(requiredText) && pattern.matcher(path).find();
   }
 
   @Nullable String model(String path) {
-    Matcher matcher = path.contains(landmark) ? pattern.matcher(path) : null;
+    Matcher matcher = path.contains(requiredText) ? pattern.matcher(path) : null;
     if (matcher == null || !matcher.find()) {
       return null;
     }

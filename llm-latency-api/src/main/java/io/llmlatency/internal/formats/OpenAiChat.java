@@ -2,9 +2,9 @@ package io.llmlatency.internal.formats;
 
 import static io.llmlatency.internal.formats.Errors.failIfAny;
 import static io.llmlatency.internal.formats.WireFormats.asksForReasoning;
+import static io.llmlatency.internal.formats.WireFormats.flagServerWorkIfAny;
 import static io.llmlatency.internal.formats.WireFormats.mayBePrompt;
 import static io.llmlatency.internal.formats.WireFormats.readChoiceIndex;
-import static io.llmlatency.internal.formats.WireFormats.serverWorkIfAny;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Output;
@@ -12,7 +12,7 @@ import io.llmlatency.wire.Json;
 import io.llmlatency.wire.ReplySink;
 import io.llmlatency.wire.WireFormat;
 
-/** OpenAI's Chat Completions and legacy Completions, as OpenAI and its many clones speak them. */
+/** OpenAI's Chat Completions and legacy Completions, from OpenAI and compatible servers. */
 final class OpenAiChat implements WireFormat {
   private static final ModelPath AZURE = ModelPath.azure();
   private static final ModelPath MISTRAL_ON_VERTEX =
@@ -60,7 +60,7 @@ final class OpenAiChat implements WireFormat {
     failIfAny(event.get("error").or(groq.get("error")), reply);
     Errors.failIfStatus(event, reply);
     if (!event.get("choices").hasContent()) {
-      Errors.failIfRefusal(event, reply);
+      Errors.failIfCodeAndMessage(event, reply);
     }
     for (Json choice : event.get("choices").elements()) {
       readChoice(choice, reply);
@@ -72,7 +72,7 @@ final class OpenAiChat implements WireFormat {
       OpenAiUsage.readGeminiReasoning(usage, reply);
     }
     // Perplexity, Z.ai, and Gemini through LiteLLM.
-    serverWorkIfAny(
+    flagServerWorkIfAny(
         reply,
         event.get("search_results"),
         event.get("citations"),
@@ -94,9 +94,9 @@ final class OpenAiChat implements WireFormat {
 
   /** Groq's own tools, Azure's data sources, and the search models of OpenAI and OpenRouter. */
   private static void readSearches(Json delta, ReplySink reply) {
-    serverWorkIfAny(reply, delta.get("executed_tools"), delta.get("context").get("citations"));
+    flagServerWorkIfAny(reply, delta.get("executed_tools"), delta.get("context").get("citations"));
     for (Json annotation : delta.get("annotations").elements()) {
-      serverWorkIfAny(reply, annotation.get("url_citation"));
+      flagServerWorkIfAny(reply, annotation.get("url_citation"));
     }
   }
 

@@ -96,11 +96,11 @@ final class OpenAiResponses implements WireFormat {
     } else if (item.get("name").hasText() || NAMELESS_TOOL_CALLS.contains(typeOf(item))) {
       reply.token(Output.ANSWER);
     }
-    readWhoRuns(item, reply);
+    flagIfServerTool(item, reply);
   }
 
-  /** New kinds of item are mostly tools of the server's, so an unknown one counts as that. */
-  private static void readWhoRuns(Json item, ReplySink reply) {
+  /** An unknown type of item counts as a server-side tool, as most new types are. */
+  private static void flagIfServerTool(Json item, ReplySink reply) {
     String type = typeOf(item);
     boolean inference = INFERENCE_ITEMS.contains(type) || NAMELESS_TOOL_CALLS.contains(type);
     if (!inference || "server".equals(item.get("execution").text())) {
@@ -122,7 +122,7 @@ final class OpenAiResponses implements WireFormat {
     reply.upstream(response.get("provider").text());
     OpenAiUsage.read(response.get("usage"), reply);
     for (Json item : response.get("output").elements()) {
-      readWhoRuns(item, reply);
+      flagIfServerTool(item, reply);
     }
     failIfAny(response.get("error"), reply);
     String status = response.get("status").text();

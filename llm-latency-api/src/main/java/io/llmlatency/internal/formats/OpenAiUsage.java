@@ -5,7 +5,7 @@ import io.llmlatency.wire.Json;
 import io.llmlatency.wire.ReplySink;
 import org.jspecify.annotations.Nullable;
 
-/** The token counts of OpenAI's Chat and Responses. Their clones mix the two spellings. */
+/** The token counts of OpenAI's Chat and Responses. Compatible servers mix the two spellings. */
 final class OpenAiUsage {
   private OpenAiUsage() {}
 
@@ -15,9 +15,9 @@ final class OpenAiUsage {
     }
     Usage counts = counts(usage);
     long reasoning = counts.reasoningTokens().orElse(0L);
-    Long beyond = totalBeyond(counts, usage);
-    // Some clones, such as xAI, leave reasoning out of the output. Their total gives it away.
-    if (reasoning > 0 && beyond != null && beyond == reasoning) {
+    Long onlyInTotal = tokensOnlyInTotal(counts, usage);
+    // Some servers, such as xAI, count reasoning in the total but not in the output.
+    if (reasoning > 0 && onlyInTotal != null && onlyInTotal == reasoning) {
       reply.usageWithReasoningApart(counts);
     } else {
       reply.usage(counts);
@@ -26,12 +26,12 @@ final class OpenAiUsage {
     WireFormats.readToolCounts(usage, reply);
   }
 
-  /** Google's clone counts reasoning in the total alone. */
+  /** Google's OpenAI-compatible API counts reasoning only in the total. */
   static void readGeminiReasoning(Json usage, ReplySink reply) {
     Usage counts = counts(usage);
-    Long beyond = totalBeyond(counts, usage);
-    if (counts.reasoningTokens().isEmpty() && beyond != null && beyond >= 0) {
-      reply.usageWithReasoningApart(counts.toBuilder().reasoningTokens(beyond).build());
+    Long onlyInTotal = tokensOnlyInTotal(counts, usage);
+    if (counts.reasoningTokens().isEmpty() && onlyInTotal != null && onlyInTotal >= 0) {
+      reply.usageWithReasoningApart(counts.toBuilder().reasoningTokens(onlyInTotal).build());
     }
   }
 
@@ -56,7 +56,7 @@ final class OpenAiUsage {
   }
 
   /** Returns the total less input and output, if all three are there. */
-  private static @Nullable Long totalBeyond(Usage counts, Json usage) {
+  private static @Nullable Long tokensOnlyInTotal(Usage counts, Json usage) {
     Long total = usage.get("total_tokens").count();
     if (total == null || counts.inputTokens().isEmpty() || counts.outputTokens().isEmpty()) {
       return null;

@@ -3,7 +3,7 @@ package io.llmlatency.internal.formats;
 import io.llmlatency.wire.Json;
 import java.util.List;
 
-/** The ways in which the providers let a small request stand for a large prompt. */
+/** Finds references to stored input, with which a small request can have a large prompt. */
 public final class StoredInput {
   private static final List<String> IN_REQUEST =
       List.of(

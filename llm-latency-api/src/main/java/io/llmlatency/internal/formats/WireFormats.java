@@ -47,7 +47,7 @@ public final class WireFormats {
   }
 
   /** Flags the call if any of these shows that the server searched or ran a tool. */
-  static void serverWorkIfAny(ReplySink reply, Json... signs) {
+  static void flagServerWorkIfAny(ReplySink reply, Json... signs) {
     for (Json sign : signs) {
       if (sign.hasContent() && !Objects.equals(sign.count(), 0L)) {
         reply.flag(Flag.SERVER_WORK);
@@ -58,7 +58,7 @@ public final class WireFormats {
   /** Reads the counts of the server's own tools, as Anthropic, OpenRouter and others spell them. */
   static void readToolCounts(Json usage, ReplySink reply) {
     Json tools = usage.get("server_tool_use_details").or(usage.get("server_tool_use"));
-    serverWorkIfAny(
+    flagServerWorkIfAny(
         reply,
         tools.get("web_search_requests"),
         tools.get("web_fetch_requests"),
@@ -68,7 +68,7 @@ public final class WireFormats {
         usage.get("num_search_queries"));
   }
 
-  /** Reads the position of one among the answers that are generated side by side. */
+  /** Flags a call that generates several answers at once, which an index above zero shows. */
   static void readChoiceIndex(Json index, ReplySink reply) {
     if (Objects.requireNonNullElse(index.count(), 0L) > 0) {
       reply.flag(Flag.MULTIPLE_CHOICES);

@@ -148,7 +148,7 @@ final class Attempt {
     arrivals.expect(now);
   }
 
-  /** Takes back {@link #requestSent}, which some clients allow only before they connect. */
+  /** Undoes {@link #requestSent}, which some adapters must report before the client connects. */
   synchronized void neverSent() {
     sent = null;
   }
@@ -179,7 +179,7 @@ final class Attempt {
     }
   }
 
-  /** Takes the output so far as reasoning: it has turned out to be the start of a tag. */
+  /** Counts the output so far as reasoning: it has turned out to be the start of a think tag. */
   synchronized void allWasReasoning() {
     arrivals.allWasReasoning();
     firstOutput.allWasReasoning();
@@ -219,7 +219,7 @@ final class Attempt {
     return ended;
   }
 
-  /** Ends without evidence, as this is no LLM call. */
+  /** Ends without a record, because the request turned out to be no LLM call. */
   void discard() {
     synchronized (this) {
       if (ended) {
@@ -312,7 +312,7 @@ final class Attempt {
     arrivals.describe(request.streamed() && !nothingRead, timeline, reply);
     timeline.sent(sent).end(Durations.ofNanos(arrivals.lastActivity()));
     if (arrivals.hasOutput() && usage.outputTokens().equals(Optional.of(0L))) {
-      usage = usage.toBuilder().outputTokens(null).build(); // A gateway's filler, not a count.
+      usage = usage.toBuilder().outputTokens(null).build(); // A gateway's placeholder.
     }
     reply.firstOutputTokens(firstOutput.tokens(usage));
     reply.outcome(ending.outcome()).errorType(ending.errorType()).usage(usage).reported(timings);

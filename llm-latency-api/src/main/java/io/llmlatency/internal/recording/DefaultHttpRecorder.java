@@ -28,15 +28,10 @@ public final class DefaultHttpRecorder implements HttpRecorder {
   private final List<WireFormat> formats;
   private final PendingRetries retries = new PendingRetries();
 
-  public DefaultHttpRecorder(
-      Pipeline pipeline, WrappedCallRegistry wrappedCalls, List<WireFormat> formats) {
+  public DefaultHttpRecorder(Pipeline pipeline, List<WireFormat> formats) {
     this.pipeline = pipeline;
-    this.wrappedCalls = wrappedCalls;
+    this.wrappedCalls = pipeline.wrappedCalls();
     this.formats = List.copyOf(formats);
-  }
-
-  Pipeline pipeline() {
-    return pipeline;
   }
 
   @Override
@@ -46,7 +41,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
 
   @Override
   public CallOrigin captureOrigin() {
-    return new RequestOrigin(pipeline, wrappedCalls.current());
+    return new RequestOrigin(pipeline);
   }
 
   @Override
@@ -83,7 +78,9 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     }
   }
 
-  /** A wrapper that has ended without its request has recorded the call. Its handle is gone. */
+  /**
+   * A wrapper that ended before its request started has recorded the call, and removed its handle.
+   */
   private boolean isRecordedByWrapper(OutgoingRequest http, RequestOrigin origin) {
     String handle = http.header(Names.CALL_HEADER);
     if (handle != null && !handle.isEmpty()) {
@@ -144,15 +141,16 @@ public final class DefaultHttpRecorder implements HttpRecorder {
             attempt, reader, body == null && !isCompressed(http), headers, pipeline.faults());
     exchange.trackIn(pipeline.inFlight());
     if (pipeline.isWatched()) {
-      pipeline.show(
+      pipeline.notifyWatchers(
           AttemptView.ofHttp(attempt, wrappedCall == null ? null : wrappedCall.request()));
     }
     return exchange;
   }
 
   /**
-   * With no wrapper to say when retries are over, each attempt is recorded as it ends. A retry
-   * starts when its first attempt did, so that the last one shows all that the caller waited.
+   * With no wrapper to say when retries are over, each attempt is recorded as it ends. A retry is
+   * dated from the start of the first attempt, so that the last record covers the caller's whole
+   * wait.
    */
   private Attempt startUnwrapped(
       CallRequest described,
@@ -208,7 +206,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
         .startedAt(start.time().wall())
         .endpoint(host + ":" + http.port())
         .scenario(scenario(http, wrapped))
-        .timeouts(TimeoutHeaders.complete(http))
+        .timeouts(TimeoutHeaders.timeoutsOf(http))
         .tracedByClient(http.tracedByClient())
         .attempt(Math.max(start.number(), AttemptHeaders.number(http)));
   }
@@ -218,8 +216,8 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     if (header != null && !header.isBlank()) {
       return Names.capped(header.strip());
     }
-    String adapters = http.defaultScenario();
+    String adapterDefault = http.defaultScenario();
     boolean named = !wrapped.scenario().equals(CallRequest.DEFAULT_SCENARIO);
-    return named || adapters == null ? wrapped.scenario() : Names.capped(adapters);
+    return named || adapterDefault == null ? wrapped.scenario() : Names.capped(adapterDefault);
   }
 }

@@ -56,7 +56,7 @@ record Ending(Outcome outcome, @Nullable String errorType) {
                     || cause.getClass().getName().endsWith("ConnectTimeoutException"));
   }
 
-  /** Every client has timeout exceptions of its own, with no supertype in common but the name. */
+  /** Clients' timeout exceptions share no supertype, so they are recognised by name. */
   private static boolean isTimeout(Throwable failure) {
     return failure.getClass().getName().endsWith("TimeoutException")
         || (failure instanceof InterruptedIOException
@@ -69,7 +69,7 @@ record Ending(Outcome outcome, @Nullable String errorType) {
         || failure.getClass() == InterruptedIOException.class;
   }
 
-  /** Whether the caller, not the server or the network, brought this about. */
+  /** Whether the caller ended the attempt, as opposed to the server or the network. */
   boolean isByCaller() {
     return outcome == Outcome.CANCELLED || outcome == Outcome.ABANDONED;
   }

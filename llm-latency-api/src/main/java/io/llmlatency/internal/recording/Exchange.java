@@ -16,8 +16,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An adapter's handle on one HTTP attempt. Nothing else holds it, so dropping it abandons it. A
- * method that may end it keeps it reachable meanwhile, or a collection could get in first.
+ * An adapter's handle on one HTTP attempt. Nothing else refers to it, so the attempt counts as
+ * abandoned once this is garbage collected. The methods that end the attempt use a reachability
+ * fence, so that this cannot happen while they run.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // Nothing before a fence throws.
 final class Exchange implements HttpExchange {
@@ -114,7 +115,7 @@ final class Exchange implements HttpExchange {
 
   @Override
   public void responseStarted(int status, Function<String, @Nullable String> headers) {
-    readIfOtherContent();
+    readBodyIfNotJson();
     attempt.headersArrived(status);
     try {
       if (status < 300 && !attempt.hasEnded()) {
@@ -161,7 +162,7 @@ final class Exchange implements HttpExchange {
 
   @Override
   public void failed(Throwable failure) {
-    readIfOtherContent();
+    readBodyIfNotJson();
     if (Ending.isFailureToConnect(failure)) {
       attempt.neverSent();
     }
@@ -171,7 +172,7 @@ final class Exchange implements HttpExchange {
 
   @Override
   public void closed() {
-    readIfOtherContent();
+    readBodyIfNotJson();
     // OpenAI's and Anthropic's SDKs close a dropped stream from a Cleaner, long after its last use.
     if (CleanerThreads.isCurrent()) {
       attempt.endAtLastActivity(Ending.ABANDONED);
@@ -189,9 +190,9 @@ final class Exchange implements HttpExchange {
   }
 
   /** An upload that is cut short may already have shown that it is no LLM call. */
-  private void readIfOtherContent() {
+  private void readBodyIfNotJson() {
     RequestBodyCopy copy = requestBody;
-    if (copy != null && copy.isOtherContent()) {
+    if (copy != null && copy.isNotJson()) {
       readRequestBody();
     }
   }

@@ -11,8 +11,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The attempts that have not ended. It counts them by endpoint, and ends those whose owner the
- * garbage collector finds dropped, on a thread that lives only while there are any.
+ * The attempts that have not ended. It counts them by endpoint, and ends those whose owner has been
+ * garbage collected. The thread for that runs only while attempts are in flight.
  */
 final class InFlight {
   private static final long IDLE_MILLIS = 5_000;
@@ -24,7 +24,7 @@ final class InFlight {
   private final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
   private final AtomicReference<@Nullable Thread> sweeper = new AtomicReference<>();
 
-  /** Tracks an attempt until it ends. The attempt must not lead back to its owner. */
+  /** Tracks an attempt until it ends. The attempt must hold no reference to its owner. */
   Entry add(Attempt attempt, Object owner) {
     Entry entry = new Entry(attempt, owner);
     AtomicInteger count = countFor(attempt.request());
@@ -53,7 +53,7 @@ final class InFlight {
     }
   }
 
-  /** Counts outlive their calls, so that calls to one endpoint share no lock. */
+  /** A counter is kept after its calls end, so that later calls find it without a lock. */
   private @Nullable AtomicInteger countFor(CallRequest request) {
     String endpoint = request.endpoint().orElseGet(() -> "model " + request.model().orElse(""));
     return countByEndpoint.getOrCreate(endpoint, unused -> new AtomicInteger());
@@ -81,7 +81,7 @@ final class InFlight {
     }
     sweeper.set(null);
     if (!entries.isEmpty()) {
-      startSweeper(); // One came just as this thread gave up.
+      startSweeper(); // An attempt was added just as this thread was ending.
     }
   }
 

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stands between a publisher and one subscriber. Demand and signals pass through unchanged. A
- * publisher may signal while it is being subscribed to, yet the LLM calls that the subscriber then
- * makes are not part of this one.
+ * publisher may signal during {@code subscribe}, while this call is current. It is suspended around
+ * each signal, so that the subscriber's own LLM calls do not join it.
  */
 public final class MeasuredSubscriber<T> implements Flow.Subscriber<T> {
   private static final Flow.Subscription NOTHING =
@@ -62,20 +62,7 @@ public final class MeasuredSubscriber<T> implements Flow.Subscriber<T> {
 
   @Override
   public void onSubscribe(Flow.Subscription upstream) {
-    downstream.onSubscribe(
-        new Flow.Subscription() {
-          @Override
-          public void request(long n) {
-            demand.requested(n);
-            upstream.request(n);
-          }
-
-          @Override
-          public void cancel() {
-            recorder.close();
-            upstream.cancel();
-          }
-        });
+    downstream.onSubscribe(demand.track(upstream, recorder::close));
   }
 
   @Override

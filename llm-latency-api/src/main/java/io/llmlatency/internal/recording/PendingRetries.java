@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Failed attempts that an SDK may retry, for SDKs that number their retries but give them no common
- * id. A retry belongs to the failure that had the same body and the number before, and was made by
- * the same blocked thread. Where no thread blocks and several failures fit, it belongs to none.
+ * id. A retry matches the failure with the same body, the previous attempt number and, for a
+ * blocking call, the same thread. An asynchronous retry that fits several failures matches none.
  * Thread-safe.
  */
 final class PendingRetries {

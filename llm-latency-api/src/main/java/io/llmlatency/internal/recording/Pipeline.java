@@ -13,6 +13,7 @@ import io.llmlatency.call.Split;
 import io.llmlatency.floor.Forecast;
 import io.llmlatency.internal.Faults;
 import io.llmlatency.internal.attribution.Attributor;
+import io.llmlatency.internal.floor.Histories;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -21,7 +22,6 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /** What all calls of one {@code LlmLatency} share: clocks, attribution and listeners. */
@@ -30,25 +30,25 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
   private final List<CallListener> listeners;
   private final ScenarioRule scenarioRule;
   private final Attributor attributor;
-  private final Function<CallRequest, Forecast> forecasts;
+  private final Histories histories;
   private final InstantSource wallClock;
   private final LongSupplier ticker;
   private final Faults faults = new Faults();
   private final InFlight inFlight = new InFlight();
+  private final WrappedCallRegistry wrappedCalls = new WrappedCallRegistry();
   private final List<Consumer<CallInFlight>> watchers = new CopyOnWriteArrayList<>();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   public Pipeline(
       List<CallListener> listeners,
-      ScenarioRule scenarioRule,
-      Attributor attributor,
-      Function<CallRequest, Forecast> forecasts,
+      Map<Long, String> scenariosByLength,
+      Histories histories,
       InstantSource wallClock,
       LongSupplier ticker) {
     this.listeners = List.copyOf(listeners);
-    this.scenarioRule = scenarioRule;
-    this.attributor = attributor;
-    this.forecasts = forecasts;
+    this.scenarioRule = new ScenarioRule(scenariosByLength);
+    this.attributor = new Attributor(histories);
+    this.histories = histories;
     this.wallClock = wallClock;
     this.ticker = ticker;
   }
@@ -75,7 +75,7 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
 
   @Override
   public Forecast forecast(CallRequest request) {
-    return forecasts.apply(request);
+    return histories.forecast(request);
   }
 
   @Override
@@ -85,6 +85,12 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
 
   public Faults faults() {
     return faults;
+  }
+
+  /** Returns the handle of the current thread's wrapped call, or an empty string if it has none. */
+  public String currentHandle() {
+    WrappedCall current = wrappedCalls.current();
+    return current == null ? "" : wrappedCalls.handleOf(current);
   }
 
   /** Treats logged evidence as a call that has just ended. */
@@ -117,12 +123,16 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
     return !watchers.isEmpty();
   }
 
-  void show(CallInFlight call) {
+  void notifyWatchers(CallInFlight call) {
     faults.forEach(watchers, watcher -> watcher.accept(call));
   }
 
   ErrorCodes errorCodes() {
     return errorCodes;
+  }
+
+  WrappedCallRegistry wrappedCalls() {
+    return wrappedCalls;
   }
 
   InFlight inFlight() {

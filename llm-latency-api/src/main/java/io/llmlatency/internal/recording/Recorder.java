@@ -18,8 +18,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The user's handle on a wrapped call. Nothing else holds it, so dropping it abandons the call. A
- * method that may end it keeps it reachable meanwhile, or a collection could get in first.
+ * The user's handle on a wrapped call. Nothing else refers to it, so the call counts as abandoned
+ * once this is garbage collected. The methods that end the call use a reachability fence, so that
+ * this cannot happen while they run.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // Nothing before a fence throws.
 public final class Recorder implements CallRecorder {
@@ -29,23 +30,19 @@ public final class Recorder implements CallRecorder {
   private final Faults faults;
   private final Chunk chunk;
 
-  private Recorder(WrappedCallRegistry wrappedCalls, WrappedCall wrappedCall, Faults faults) {
-    this.wrappedCalls = wrappedCalls;
+  private Recorder(Pipeline pipeline, WrappedCall wrappedCall) {
+    this.wrappedCalls = pipeline.wrappedCalls();
     this.wrappedCall = wrappedCall;
     this.attempt = wrappedCall.own();
-    this.faults = faults;
+    this.faults = pipeline.faults();
     this.chunk = new Chunk(attempt);
   }
 
   /** Starts a call now. */
   public static Recorder start(
-      Pipeline pipeline,
-      WrappedCallRegistry wrappedCalls,
-      List<CallListener> listeners,
-      CallRequest request) {
-    WrappedCall wrappedCall =
-        WrappedCall.start(pipeline, listeners, request, wrappedCalls.current());
-    Recorder recorder = new Recorder(wrappedCalls, wrappedCall, pipeline.faults());
+      Pipeline pipeline, List<CallListener> listeners, CallRequest request) {
+    WrappedCall wrappedCall = WrappedCall.start(pipeline, listeners, request);
+    Recorder recorder = new Recorder(pipeline, wrappedCall);
     wrappedCall.ownedBy(recorder);
     return recorder;
   }

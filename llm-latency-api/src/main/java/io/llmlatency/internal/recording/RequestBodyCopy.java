@@ -57,11 +57,14 @@ final class RequestBodyCopy extends BodySink {
   }
 
   /** Whether the first bytes have shown a form, a file or anything else but a JSON object. */
-  boolean isOtherContent() {
+  boolean isNotJson() {
     return content == Content.OTHER;
   }
 
-  /** Other content has no members, and so no prompt. Malformed JSON is absent: it may have one. */
+  /**
+   * Content that is not JSON parses as an empty object, which is no LLM call. Malformed or
+   * oversized JSON is absent, since it may still hold a prompt.
+   */
   Json parse(JsonReader reader) {
     return switch (content) {
       case JSON_OBJECT -> reader.read(json.bytes(), 0, json.size());

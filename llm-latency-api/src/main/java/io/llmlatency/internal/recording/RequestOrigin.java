@@ -20,9 +20,9 @@ final class RequestOrigin implements CallOrigin {
   /** One attempt of the request. Only the first begins when the request was made. */
   record AttemptStart(int number, Timestamp time, Duration dispatcherWait) {}
 
-  RequestOrigin(Pipeline pipeline, @Nullable WrappedCall wrappedCall) {
+  RequestOrigin(Pipeline pipeline) {
     this.pipeline = pipeline;
-    this.wrappedCall = wrappedCall;
+    this.wrappedCall = pipeline.wrappedCalls().current();
     this.createdAt = pipeline.now();
     this.listeners = pipeline.listenersBoundToCaller();
     if (wrappedCall != null) {
@@ -53,7 +53,7 @@ final class RequestOrigin implements CallOrigin {
     failedCallStart = callStart;
   }
 
-  /** Returns when the call began, if this request's latest attempt has failed, and forgets that. */
+  /** Returns and clears the call's start time, which is set if the latest attempt failed. */
   synchronized @Nullable Timestamp takeFailedCallStart() {
     Timestamp start = failedCallStart;
     failedCallStart = null;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Describes a request through the format that its path matched.
  *
- * @param hostProvider the provider that the host stands for, which outranks the format's guess
+ * @param hostProvider the provider that the host stands for, which replaces the format's guess
  */
 record RequestReader(WireFormat format, String path, @Nullable String hostProvider) {
 
@@ -22,7 +22,7 @@ record RequestReader(WireFormat format, String path, @Nullable String hostProvid
    *
    * @param body null if it cannot be read, or not yet
    * @param request what is known without the body
-   * @param knownModel stands if the request names none
+   * @param knownModel is used if the request names none
    */
   @Nullable CallRequest read(
       @Nullable RequestBodyCopy body, CallRequest.Builder request, Optional<String> knownModel) {

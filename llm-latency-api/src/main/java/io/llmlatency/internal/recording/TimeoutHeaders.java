@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The headers with which SDKs state their timeouts. A value that is malformed says nothing. */
+/** The headers with which SDKs state their timeouts. A malformed value is ignored. */
 final class TimeoutHeaders {
   private static final Duration LONGEST = Duration.ofDays(365);
   private static final Pattern NUMBER = Pattern.compile("\\d{1,9}(\\.\\d{1,9})?");
@@ -15,22 +15,23 @@ final class TimeoutHeaders {
 
   private TimeoutHeaders() {}
 
-  /** Returns the adapter's timeouts, and from the headers those that it does not know. */
-  static ClientTimeouts complete(OutgoingRequest request) {
+  /** Returns the adapter's timeouts, with those that it does not know taken from the headers. */
+  static ClientTimeouts timeoutsOf(OutgoingRequest request) {
     ClientTimeouts known = request.timeouts();
     return ClientTimeouts.builder()
-        .connect(kept(known.connect().orElse(null)))
-        .headers(kept(known.headers().orElse(null)))
-        .idle(kept(known.idle().orElseGet(() -> seconds(request, "X-Stainless-Read-Timeout"))))
-        .total(kept(known.total().orElseGet(() -> seconds(request, "X-Stainless-Timeout"))))
-        .deadline(kept(known.deadline().orElseGet(() -> shortestDeadline(request))))
-        .idleDeadline(kept(known.idleDeadline().orElseGet(() -> liteLlm(request))))
+        .connect(normalized(known.connect().orElse(null)))
+        .headers(normalized(known.headers().orElse(null)))
+        .idle(
+            normalized(known.idle().orElseGet(() -> seconds(request, "X-Stainless-Read-Timeout"))))
+        .total(normalized(known.total().orElseGet(() -> seconds(request, "X-Stainless-Timeout"))))
+        .deadline(normalized(known.deadline().orElseGet(() -> shortestDeadline(request))))
+        .idleDeadline(normalized(known.idleDeadline().orElseGet(() -> liteLlm(request))))
         .maxAttempts(known.maxAttempts().orElseGet(() -> AttemptHeaders.maxAttempts(request)))
         .build();
   }
 
   /** A limit of years, such as {@code Long.MAX_VALUE} of some unit, is a way to say "none". */
-  private static @Nullable Duration kept(@Nullable Duration limit) {
+  private static @Nullable Duration normalized(@Nullable Duration limit) {
     if (limit == null || limit.isNegative()) {
       return null;
     }

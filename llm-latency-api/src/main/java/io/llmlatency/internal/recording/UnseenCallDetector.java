@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * wrapper's result. Thread-safe.
  */
 final class UnseenCallDetector {
-  /** Longer than it takes to parse an answer, and shorter than it takes to get another. */
+  /** Longer than parsing an answer takes, and shorter than any further call would. */
   private static final Duration SHORTEST_CALL = Duration.ofMillis(50);
 
   private static final Pattern VENDOR_OR_VERSION =

@@ -16,16 +16,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A call that the user wrapped, and the HTTP attempts that join it.
  *
- * <p>With no HTTP attempt, what the wrapper saw is the evidence. Otherwise the attempt's is: a
- * success ends the call, and a failure waits to see whether a retry follows. Attempts after a
- * success, or beside a running one, start calls of their own.
+ * <p>With no HTTP attempt, the record is made from what the wrapper saw. Otherwise it is made from
+ * the attempt: a success ends the call, and a failure is held back in case a retry follows. An
+ * attempt that comes after a success, or while another is running, starts a new call.
  *
- * <p>A request for another model joins too, since the name may be an alias. If the wrapper turns
- * out to have made a call of its own as well, {@link UnseenCallDetector} has that recorded.
+ * <p>A request for another model joins too, since the name may be an alias. If the wrapper also
+ * made a call that no adapter saw, {@link UnseenCallDetector} finds it, and it gets its own record.
  *
- * <p>A cancelled attempt waits too, since a timeout above the client works by cancelling.
+ * <p>A cancelled attempt is held back too: the cause may be the caller's timeout, which only the
+ * wrapper sees.
  *
- * <p>A wrapper that starts under another one of the same model takes that one's call over.
+ * <p>A wrapper that starts under another one of the same model continues the outer one's call.
  */
 final class WrappedCall {
   private final Pipeline pipeline;
@@ -47,17 +48,14 @@ final class WrappedCall {
   /** A call whose attempt was cancelled, for a reason that only the wrapper can tell. */
   private record Cancelled(LiveCall call, Evidence evidence) {}
 
-  static WrappedCall start(
-      Pipeline pipeline,
-      List<CallListener> listeners,
-      CallRequest described,
-      @Nullable WrappedCall outer) {
+  static WrappedCall start(Pipeline pipeline, List<CallListener> listeners, CallRequest described) {
+    WrappedCall outer = pipeline.wrappedCalls().current();
     if (outer != null && outer.request.model().equals(described.model())) {
       outer.unseenCall.ruleOut();
       Waiting unstarted = outer.takeUnstarted();
       if (unstarted != null) {
         return new WrappedCall(
-            pipeline, outer.listeners, outer.completed(described), unstarted.call());
+            pipeline, outer.listeners, outer.mergedWithInner(described), unstarted.call());
       }
     }
     Timestamp start = pipeline.now();
@@ -75,7 +73,7 @@ final class WrappedCall {
     own.expectReplyFromStart();
     this.view = pipeline.isWatched() ? AttemptView.ofWrapper(own) : null;
     if (view != null) {
-      pipeline.show(view);
+      pipeline.notifyWatchers(view);
     }
     this.request = own.request(); // With what a guard has noted.
   }
@@ -135,8 +133,10 @@ final class WrappedCall {
     return attempt;
   }
 
-  /** Returns an inner wrapper's request, with what only this one was told. */
-  private CallRequest completed(CallRequest inner) {
+  /**
+   * Returns an inner wrapper's request, with the values that it lacks filled in from this one's.
+   */
+  private CallRequest mergedWithInner(CallRequest inner) {
     boolean named = !inner.scenario().equals(CallRequest.DEFAULT_SCENARIO);
     return inner.toBuilder()
         .startedAt(request.startedAt())
@@ -182,7 +182,7 @@ final class WrappedCall {
     return taken;
   }
 
-  /** A request that was no LLM call gives back the call that it took. */
+  /** A request turned out to be no LLM call, so the wrapped call goes back to waiting for one. */
   private void attemptDiscarded(LiveCall call, @Nullable Waiting taken) {
     synchronized (this) {
       running.removeIf(attempt -> attempt.call() == call);
@@ -216,8 +216,10 @@ final class WrappedCall {
     call.end(evidence);
   }
 
-  /** Ends a cancelled call, if one waits: as a timeout if the wrapper has ended with one. */
-  private void endCancelled(@Nullable Reply wrappers) {
+  /**
+   * Records a cancelled attempt that was held back: as a timeout, if the wrapper ended with one.
+   */
+  private void endCancelled(@Nullable Reply wrapperReply) {
     Cancelled held;
     synchronized (this) {
       held = cancelled;
@@ -227,11 +229,11 @@ final class WrappedCall {
       return;
     }
     Evidence evidence = held.evidence();
-    if (wrappers != null && wrappers.outcome() == Outcome.TIMEOUT) {
+    if (wrapperReply != null && wrapperReply.outcome() == Outcome.TIMEOUT) {
       Reply timedOut =
           evidence.reply().toBuilder()
               .outcome(Outcome.TIMEOUT)
-              .errorType(wrappers.errorType().orElse(null))
+              .errorType(wrapperReply.errorType().orElse(null))
               .build();
       evidence = new Evidence(evidence.request(), evidence.timeline(), timedOut, evidence.flags());
     }
@@ -264,7 +266,7 @@ final class WrappedCall {
     }
   }
 
-  /** A failed attempt stands, unless the wrapper then got an answer by a way that was not seen. */
+  /** Returns the failed attempt, unless the wrapper then got an answer that no adapter saw. */
   private Evidence evidenceFor(Waiting last, Evidence seen) {
     Evidence failure = last.failure();
     if (failure == null) {

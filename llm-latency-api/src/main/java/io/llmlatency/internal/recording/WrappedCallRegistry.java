@@ -6,18 +6,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** How an HTTP attempt finds the wrapper above it: by the thread's scope, or by a handle. */
-public final class WrappedCallRegistry {
+final class WrappedCallRegistry {
   @SuppressWarnings("ThreadLocalUsage") // One instance must not join the calls of another.
   private final ThreadLocal<@Nullable WrappedCall> current = new ThreadLocal<>();
 
   private final Map<String, WrappedCall> byHandle = new ConcurrentHashMap<>();
   private final Map<WrappedCall, String> handles = new ConcurrentHashMap<>();
-
-  /** Returns the handle of the current thread's wrapper, or an empty string if it has none. */
-  public String currentHandle() {
-    WrappedCall wrappedCall = current();
-    return wrappedCall == null ? "" : handleOf(wrappedCall);
-  }
 
   @Nullable WrappedCall current() {
     return current.get();
@@ -34,7 +28,7 @@ public final class WrappedCallRegistry {
     return handle == null ? null : byHandle.get(handle);
   }
 
-  /** Handles are random, so that one which strays to another instance or process joins nothing. */
+  /** Handles are random, so that one sent to another instance or process matches no call there. */
   String handleOf(WrappedCall wrappedCall) {
     String handle = handles.computeIfAbsent(wrappedCall, unused -> UUID.randomUUID().toString());
     if (byHandle.putIfAbsent(handle, wrappedCall) == null) {

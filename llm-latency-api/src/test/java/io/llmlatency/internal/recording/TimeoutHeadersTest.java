@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TimeoutHeadersTest {
   private static ClientTimeouts of(String header, String value) {
-    return TimeoutHeaders.complete(FakeRequest.chat().withHeader(header, value));
+    return TimeoutHeaders.timeoutsOf(FakeRequest.chat().withHeader(header, value));
   }
 
   @Test

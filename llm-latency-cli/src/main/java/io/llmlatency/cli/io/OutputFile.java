@@ -19,26 +19,26 @@ import org.jspecify.annotations.Nullable;
 public final class OutputFile implements AutoCloseable {
   private final Path name;
   private final Path target;
-  private final @Nullable Path draft;
+  private final @Nullable Path temporary;
   private final OutputStream out;
 
   private OutputFile(Path name) throws IOException {
     this.name = name;
     this.target = Files.isRegularFile(name) ? name.toRealPath() : name;
     boolean isStream = Files.exists(target) && (!Files.isRegularFile(target) || isDescriptor(name));
-    this.draft = isStream ? null : target.resolveSibling("." + UUID.randomUUID() + ".part");
+    this.temporary = isStream ? null : target.resolveSibling("." + UUID.randomUUID() + ".part");
     this.out =
         new BufferedOutputStream(
-            draft == null
+            temporary == null
                 ? Files.newOutputStream(name, StandardOpenOption.APPEND)
-                : Files.newOutputStream(draft),
+                : Files.newOutputStream(temporary),
             1 << 16);
-    if (draft != null) {
-      draft.toFile().deleteOnExit();
+    if (temporary != null) {
+      temporary.toFile().deleteOnExit();
     }
   }
 
-  /** Begins a draft beside the file. A pipe or a device is written directly. */
+  /** Opens a temporary file beside the target. A pipe or a device is written directly. */
   public static OutputFile open(Path file) {
     requireWritable(file);
     try {
@@ -95,25 +95,25 @@ public final class OutputFile implements AutoCloseable {
     }
   }
 
-  /** Puts what was written in the file's place. */
+  /** Replaces the target with what was written. */
   public void commit() {
     try {
       out.close();
-      if (draft != null) {
-        keepPermissions(draft);
-        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+      if (temporary != null) {
+        keepPermissions(temporary);
+        Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
       }
     } catch (IOException e) {
       throw UserError.cannot("write", name, e);
     }
   }
 
-  /** Discards the draft, unless it was committed. */
+  /** Deletes the temporary file, unless it was committed. */
   @Override
   public void close() {
     try (out) {
-      if (draft != null) {
-        Files.deleteIfExists(draft);
+      if (temporary != null) {
+        Files.deleteIfExists(temporary);
       }
     } catch (IOException e) {
       throw UserError.cannot("write", name, e);

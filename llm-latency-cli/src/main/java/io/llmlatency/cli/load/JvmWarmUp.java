@@ -65,7 +65,7 @@ public final class JvmWarmUp {
         client.connectionPool().evictAll();
       }
     }
-    // What start-up has left behind would otherwise be collected in the middle of a call.
+    // Otherwise the garbage of start-up would be collected in the middle of a call.
     System.gc();
   }
 

@@ -99,7 +99,7 @@ public final class Sender implements AutoCloseable {
     latency.close();
   }
 
-  /** The recorder's own ending counts only for a path that the adapter does not know. */
+  /** The recorder's own outcome is used only if the adapter does not recognise the path. */
   private Optional<String> execute(Call call, ProbeRequest request, CallRecorder recorder) {
     try (Response response = call.execute()) {
       if (response.isSuccessful()) {

@@ -14,7 +14,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -22,31 +21,35 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
- * Reads several logs as one: each in its own order, and among them the call that ended first. So a
- * call is judged only by those before it, and memory does not grow with the logs' length.
+ * Merges several logs by the calls' end times, keeping each file's own order. So a call is judged
+ * only by those before it, and memory does not grow with the logs' length.
  */
 public final class Logs implements AutoCloseable {
   private static final int BATCH_CALLS = 500;
 
-  private final ExecutorService parser = Executors.newSingleThreadExecutor();
   private final List<Source> sources = new ArrayList<>();
   private final Queue<Head> heads =
       new PriorityQueue<>(Comparator.comparingLong(Head::endMillis).thenComparingInt(Head::file));
-  private final LlmLatency latency;
+
   private final boolean skipsBadLines;
   private final Consumer<String> warnings;
 
   /** A replayed call, and the position of its file among the logs. */
   public record Entry(int file, CallRecord call) {}
 
-  private record Head(int file, Evidence call, long endMillis) {}
+  /** A file's next call. */
+  private record Head(int file, Evidence call) {
+    long endMillis() {
+      return call.request().startedAt().toEpochMilli() + call.timeline().end().toMillis();
+    }
+  }
 
   private record Source(Path file, CallLogReader reader) {}
 
-  private Logs(LlmLatency latency, boolean skipsBadLines, Consumer<String> warnings) {
-    this.latency = latency;
+  private Logs(boolean skipsBadLines, Consumer<String> warnings) {
     this.skipsBadLines = skipsBadLines;
     this.warnings = warnings;
   }
@@ -61,19 +64,23 @@ public final class Logs implements AutoCloseable {
       boolean skipsBadLines,
       Consumer<String> warnings,
       Consumer<Entry> calls) {
-    try (Logs logs = new Logs(latency, skipsBadLines, warnings)) {
+    // Parsing and attribution are about half of the work, so they run ahead on another thread.
+    ExecutorService parser = Executors.newSingleThreadExecutor();
+    try (Logs logs = new Logs(skipsBadLines, warnings)) {
       files.forEach(logs::open);
-      CompletableFuture<List<Entry>> next = logs.readAhead();
+      Supplier<List<Entry>> nextBatch = () -> logs.replayBatch(latency);
+      CompletableFuture<List<Entry>> next = CompletableFuture.supplyAsync(nextBatch, parser);
       for (List<Entry> batch = await(next); !batch.isEmpty(); batch = await(next)) {
-        next = logs.readAhead();
+        next = CompletableFuture.supplyAsync(nextBatch, parser);
         batch.forEach(calls);
       }
+    } finally {
+      parser.shutdown();
     }
   }
 
   /** Reads the logs just for the moment at which their last call ended. */
   public static Instant end(List<Path> files) {
-    long end = Long.MIN_VALUE;
     for (Path file : files) {
       if (file.equals(LogFiles.STANDARD_STREAM)
           || (Files.exists(file) && !Files.isRegularFile(file) && !Files.isDirectory(file))) {
@@ -81,32 +88,20 @@ public final class Logs implements AutoCloseable {
             "a duration or a time of day counts back from the log's end, and a pipe cannot be read"
                 + " twice; name a file, or give a date and a time");
       }
-      try (CallLogReader reader = LogFiles.open(file, warning -> {})) {
-        for (Optional<Evidence> call = nextGood(reader);
-            call.isPresent();
-            call = nextGood(reader)) {
-          end = Math.max(end, endMillis(call.get()));
-        }
-      } catch (IOException e) {
-        throw UserError.cannot("read", file, e);
+    }
+    long end = Long.MIN_VALUE;
+    // The replay that follows reports any bad lines.
+    try (Logs logs = new Logs(/* skipsBadLines= */ true, warning -> {})) {
+      files.forEach(logs::open);
+      while (!logs.heads.isEmpty()) {
+        end = Math.max(end, logs.next().endMillis());
       }
     }
     return end == Long.MIN_VALUE ? Instant.now() : Instant.ofEpochMilli(end);
   }
 
-  private static Optional<Evidence> nextGood(CallLogReader reader) throws IOException {
-    while (true) {
-      try {
-        return reader.next();
-      } catch (BadLineException e) {
-        // The replay that follows reports it.
-      }
-    }
-  }
-
   @Override
   public void close() {
-    parser.shutdown();
     for (Source source : sources) {
       try {
         source.reader().close();
@@ -114,11 +109,6 @@ public final class Logs implements AutoCloseable {
         throw UserError.cannot("read", source.file(), e);
       }
     }
-  }
-
-  /** Parsing and attribution are about half of the work, so they have a thread of their own. */
-  private CompletableFuture<List<Entry>> readAhead() {
-    return CompletableFuture.supplyAsync(this::nextBatch, parser);
   }
 
   private static List<Entry> await(CompletableFuture<List<Entry>> batch) {
@@ -129,14 +119,19 @@ public final class Logs implements AutoCloseable {
     }
   }
 
-  private List<Entry> nextBatch() {
+  private List<Entry> replayBatch(LlmLatency latency) {
     List<Entry> batch = new ArrayList<>(BATCH_CALLS);
     while (batch.size() < BATCH_CALLS && !heads.isEmpty()) {
-      Head head = heads.remove();
+      Head head = next();
       batch.add(new Entry(head.file(), latency.replay(head.call())));
-      advance(head.file());
     }
     return batch;
+  }
+
+  private Head next() {
+    Head head = heads.remove();
+    advance(head.file());
+    return head;
   }
 
   private void open(Path file) {
@@ -152,7 +147,7 @@ public final class Logs implements AutoCloseable {
     Source source = sources.get(file);
     while (true) {
       try {
-        source.reader().next().ifPresent(call -> heads.add(new Head(file, call, endMillis(call))));
+        source.reader().next().ifPresent(call -> heads.add(new Head(file, call)));
         return;
       } catch (BadLineException e) {
         if (!skipsBadLines) {
@@ -163,9 +158,5 @@ public final class Logs implements AutoCloseable {
         throw UserError.cannot("read", source.file(), e);
       }
     }
-  }
-
-  private static long endMillis(Evidence call) {
-    return call.request().startedAt().toEpochMilli() + call.timeline().end().toMillis();
   }
 }

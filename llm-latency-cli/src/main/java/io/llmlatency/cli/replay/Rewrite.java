@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Writes calls again, line for line and file after file. They are judged in order of time, so the
- * lines of later files wait on disk.
+ * Writes the replayed calls in the order of their input files. They arrive merged by time, so the
+ * lines of all files but the first are spooled to disk until the end.
  */
 public final class Rewrite implements AutoCloseable {
   private final OutputFile out;

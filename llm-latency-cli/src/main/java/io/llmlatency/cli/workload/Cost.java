@@ -6,7 +6,7 @@ import java.util.function.IntToLongFunction;
 
 /** What a plan will spend, over all its targets. */
 public final class Cost {
-  /** A loop that runs for a time has no last call, so its first ones stand for the rest. */
+  /** A loop that runs for a time has no fixed number of calls, so this many are sampled. */
   private static final int TIMED_SAMPLE = 1_000;
 
   private static final Duration WORTH_MENTIONING = Duration.ofMinutes(1);

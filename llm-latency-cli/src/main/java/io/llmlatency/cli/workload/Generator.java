@@ -31,8 +31,9 @@ public final class Generator {
   }
 
   /**
-   * Returns unloaded calls from which a floor can be learned. Every prompt size meets every answer
-   * length, which tells prefill from pace, and they take turns, so that drift passes for neither.
+   * Returns unloaded calls from which a floor can be learned. Every prompt size is paired with
+   * every answer length, so that prefill and decode can be told apart. The pairs are interleaved,
+   * so that a drift over time is not mistaken for either.
    */
   public Batch calibration(List<Integer> promptTokens, int longestAnswer, boolean streamed) {
     int sizes = promptTokens.size();

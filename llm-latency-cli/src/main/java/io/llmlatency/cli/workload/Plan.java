@@ -13,7 +13,8 @@ import java.util.Optional;
  * steady drift favours none.
  *
  * @param turns what goes to which target
- * @param refusalsToStop how many like refusals, with nothing else before them, end the run
+ * @param refusalsToStop the run ends if a target's first calls, this many, are all refused for one
+ *     reason
  */
 public record Plan(List<Turn> turns, int refusalsToStop) {
   static final String WARM_UP = "warm-up";
