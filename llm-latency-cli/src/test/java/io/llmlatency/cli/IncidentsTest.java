@@ -110,7 +110,7 @@ class IncidentsTest {
     int windows = 0;
     do {
       callFor(10, WINDOW, WORDS);
-    } while (++windows < 10
+    } while (++windows < 5
         && latency.snapshot().changes().stream()
             .anyMatch(change -> change.causes().contains(cause)));
   }
