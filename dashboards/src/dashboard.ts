@@ -22,6 +22,7 @@ import {
 const CALLS = 'llm_latency_calls_total';
 const PHASES = 'llm_latency_phase_duration_seconds';
 const phases = new Histogram(PHASES);
+const slowdown = new Histogram('llm_latency_slowdown_seconds');
 const ttft = new Histogram('gen_ai_client_inference_time_to_first_chunk_seconds');
 const tpot = new Histogram('llm_latency_time_per_output_token_seconds');
 const gaps = new Histogram('gen_ai_client_inference_time_per_output_chunk_seconds');
@@ -89,7 +90,31 @@ const overview = [
   headline('Duration', duration, 95),
 ];
 
+function timeIn(...names: string[]): string {
+  return sum(new Histogram(PHASES, [`${PHASE}=~"${names.join('|')}"`]).sumRate(STEP));
+}
+
+function shareAtTheServer(legendFormat: string, time: string) {
+  return { expr: `${time} / (${timeIn('queue', 'prefill', 'decode', 'server')} > 0)`, legendFormat };
+}
+
+const slowdownTime = sum(slowdown.sumRate(STEP));
+
 const whereTheTimeGoes = [
+  stack({
+    title: 'Load against work',
+    description:
+      'Estimated shares of the time at the server. Work is what an idle server would take too. ' +
+      'Queue and slowdown are load, which only capacity or a fallback cuts.',
+    unit: 'percentunit',
+    colors: { work: 'blue', slowdown: 'orange', queue: 'red', 'not split': 'gray' },
+    queries: [
+      shareAtTheServer('work', `clamp_min(${timeIn('prefill', 'decode')} - ${slowdownTime}, 0)`),
+      shareAtTheServer('slowdown', slowdownTime),
+      shareAtTheServer('queue', timeIn('queue')),
+      shareAtTheServer('not split', timeIn('server')),
+    ],
+  }),
   stack({
     title: 'Share of the time',
     description: "Each phase's share of all the calls' time. Shares add up; percentiles do not.",
@@ -120,10 +145,15 @@ const fourPhases = [
   phase('Network', 'DNS, connect, TLS and upload, plus one round trip.'),
   phase('Queue', 'Waiting at the server. An estimate is the excess over the floor.', SPLIT),
   phase('Prefill', 'Processing the prompt. An estimate is the floor.', SPLIT),
-  phase('Decode', 'Generating the answer, with reasoning that was not streamed.'),
+  phase('Decode', 'Generating the answer, with unseen reasoning. An estimate for a whole call.'),
 ];
 
-const otherPhases = [
+const otherTimes = [
+  percentiles(
+    'Slowdown (estimated)',
+    slowdown,
+    'The part of prefill and decode that an idle server would not take. It is not a phase.'
+  ),
   phase('Server', 'Other time at the server: its own tools, or a wait that could not be split.'),
   phase('Tail', 'From the last token to the end of a finished answer, if 100 ms or more.'),
   phase('Client', "Waiting in the caller's process: dispatcher, earlier attempts and back-off."),
@@ -265,7 +295,7 @@ const dashboard: grafana.Dashboard = {
     ],
   },
   panels: layOut({
-    'Where the time goes': [overview, whereTheTimeGoes, fourPhases, otherPhases, splitsAndOutcomes],
+    'Where the time goes': [overview, whereTheTimeGoes, fourPhases, otherTimes, splitsAndOutcomes],
     'As users feel it': [asUsersFeelIt],
     'Objectives and limits': [objectives, limits],
   }),

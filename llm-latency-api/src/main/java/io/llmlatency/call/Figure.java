@@ -19,6 +19,8 @@ public enum Figure {
   DECODE,
   /** {@link Phase#TAIL}. */
   TAIL,
+  /** {@link CallRecord#slowdown}. It lies within prefill and decode, and is not a phase. */
+  SLOWDOWN,
   /** {@link Timeline#firstToken}. */
   TTFT,
   /** {@link Timeline#firstAnswer}. */
@@ -56,12 +58,33 @@ public enum Figure {
       case SERVER -> unlessReadLate(call, Phase.SERVER);
       case DECODE -> unlessReadLate(call, Phase.DECODE);
       case TAIL -> call.phase(Phase.TAIL);
+      case SLOWDOWN -> call.slowdown();
       case TTFT -> call.timeline().firstToken();
       case FIRST_ANSWER -> call.timeline().firstAnswer();
       case TENTH_TOKEN -> call.timeline().tenthToken();
       case TPOT -> call.timePerOutputToken();
       case DURATION -> Optional.of(call.duration());
     };
+  }
+
+  /**
+   * Whether this figure's value in a call rests on the model's floor. Slowdown always does. Decode
+   * does when the call was split by the floor and did not show its tokens as they were made.
+   */
+  public boolean isEstimateIn(CallRecord call) {
+    return switch (this) {
+      case SLOWDOWN -> true;
+      case QUEUE, PREFILL -> call.split() == Split.ESTIMATED;
+      case DECODE -> call.split() == Split.ESTIMATED && decodedUnseen(call);
+      case CLIENT, NETWORK, SERVER, TAIL, TTFT, FIRST_ANSWER, TENTH_TOKEN, TPOT, DURATION -> false;
+    };
+  }
+
+  private static boolean decodedUnseen(CallRecord call) {
+    return call.timeline().firstToken().isEmpty()
+        || call.flags().contains(Flag.BURST)
+        || call.flags().contains(Flag.HIDDEN_REASONING)
+        || call.flags().contains(Flag.HELD_TOKENS);
   }
 
   private static Optional<Duration> unlessReadLate(CallRecord call, Phase phase) {

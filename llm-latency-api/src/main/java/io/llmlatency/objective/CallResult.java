@@ -58,7 +58,8 @@ enum CallResult {
     return switch (figure) {
       case TTFT, FIRST_ANSWER, TENTH_TOKEN ->
           Optional.of(call.duration()).filter(unused -> call.request().streamed());
-      case CLIENT, NETWORK, QUEUE, PREFILL, SERVER, DECODE, TAIL, TPOT, DURATION -> figure.in(call);
+      case CLIENT, NETWORK, QUEUE, PREFILL, SERVER, DECODE, TAIL, SLOWDOWN, TPOT, DURATION ->
+          figure.in(call);
     };
   }
 }

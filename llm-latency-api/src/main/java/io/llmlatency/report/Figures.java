@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
+import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.stats.Dimension;
 import io.llmlatency.stats.Distribution;
 import io.llmlatency.stats.PercentileSnapshot;
@@ -57,24 +58,15 @@ public record Figures(Summary summary, boolean hasRates) {
     return summary.calls(Split.ESTIMATED) > 0;
   }
 
-  /** Returns what follows "queue" and "prefill" in a label: nothing, or that they are estimated. */
-  public String estimateMark() {
-    if (!estimated()) {
-      return "";
-    }
-    return summary.calls(Split.REPORTED) > 0 ? " (partly estimated)" : " (estimated)";
-  }
-
   /** Names a figure, and says if it is an estimate in these calls. */
   public String label(Figure figure) {
     return switch (figure) {
-      case QUEUE, PREFILL -> Formats.label(figure) + estimateMark();
       case TTFT -> "first token (TTFT)";
       case FIRST_ANSWER -> "first answer token";
       case TENTH_TOKEN -> "tenth token";
       case TPOT -> "per token (TPOT)";
       case DURATION -> "whole call";
-      default -> Formats.label(figure);
+      default -> Formats.label(figure) + estimateMark(figure);
     };
   }
 
@@ -103,19 +95,31 @@ public record Figures(Summary summary, boolean hasRates) {
       bar.putAll(summary.phaseShares());
       bar.keySet().removeIf(phase -> Figure.of(phase) != figure);
       Section.Tone tone = figure == Figure.DURATION ? Section.Tone.STRONG : Section.Tone.PLAIN;
-      rows.add(row(tone, label(figure), summary.of(figure), bar));
+      rows.add(row(tone, label(figure), summary.of(figure), share(figure), bar));
     }
     if (summary.interTokenLatency().count() > 0) {
-      rows.add(row(Section.Tone.PLAIN, "between chunks", summary.interTokenLatency(), Map.of()));
+      rows.add(
+          row(
+              Section.Tone.PLAIN,
+              "between chunks",
+              summary.interTokenLatency(),
+              Optional.empty(),
+              Map.of()));
     }
-    boolean hasGaps = rows.stream().anyMatch(row -> row.cells().contains(Formats.ABSENT));
+    List<String> notes = new ArrayList<>();
+    if (shown().contains(Figure.SLOWDOWN)) {
+      notes.add("Slowdown is the part of prefill and decode that an idle server would not take.");
+    }
+    if (rows.stream().anyMatch(row -> row.cells().contains(Formats.ABSENT))) {
+      notes.add(LEGEND);
+    }
     return Optional.of(
         new Section(
             "Where the time goes",
             List.of(),
             List.of("", "P50", "P95", "P99", "max", "share"),
             rows,
-            hasGaps ? List.of(LEGEND) : List.of()));
+            notes));
   }
 
   /** Returns the counts, the times, the shares and any rates, as {@link Snapshot#toMap} would. */
@@ -147,6 +151,28 @@ public record Figures(Summary summary, boolean hasRates) {
     return hasRates ? summary.outputTokensPerSecond() : Optional.empty();
   }
 
+  /** Returns the share of the calls' time, for a phase or for slowdown. */
+  Optional<Double> share(Figure figure) {
+    if (figure == Figure.SLOWDOWN) {
+      return summary
+          .load()
+          .map(LoadShare::slowdown)
+          .filter(unused -> summary.of(figure).count() > 0);
+    }
+    return summary.phaseShares().entrySet().stream()
+        .filter(share -> Figure.of(share.getKey()) == figure)
+        .map(Map.Entry::getValue)
+        .findFirst();
+  }
+
+  private String estimateMark(Figure figure) {
+    long estimates = summary.estimates(figure);
+    if (estimates == 0) {
+      return "";
+    }
+    return estimates < summary.of(figure).count() ? " (partly estimated)" : " (estimated)";
+  }
+
   private boolean isWorthShowing(Figure figure) {
     return switch (figure) {
       case CLIENT ->
@@ -157,8 +183,11 @@ public record Figures(Summary summary, boolean hasRates) {
   }
 
   private static Section.Row row(
-      Section.Tone tone, String name, Distribution values, Map<Phase, Double> bar) {
-    String share = bar.values().stream().findFirst().map(Formats::percent).orElse("");
+      Section.Tone tone,
+      String name,
+      Distribution values,
+      Optional<Double> share,
+      Map<Phase, Double> bar) {
     return new Section.Row(
         tone,
         List.of(
@@ -167,7 +196,7 @@ public record Figures(Summary summary, boolean hasRates) {
             Formats.time(values.p95()),
             Formats.time(values.p99()),
             Formats.time(values.max()),
-            share),
+            share.map(Formats::percent).orElse("")),
         bar);
   }
 }

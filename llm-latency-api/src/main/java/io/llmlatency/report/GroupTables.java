@@ -1,7 +1,6 @@
 package io.llmlatency.report;
 
 import io.llmlatency.call.Figure;
-import io.llmlatency.call.Phase;
 import io.llmlatency.stats.Dimension;
 import io.llmlatency.stats.PercentileSnapshot;
 import io.llmlatency.text.Formats;
@@ -30,7 +29,8 @@ final class GroupTables {
           new Column("TTFT P95", percentile(Figure.TTFT, 95)),
           new Column("call P50", percentile(Figure.DURATION, 50)),
           new Column("call P95", percentile(Figure.DURATION, 95)),
-          new Column("queue", GroupTables::queueShare));
+          new Column("queue", group -> share(Figure.QUEUE, group)),
+          new Column("slowdown", group -> share(Figure.SLOWDOWN, group)));
 
   private record Column(String name, Function<Figures, String> cell) {}
 
@@ -95,11 +95,13 @@ final class GroupTables {
     return group -> Formats.time(group.summary().of(figure).percentile(percent));
   }
 
-  private static String queueShare(Figures group) {
-    Double share = group.summary().phaseShares().get(Phase.QUEUE);
+  private static String share(Figure figure, Figures group) {
+    Double share = group.share(figure).orElse(null);
     if (share == null) {
       return Formats.ABSENT;
     }
-    return group.estimated() ? "≈" + Math.round(share * 100) + "%" : Formats.percent(share);
+    return group.summary().estimates(figure) > 0
+        ? "≈" + Math.round(share * 100) + "%"
+        : Formats.percent(share);
   }
 }

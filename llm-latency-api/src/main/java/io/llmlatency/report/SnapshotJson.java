@@ -57,7 +57,10 @@ final class SnapshotJson {
   static JsonObject figures(Figures figures) {
     Summary summary = figures.summary();
     Map<Figure, JsonObject> times = new EnumMap<>(Figure.class);
-    figures.present().forEach(figure -> times.put(figure, distribution(summary.of(figure))));
+    for (Figure figure : figures.present()) {
+      Optional<Long> estimates = Optional.of(summary.estimates(figure)).filter(count -> count > 0);
+      times.put(figure, distribution(summary.of(figure)).put("estimates", estimates));
+    }
     return new JsonObject()
         .put("calls", summary.calls())
         .put("outcomes", counts(Outcome.class, summary::calls))
@@ -69,6 +72,9 @@ final class SnapshotJson {
                 .filter(gaps -> gaps.count() > 0)
                 .map(SnapshotJson::distribution))
         .put("shares", summary.phaseShares())
+        .put("load_share", summary.load().map(LoadShare::load))
+        .put("slowdown_share", figures.share(Figure.SLOWDOWN))
+        .put("work_share", summary.load().map(LoadShare::work))
         .put("calls_per_second", figures.callsPerSecond())
         .put("output_tokens_per_second", figures.outputTokensPerSecond());
   }

@@ -10,9 +10,11 @@ import io.llmlatency.internal.aggregation.Calls;
 import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.internal.aggregation.Tally;
 import io.llmlatency.internal.aggregation.TimeSpan;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** A histogram for each figure, and the counts beside them. */
 @SuppressWarnings("EnumOrdinal") // An index into arrays that stay in this process.
@@ -20,11 +22,13 @@ final class FigureTally implements Tally<FigureTally> {
   private static final Figure[] FIGURES = Figure.values();
 
   final Samples[] figures = new Samples[FIGURES.length];
+  final long[] estimates = new long[FIGURES.length];
   final Samples gaps = new Samples();
   final TimeSpan span = new TimeSpan();
   final long[] outcomes = new long[Outcome.values().length];
   final long[] splits = new long[Split.values().length];
   final Map<Phase, double[]> phaseNanos = new EnumMap<>(Phase.class);
+  final LoadTime load = new LoadTime();
   long inputTokens;
   long outputTokens;
 
@@ -35,7 +39,11 @@ final class FigureTally implements Tally<FigureTally> {
   @Override
   public void add(CallRecord call) {
     for (Figure figure : FIGURES) {
-      Calls.completed(figure, call).ifPresent(figures[figure.ordinal()]::add);
+      Optional<Duration> value = Calls.completed(figure, call);
+      if (value.isPresent()) {
+        figures[figure.ordinal()].add(value.get());
+        estimates[figure.ordinal()] += figure.isEstimateIn(call) ? 1 : 0;
+      }
     }
     gaps.addGaps(call.interTokenLatency());
     span.add(call);
@@ -45,6 +53,7 @@ final class FigureTally implements Tally<FigureTally> {
     outputTokens += call.reply().usage().outputTokens().orElse(0L);
     if (call.outcome() == Outcome.OK && !call.flags().contains(Flag.SLOW_CONSUMER)) {
       call.phases().forEach((phase, time) -> addTime(phase, (double) time.toNanos()));
+      load.add(call);
     }
   }
 
@@ -52,9 +61,11 @@ final class FigureTally implements Tally<FigureTally> {
   public void addAll(FigureTally other) {
     for (int i = 0; i < figures.length; i++) {
       figures[i].addAll(other.figures[i]);
+      estimates[i] += other.estimates[i];
     }
     gaps.addAll(other.gaps);
     span.addAll(other.span);
+    load.addAll(other.load);
     Arrays.setAll(outcomes, i -> outcomes[i] + other.outcomes[i]);
     Arrays.setAll(splits, i -> splits[i] + other.splits[i]);
     inputTokens += other.inputTokens;
@@ -64,7 +75,7 @@ final class FigureTally implements Tally<FigureTally> {
 
   @Override
   public long bytes() {
-    long bytes = 800 + gaps.bytes();
+    long bytes = 1_000 + gaps.bytes();
     for (Samples samples : figures) {
       bytes += samples.bytes();
     }

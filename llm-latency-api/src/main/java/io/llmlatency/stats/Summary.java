@@ -4,6 +4,7 @@ import io.llmlatency.call.Figure;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
+import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.internal.aggregation.Period;
 import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.text.Formats;
@@ -17,7 +18,7 @@ import java.util.Optional;
 /**
  * The figures of some calls over a period. Immutable.
  *
- * <p>Every call is counted. One that failed or was given up adds no duration and no decode phase,
+ * <p>Every call is counted. One that failed or was given up adds no duration, decode or slowdown,
  * and adds its other figures only if a token came.
  */
 @SuppressWarnings("EnumOrdinal") // An index into arrays that stay in this process.
@@ -66,6 +67,11 @@ public final class Summary {
     return new Distribution(samples, samples::atRank);
   }
 
+  /** How many of a figure's values are {@linkplain Figure#isEstimateIn estimates}. */
+  public long estimates(Figure figure) {
+    return tally.estimates[figure.ordinal()];
+  }
+
   /** The pauses between output chunks, each counted once. */
   public Distribution interTokenLatency() {
     return new Distribution(tally.gaps, tally.gaps::gapAtRank);
@@ -82,6 +88,13 @@ public final class Summary {
       tally.phaseNanos.forEach((phase, nanos) -> shares.put(phase, nanos[0] / all));
     }
     return Collections.unmodifiableMap(shares);
+  }
+
+  /**
+   * How much of the same time was load and how much was work. Absent unless most of it shows that.
+   */
+  public Optional<LoadShare> load() {
+    return tally.load.shares();
   }
 
   /** The phase with the largest share. Absent if no call succeeded. */

@@ -41,8 +41,7 @@ final class Burst {
                 .guardDecision()
                 .filter(GuardDecision.DIVERTED::equals)
                 .ifPresent(unused -> diverted.incrementAndGet());
-    try (SimulatedServer fallback =
-        SimulatedServer.start(primary.withSlots(burst.batch().size()), /* tls= */ null)) {
+    try (SimulatedServer fallback = SimulatedServer.start(primary.unlimited(), /* tls= */ null)) {
       Figures unguarded = send(burst, call -> {}, latency -> client);
       Figures guarded =
           send(

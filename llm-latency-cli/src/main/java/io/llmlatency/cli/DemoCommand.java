@@ -14,7 +14,6 @@ import io.llmlatency.cli.workload.Target;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,15 +29,16 @@ import picocli.CommandLine.Option;
 final class DemoCommand implements Callable<Integer> {
   private static final SimulatedServer.Capacity CAPACITY =
       new SimulatedServer.Capacity(
-          /* slots= */ 8, Duration.ofMillis(20), Duration.ofNanos(100_000), Duration.ofMillis(8));
+          /* slots= */ 8,
+          /* overhead= */ Duration.ofMillis(10),
+          /* perPromptToken= */ Duration.ofNanos(40_000),
+          /* perOutputToken= */ Duration.ofMillis(6),
+          /* perOtherCall= */ Duration.ofMillis(2));
   private static final int PROMPT_TOKENS = 500;
   private static final int ANSWER_TOKENS = 16;
   private static final CallShape CALL =
       new CallShape(PROMPT_TOKENS, /* sharedTokens= */ 0, ANSWER_TOKENS, /* streamed= */ true);
-  private static final List<Integer> CONCURRENCY = List.of(4, 8, 16, 32);
-  private static final int BURST_CALLS = 64;
-  private static final int FEWEST_CALLS = 20;
-  private static final int CALLS_PER_CLIENT = 4;
+  private static final int BURST_CALLS = 40;
 
   private final Terminal terminal;
 
@@ -57,13 +57,11 @@ final class DemoCommand implements Callable<Integer> {
     terminal
         .out()
         .println(
-            "The server is simulated: it has "
-                + CAPACITY.slots()
-                + " slots and a queue and, like most hosted APIs, reports no timings.");
-    terminal
-        .out()
-        .println(
-            "The calls and the measuring are real. They go from idle to overloaded, which takes about 12 s.");
+            """
+            A simulated server runs %d calls in a batch, where each slows the others, and queues the rest.
+            Like most hosted APIs, it reports no timings. Real calls take it from idle to overloaded in about 12 s.\
+            """
+                .formatted(CAPACITY.slots()));
     try (SimulatedServer server = SimulatedServer.start(CAPACITY, /* tls= */ null)) {
       Target target = Target.of(server.url(), "simulated-model");
       List<CallRecord> calls = new CopyOnWriteArrayList<>();
@@ -81,11 +79,13 @@ final class DemoCommand implements Callable<Integer> {
   private static Plan plan(Target target) {
     Generator generator = new Generator(/* seed= */ 0);
     List<Integer> sizes = List.of(PROMPT_TOKENS / 5, PROMPT_TOKENS, PROMPT_TOKENS * 2);
-    List<Batch> batches = new ArrayList<>();
-    batches.add(generator.calibration(sizes, 2 * ANSWER_TOKENS, /* streamed= */ true));
-    for (int clients : CONCURRENCY) {
-      batches.add(step(generator, clients, Math.max(FEWEST_CALLS, CALLS_PER_CLIENT * clients)));
-    }
+    List<Batch> batches =
+        List.of(
+            generator.calibration(sizes, 2 * ANSWER_TOKENS, /* streamed= */ true),
+            step(generator, /* clients= */ 1, /* calls= */ 20),
+            step(generator, /* clients= */ 3, /* calls= */ 21),
+            step(generator, /* clients= */ 8, /* calls= */ 24),
+            step(generator, /* clients= */ 16, /* calls= */ 96));
     return Plan.of(List.of(target), generator.warmUp(CALL, 0), batches, /* refusalsToStop= */ 1);
   }
 

@@ -48,7 +48,7 @@ class DemoTest {
   }
 
   @Test
-  void namesTheQueueAndExportsItsCalls() throws IOException {
+  void showsQueueAndSlowdownAndExportsItsCalls() throws IOException {
     Cli run =
         Cli.runWith(
             Map.of("OTEL_EXPORTER_OTLP_ENDPOINT", url()), "demo", "--slo", "duration.p50<1min");
@@ -57,7 +57,8 @@ class DemoTest {
     assertThat(run.out())
         .contains("simulated", "The last call", "with the queue guard")
         .containsPattern(
-            "(?s)P50 +P95 +P99.*network.*queue.*prefill.*decode.*Diagnosis\n  The queue \\(estimated\\) takes over");
+            "(?s)P50 +P95 +P99.*network.*queue.*prefill.*decode.*slowdown.*Diagnosis\n  By estimate, load .* takes over")
+        .containsPattern("is load \\(\\d\\d% queue, \\d\\d% slowdown\\)");
 
     List<Span> spans = spans();
     List<Span> calls =
@@ -73,7 +74,7 @@ class DemoTest {
     assertThat(metrics())
         .filteredOn(Metric::hasHistogram)
         .extracting(Metric::getName)
-        .contains("llm.latency.phase.duration");
+        .contains("llm.latency.phase.duration", "llm.latency.slowdown");
     assertThat(metrics()).extracting(Metric::getName).contains("llm.latency.objective.good");
   }
 

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
@@ -22,7 +23,16 @@ class ReportTest {
 
   @Test
   void showsPercentilesAndEndsWithTheDiagnosis() throws IOException {
-    Cli run = Cli.run("report", log(30, i -> call(i, 749)), "--json", json());
+    Path log =
+        log(
+            30,
+            i ->
+                call(i, 749)
+                    .set(
+                        "reported",
+                        Cli.JSON.valueToTree(Map.of("queue_ms", 749, "prefill_ms", 50))));
+
+    Cli run = Cli.run("report", log, "--json", json());
 
     assertThat(run.status()).isZero();
     assertThat(run.out())
@@ -30,9 +40,8 @@ class ReportTest {
             "30 calls to m at llm.test:443",
             "Prompts of 300 tokens, answers of 21 tokens, max_tokens 64, streamed.")
         .containsPattern("queue +749 ms +749 ms +– +749 ms +75%")
-        .containsPattern(
-            "(?s)Diagnosis\n  The typical call takes 1 s; 75% of it is queue.*capacity")
-        .doesNotContain("estimated", "\u001b");
+        .containsPattern("(?s)Diagnosis\n  By estimate, 75% of the typical call is load.*capacity")
+        .doesNotContain("queue (estimated)", "decode (estimated)", "\u001b");
     JsonNode queue = Cli.json(json()).at("/total/times/queue");
     assertThat(queue.get("p95_ms").asDouble()).isCloseTo(749, within(7.0));
     assertThat(queue.has("p99_ms")).isFalse();
@@ -51,7 +60,7 @@ class ReportTest {
   }
 
   @Test
-  void findsTheLoadAtWhichTheQueueTakesOver() throws IOException {
+  void findsTheStepAtWhichLoadTakesOver() throws IOException {
     List<String> steps = List.of("300 tokens, 0.5/s", "300 tokens, 2/s", "300 tokens, 10/s");
     int[] queues = {0, 100, 2_249};
     Path log = log(60, i -> call(i, queues[i / 20]).put("scenario", steps.get(i / 20)));
@@ -60,11 +69,69 @@ class ReportTest {
 
     assertThat(run.out())
         .contains(
-            "The queue takes over at 10 calls/s.",
-            "from 28% at 2 calls/s to 90% at 10 calls/s",
+            "load (queue plus slowdown) takes over at 10 calls/s.",
+            "from about 28% at 2 calls/s to about 90% at 10 calls/s",
             "The objectives hold up to 2 calls/s.");
     assertThat(Cli.json(json()).at("/load_curves/0/points").findValuesAsText("load"))
         .containsExactly("0.5/s", "2/s", "10/s");
+  }
+
+  @Test
+  void aFullBatchIsLoadThoughNoCallQueues() throws IOException {
+    Path log =
+        log(60, i -> i < 20 ? call(i, 0).put("scenario", "1 at once") : inAFullBatch(call(i, 0)));
+    Path html = folder.resolve("report.html");
+
+    Cli run = Cli.run("report", log, "--json", json(), "--html", html);
+
+    assertThat(run.out())
+        .contains("load (queue plus slowdown) takes over at 8 calls at once.")
+        .containsPattern("slowdown \\(estimated\\) +7[45]\\d ms")
+        .containsPattern("8 at once .* 0% +≈75%");
+    JsonNode curve = Cli.json(json()).at("/load_curves/0");
+    assertThat(curve.has("queue_takes_over_at")).isFalse();
+    assertThat(curve.get("load_takes_over_at").asText()).isEqualTo("8 at once");
+    assertThat(curve.at("/points/1/figures/work_share").asDouble()).isCloseTo(0.25, within(0.01));
+    assertThat(curve.at("/points/1/figures/times/slowdown/estimates").asInt()).isEqualTo(40);
+    assertThat(Jsoup.parse(html).selectFirst(".breakdown .bar").children().eachAttr("title"))
+        .containsExactly("work 25%", "slowdown 75%", "queue 0%");
+  }
+
+  private static ObjectNode inAFullBatch(ObjectNode call) {
+    return call.put("scenario", "8 at once")
+        .put("in_flight_at_start", 7)
+        .put("last_token_ms", 1_001)
+        .put("end_ms", 1_001);
+  }
+
+  @Test
+  void marksTheDecodeOfWholeCallsAsAnEstimate() throws IOException {
+    IntFunction<ObjectNode> whole =
+        i ->
+            call(i, 0)
+                .put("output_tokens", 10 + i % 5 * 20)
+                .put("end_ms", 150 + i % 5 * 200)
+                .remove(List.of("reported", "first_token_ms", "last_token_ms", "output_chunks"));
+
+    assertThat(Cli.run("report", log(40, whole)).out())
+        .containsPattern("decode \\(estimated\\) +\\d")
+        .contains("Decode is estimated in");
+    assertThat(Cli.run("report", log(40, i -> call(i, 0).without("reported"))).out())
+        .containsPattern("decode +200 ms")
+        .doesNotContain("Decode is estimated");
+  }
+
+  @Test
+  void advisesLessReasoningInEveryForm() throws IOException {
+    Path log = log(30, i -> call(i, 0).put("reasoning_tokens", 18));
+    Path html = folder.resolve("report.html");
+
+    Cli run = Cli.run("report", log, "--json", json(), "--html", html);
+
+    assertThat(run.out()).contains("→ Half as much reasoning would cut P50 from 251 ms");
+    assertThat(Jsoup.parse(html).select(".advice").text()).contains("Half as much reasoning");
+    assertThat(Cli.json(json()).at("/diagnosis/savings").findValuesAsText("lever"))
+        .contains("less_reasoning");
   }
 
   @Test
@@ -88,8 +155,7 @@ class ReportTest {
   void findsItInOrdinaryTrafficByTheCallsInFlight() throws IOException {
     Path log = log(80, i -> call(i, i % 8 < 4 ? 0 : 900).put("in_flight_at_start", i % 8));
 
-    assertThat(Cli.run("report", log).out())
-        .contains("The queue takes over at 5–8 calls in flight.");
+    assertThat(Cli.run("report", log).out()).contains("takes over at 5–8 calls in flight.");
   }
 
   @Test
@@ -100,10 +166,11 @@ class ReportTest {
             i ->
                 call(i, 900)
                     .put("scenario", (1 + i / 20) + " at once")
-                    .remove(List.of("reported", "first_token_ms", "last_token_ms")));
+                    .remove(
+                        List.of("reported", "first_token_ms", "last_token_ms", "output_tokens")));
 
     assertThat(Cli.run("report", log).out())
-        .contains("so the queue is not known")
+        .contains("so the load is not known")
         .doesNotContain("take over", "takes over");
   }
 

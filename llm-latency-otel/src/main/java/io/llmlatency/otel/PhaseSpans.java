@@ -3,9 +3,11 @@ package io.llmlatency.otel;
 import static io.llmlatency.otel.Keys.seconds;
 
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Figure;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.RoundTrip;
+import io.llmlatency.call.Split;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.text.Formats;
 import io.opentelemetry.api.trace.Span;
@@ -47,7 +49,12 @@ final class PhaseSpans {
       case SERVER ->
           call.unsplitReason()
               .ifPresent(why -> span.setAttribute(Keys.UNSPLIT_REASON, Formats.label(why)));
-      case CLIENT, DECODE, TAIL -> {}
+      case DECODE -> {
+        if (Figure.DECODE.isEstimateIn(call)) {
+          span.setAttribute(Keys.SPLIT, Formats.label(Split.ESTIMATED));
+        }
+      }
+      case CLIENT, TAIL -> {}
     }
   }
 

@@ -3,8 +3,12 @@ package io.llmlatency.otel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecorder;
 import io.llmlatency.call.CallScope;
+import io.llmlatency.call.Usage;
+import io.llmlatency.floor.Floor;
+import io.llmlatency.floor.FloorKey;
 import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpExchange;
 import io.opentelemetry.api.baggage.Baggage;
@@ -15,6 +19,7 @@ import io.opentelemetry.context.Context;
 import io.opentelemetry.context.Scope;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +66,24 @@ class SpansTest extends OtelFixture {
             "llm.latency.headers 50",
             "llm.latency.first_token 1000",
             "llm.latency.tenth_token 1180");
+  }
+
+  @Test
+  void theDecodeOfAWholeCallIsMarkedAsAnEstimate() {
+    Floor floor = Floor.of(Duration.ofMillis(100)).withPace(Duration.ofMillis(10));
+    try (LlmLatency knowing =
+        LlmLatency.builder()
+            .clock(() -> START.plusNanos(nanos.get()), nanos::get)
+            .floor(FloorKey.of(null, "m"), floor)
+            .listener(OtelListener.create(sdk))
+            .build()) {
+      CallRecorder call = knowing.call("m").notStreamed().start();
+      at(600);
+      call.usage(Usage.of(100, 51));
+      call.end();
+    }
+
+    assertThat(attributes(span("decode"))).containsEntry("llm.latency.split", "estimated");
   }
 
   @Test

@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Figure;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.opentelemetry.sdk.metrics.Aggregation;
@@ -172,6 +173,24 @@ class BackendsTest {
         .isCloseTo(1, within(1e-9));
     assertThat(panel("Failed", application.scenario()).get(""))
         .isCloseTo(1.0 / calls.get(application).size(), withinPercentage(10));
+  }
+
+  @ParameterizedTest
+  @MethodSource("applications")
+  void loadAndWorkAreThoseOfTheCalls(Application application) throws IOException {
+    List<CallRecord> all = calls.get(application);
+    double atServer = all.stream().mapToDouble(call -> seconds(call.serverTime())).sum();
+
+    Map<String, Double> shares = panel("Load against work", application.scenario());
+
+    for (Figure load : List.of(Figure.QUEUE, Figure.SLOWDOWN)) {
+      double time =
+          all.stream().mapToDouble(call -> seconds(load.in(call).orElse(Duration.ZERO))).sum();
+      assertThat(shares.get(spell(load))).isCloseTo(time / atServer, within(0.02));
+    }
+    assertThat(shares).containsOnlyKeys("work", "slowdown", "queue", "not split");
+    assertThat(shares.values().stream().mapToDouble(share -> share).sum())
+        .isCloseTo(1, within(1e-9));
   }
 
   @ParameterizedTest

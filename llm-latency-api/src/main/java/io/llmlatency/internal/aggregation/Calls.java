@@ -26,7 +26,7 @@ public final class Calls {
     return switch (figure) {
       case CLIENT, NETWORK, QUEUE, PREFILL, SERVER, TTFT, FIRST_ANSWER, TENTH_TOKEN, TPOT ->
           call.timeline().firstToken().isPresent() ? figure.in(call) : Optional.empty();
-      case DECODE, TAIL, DURATION -> Optional.empty();
+      case DECODE, TAIL, SLOWDOWN, DURATION -> Optional.empty();
     };
   }
 }

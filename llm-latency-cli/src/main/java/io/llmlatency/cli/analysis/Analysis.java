@@ -186,6 +186,8 @@ public final class Analysis {
         .phases(call.phases())
         .split(call.split())
         .timePerOutputToken(call.timePerOutputToken().orElse(null))
+        .slowdown(call.slowdown().orElse(null))
+        .unloadedTime(call.unloadedTime().orElse(null))
         .flags(call.flags())
         .build();
   }

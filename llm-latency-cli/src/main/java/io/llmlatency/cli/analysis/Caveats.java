@@ -1,6 +1,7 @@
 package io.llmlatency.cli.analysis;
 
 import io.llmlatency.alert.AlertSnapshot;
+import io.llmlatency.call.Figure;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
@@ -22,6 +23,13 @@ final class Caveats {
           "Queue and prefill are estimated in "
               + calls(total.summary().calls(Split.ESTIMATED), total)
               + ": prefill is what an unqueued call of that size takes, and queue is the excess.");
+    }
+    long decodes = total.summary().estimates(Figure.DECODE);
+    if (decodes > 0) {
+      notes.add(
+          "Decode is estimated in "
+              + calls(decodes, total)
+              + ", where tokens were not seen as they were made.");
     }
     workload
         .unsplitReasons()
@@ -78,7 +86,7 @@ final class Caveats {
           case COLD_START -> "the server had to load the model, which counts as queue";
           case BURST -> "the answer came in one burst, as from a buffering proxy";
           case HIDDEN_REASONING -> "the model reasoned unseen before its first token";
-          case HELD_TOKENS -> "the first chunk held several tokens, so decode is partly estimated";
+          case HELD_TOKENS -> "the first chunk held several tokens";
           case SERVER_WORK -> "the server also searched, ran tools or compacted the context";
           case SLOW_CONSUMER -> "the caller read late, so decode is left out";
           case CHUNKS_AS_TOKENS ->

@@ -53,6 +53,7 @@ record CallSample(List<SampledCall> calls, int rounds) {
     return switch (figure) {
       case QUEUE, PREFILL -> !estimated ? 0 : whole ? work : prefill;
       case DECODE -> estimated && whole ? work : 0;
+      case SLOWDOWN -> work;
       default -> 0;
     };
   }

@@ -88,7 +88,6 @@ public final class CallCsv implements CallListener {
     for (Figure figure : Figure.values()) {
       columns.put(Formats.label(figure) + "_ms", call -> figure.in(call).map(CallCsv::millis));
     }
-    columns.put("slowdown_ms", call -> call.slowdown().map(CallCsv::millis));
     return columns;
   }
 

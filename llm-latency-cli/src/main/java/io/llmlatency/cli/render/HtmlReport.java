@@ -10,6 +10,7 @@ import io.llmlatency.cli.report.Charts;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.diagnosis.Breakdown;
 import io.llmlatency.diagnosis.Diagnosis;
+import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.report.Sections;
 import io.llmlatency.report.Snapshot;
 import io.llmlatency.text.Formats;
@@ -20,6 +21,7 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,8 +34,8 @@ public final class HtmlReport {
   private static final String ECHARTS =
       "META-INF/resources/webjars/echarts/5.3.1/dist/echarts.common.min.js";
 
-  /** A narrower part of a bar has no room for its name. */
-  private static final double NAMED_SHARE = 0.25;
+  /** How much of a bar one character of its text needs. */
+  private static final double SHARE_PER_CHARACTER = 0.022;
 
   private static final double NUMBERED_SHARE = 0.1;
   private static final double VISIBLE_SHARE = 0.005;
@@ -76,19 +78,28 @@ public final class HtmlReport {
     page.put("workload", lines(WorkloadWords.lines(report)));
     page.put(
         "breakdowns", report.snapshot().diagnosis().map(HtmlReport::breakdowns).orElse(List.of()));
-    page.put("estimate", report.total().estimateMark());
     page.put(
-        "phases",
-        report.total().summary().phaseShares().keySet().stream()
-            .filter(phase -> isVisible(phase, report))
-            .map(
-                phase ->
-                    Map.of(
-                        "phase",
-                        Formats.label(phase),
-                        "label",
-                        report.total().label(Figure.of(phase))))
+        "key",
+        key(report).entrySet().stream()
+            .map(entry -> Map.of("phase", entry.getKey(), "label", entry.getValue()))
             .toList());
+  }
+
+  /** Returns the label of each colour in the bars. */
+  private static Map<String, String> key(Report report) {
+    Map<String, String> labels = new LinkedHashMap<>();
+    report
+        .snapshot()
+        .diagnosis()
+        .map(diagnosis -> workAndLoad(diagnosis.typical(), diagnosis))
+        .ifPresent(
+            parts -> parts.keySet().forEach(name -> labels.put(name, name + " (estimated)")));
+    for (Phase phase : report.total().summary().phaseShares().keySet()) {
+      if (isVisible(phase, report)) {
+        labels.put(Formats.label(phase), report.total().label(Figure.of(phase)));
+      }
+    }
+    return labels;
   }
 
   private static void addTables(Report report, Map<String, Object> page) {
@@ -119,14 +130,46 @@ public final class HtmlReport {
 
   private static List<Map<String, Object>> breakdowns(Diagnosis diagnosis) {
     List<Map<String, Object>> bars = new ArrayList<>();
-    bars.add(breakdown("The typical call (P50)", diagnosis.typical()));
-    diagnosis.slowest().ifPresent(calls -> bars.add(breakdown("The slowest 5% (P95)", calls)));
+    bars.add(breakdown("The typical call (P50)", diagnosis.typical(), diagnosis));
+    diagnosis
+        .slowest()
+        .ifPresent(calls -> bars.add(breakdown("The slowest 5% (P95)", calls, diagnosis)));
     return bars;
   }
 
-  private static Map<String, Object> breakdown(String name, Breakdown calls) {
+  private static Map<String, Object> breakdown(String name, Breakdown calls, Diagnosis diagnosis) {
     return Map.of(
-        "name", name, "duration", Formats.time(calls.duration()), "bar", bar(calls.shares()));
+        "name",
+        name,
+        "duration",
+        Formats.time(calls.duration()),
+        "hasLoad",
+        calls.load().isPresent(),
+        "load",
+        workAndLoad(calls, diagnosis).entrySet().stream()
+            .map(share -> part(share.getKey(), share.getValue()))
+            .toList(),
+        "bar",
+        bar(calls.shares()));
+  }
+
+  /** Returns the shares of the time at the server. The rest of the bar stays empty. */
+  private static Map<String, Double> workAndLoad(Breakdown calls, Diagnosis diagnosis) {
+    Map<String, Double> parts = new LinkedHashMap<>();
+    LoadShare share = calls.load().orElse(null);
+    if (share == null) {
+      return parts;
+    }
+    parts.put("work", share.work());
+    if (!diagnosis.loaded()) {
+      parts.put("excess", share.load()); // It may be noise.
+    } else if (calls.mainPhase() == Phase.SERVER) {
+      parts.put("load", share.load());
+    } else {
+      parts.put("slowdown", share.slowdown());
+      parts.put("queue", share.load() - share.slowdown());
+    }
+    return parts;
   }
 
   static List<Map<String, Object>> sections(Stream<Section> sections) {
@@ -156,20 +199,22 @@ public final class HtmlReport {
 
   static List<Map<String, Object>> bar(Map<Phase, Double> shares) {
     return shares.entrySet().stream()
-        .map(
-            share ->
-                Map.<String, Object>of(
-                    "phase",
-                    Formats.label(share.getKey()),
-                    "width",
-                    String.format(Locale.ROOT, "%.2f", share.getValue() * 100),
-                    "share",
-                    Formats.percent(share.getValue()),
-                    "named",
-                    share.getValue() >= NAMED_SHARE,
-                    "numbered",
-                    share.getValue() >= NUMBERED_SHARE))
+        .map(share -> part(Formats.label(share.getKey()), share.getValue()))
         .toList();
+  }
+
+  private static Map<String, Object> part(String name, double share) {
+    return Map.of(
+        "phase",
+        name,
+        "width",
+        String.format(Locale.ROOT, "%.2f", share * 100),
+        "share",
+        Formats.percent(share),
+        "named",
+        share >= SHARE_PER_CHARACTER * (name + " 00%").length(),
+        "numbered",
+        share >= NUMBERED_SHARE);
   }
 
   private static List<Map<String, String>> lines(List<Section.Line> lines) {

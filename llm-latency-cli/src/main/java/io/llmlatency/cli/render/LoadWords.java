@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Says at what load the queue takes over, and up to what load the objectives hold. */
+/** Says at which step of a sweep load takes over, and up to which the objectives hold. */
 final class LoadWords {
   private static final int MOST_IN_A_HEADLINE = 3;
 
@@ -19,22 +19,20 @@ final class LoadWords {
   static Optional<String> headline(List<LoadCurve> curves) {
     List<String> points =
         curves.stream()
-            .filter(curve -> curve.queueTakesOverAt() != null)
+            .filter(curve -> curve.loadTakesOverAt() != null)
             .limit(MOST_IN_A_HEADLINE)
             .map(
                 curve ->
                     (turningPoint(curve) == 0 ? "by " : "at ")
-                        + spelled(curve.queueTakesOverAt())
+                        + spelled(curve.loadTakesOverAt())
                         + (curve.name().isEmpty() ? "" : " for " + curve.name()))
             .toList();
-    boolean estimated =
-        curves.stream()
-            .filter(curve -> curve.queueTakesOverAt() != null)
-            .anyMatch(LoadCurve::estimated);
-    String queue = estimated ? "The queue (estimated)" : "The queue";
     return points.isEmpty()
         ? Optional.empty()
-        : Optional.of(queue + " takes over " + String.join(", and ", points) + ".");
+        : Optional.of(
+            "By estimate, load (queue plus slowdown) takes over "
+                + String.join(", and ", points)
+                + ".");
   }
 
   /** Returns a sentence or two for each curve. */
@@ -43,17 +41,15 @@ final class LoadWords {
         .map(
             curve ->
                 Formats.capitalised(
-                        (curve.name().isEmpty() ? "" : "for " + curve.name() + ", ") + queue(curve))
+                        (curve.name().isEmpty() ? "" : "for " + curve.name() + ", ") + load(curve))
                     + objectives(curve))
         .toList();
   }
 
-  private static String queue(LoadCurve curve) {
+  private static String load(LoadCurve curve) {
     List<LoadCurve.Point> points = curve.points();
     int turn = turningPoint(curve);
-
-    String share = (curve.estimated() ? "estimated " : "") + "share of the time";
-    String subject = "the queue's " + share;
+    String subject = "load's share of the time";
     if (turn > 0) {
       return subject
           + " goes from "
@@ -62,7 +58,7 @@ final class LoadWords {
           + share(points.get(turn))
           + ".";
     } else if (turn == 0) {
-      return subject + " is already " + share(points.get(0)) + ", the lightest load.";
+      return subject + " is already " + share(points.get(0)) + ", the lightest step.";
     }
     LoadCurve.Point heaviest = points.get(points.size() - 1);
     String at = " at " + spelled(heaviest.load());
@@ -70,15 +66,13 @@ final class LoadWords {
     if (main == null) {
       return "no call succeeded" + at + ".";
     }
-    return switch (main) {
-      case SERVER -> "most of the time" + at + " could not be split, so the queue is not known.";
-      case CLIENT ->
-          "most of the time" + at + " is a backlog in the client, which the server never saw.";
-      default ->
-          heaviest.figures().summary().phaseShares().containsKey(Phase.QUEUE)
-              ? "the queue does not take over: its " + share + " is " + share(heaviest) + "."
-              : "the wait" + at + " could not be split, so the queue is not known.";
-    };
+    if (main == Phase.CLIENT) {
+      return "most of the time" + at + " is a backlog in the client, which the server never saw.";
+    } else if (heaviest.loadShare().isEmpty()
+        || (main == Phase.SERVER && heaviest.figures().summary().load().isEmpty())) {
+      return "the time" + at + " could not be split, so the load is not known.";
+    }
+    return "load does not take over: its share of the time is " + share(heaviest) + ".";
   }
 
   private static String objectives(LoadCurve curve) {
@@ -94,12 +88,16 @@ final class LoadWords {
     return curve.points().stream()
         .map(LoadCurve.Point::load)
         .collect(Collectors.toCollection(ArrayList::new))
-        .indexOf(curve.queueTakesOverAt());
+        .indexOf(curve.loadTakesOverAt());
   }
 
   private static String share(LoadCurve.Point point) {
-    Double share = point.figures().summary().phaseShares().get(Phase.QUEUE);
-    return (share == null ? "unknown" : Formats.percent(share)) + " at " + spelled(point.load());
+    return point
+            .loadShare()
+            .map(share -> "about " + Math.round(share * 100) + "%")
+            .orElse("unknown")
+        + " at "
+        + spelled(point.load());
   }
 
   /** Turns {@code 4/s} into {@code 4 calls/s}. */

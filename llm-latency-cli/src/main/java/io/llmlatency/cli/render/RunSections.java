@@ -109,7 +109,7 @@ final class RunSections {
         String result =
             point.unsustainable() ? "unsustainable" : met == null ? "" : met ? "met" : "missed";
         Section.Tone tone =
-            point.load().equals(curve.queueTakesOverAt()) ? Section.Tone.STRONG : row.tone();
+            point.load().equals(curve.loadTakesOverAt()) ? Section.Tone.STRONG : row.tone();
         rows.add(
             new Section.Row(tone, judged ? append(row.cells(), result) : row.cells(), row.bar()));
       }

@@ -1,8 +1,8 @@
 package io.llmlatency.cli.render;
 
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Figure;
 import io.llmlatency.call.Phase;
-import io.llmlatency.call.Split;
 import io.llmlatency.cli.report.Comparison;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.report.Sections;
@@ -50,7 +50,7 @@ public final class TextReport {
     return sections.stream().map(section -> section.toText(coloured)).collect(Collectors.joining());
   }
 
-  /** Returns one call's phases, each at its place in time. */
+  /** Returns one call's phases, each at its place in time, and its slowdown. */
   public static String waterfall(String title, CallRecord call, boolean coloured) {
     String heading = title + ": " + Formats.time(call.duration());
     StringBuilder text = new StringBuilder(Section.ofLines(heading, List.of()).toText(coloured));
@@ -58,20 +58,26 @@ public final class TextReport {
     Duration start = Duration.ZERO;
     for (Map.Entry<Phase, Duration> entry : call.phases().entrySet()) {
       Phase phase = entry.getKey();
-      boolean estimated =
-          call.split() == Split.ESTIMATED && (phase == Phase.QUEUE || phase == Phase.PREFILL);
       int from = (int) Math.round(start.toNanos() / whole * WATERFALL_WIDTH);
       start = start.plus(entry.getValue());
       int length = (int) Math.round(start.toNanos() / whole * WATERFALL_WIDTH) - from;
-      text.append(
-          String.format(
-              Locale.ROOT,
-              "  %-19s %8s  %s%s\n",
-              Formats.label(phase) + (estimated ? " (estimated)" : ""),
-              Formats.time(entry.getValue()),
-              " ".repeat(from),
-              length == 0 ? "▏" : Section.bar(phase, length, coloured)));
+      String bar = length == 0 ? "▏" : Section.bar(phase, length, coloured);
+      text.append(waterfallRow(Figure.of(phase), entry.getValue(), call, " ".repeat(from) + bar));
     }
+    call.slowdown()
+        .map(
+            time ->
+                waterfallRow(
+                    Figure.SLOWDOWN,
+                    time,
+                    call,
+                    "of that prefill and decode, beyond an idle server's"))
+        .ifPresent(text::append);
     return text.toString();
+  }
+
+  private static String waterfallRow(Figure figure, Duration time, CallRecord call, String rest) {
+    String name = Formats.label(figure) + (figure.isEstimateIn(call) ? " (estimated)" : "");
+    return String.format(Locale.ROOT, "  %-20s %8s  %s\n", name, Formats.time(time), rest);
   }
 }

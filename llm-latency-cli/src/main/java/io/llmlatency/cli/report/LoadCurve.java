@@ -1,9 +1,12 @@
 package io.llmlatency.cli.report;
 
 import io.llmlatency.call.Phase;
+import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.report.Figures;
+import io.llmlatency.stats.Summary;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param name what sets these calls apart from those of other curves, or empty
  * @param kind what the load is measured in
  * @param points the loads, lightest first
+ * @param loadTakesOverAt the lightest load from which on most of the time is queue and slowdown
  * @param queueTakesOverAt the lightest load from which on the queue is the largest phase
  * @param meetsObjectivesUpTo the heaviest load up to which every objective is met
  */
@@ -19,6 +23,7 @@ public record LoadCurve(
     String name,
     Kind kind,
     List<Point> points,
+    @Nullable String loadTakesOverAt,
     @Nullable String queueTakesOverAt,
     @Nullable String meetsObjectivesUpTo) {
 
@@ -42,28 +47,22 @@ public record LoadCurve(
    */
   public record Point(
       String load, Figures figures, @Nullable Boolean meetsObjectives, boolean unsustainable) {
-    boolean isMostlyQueue() {
-      return figures.summary().mainPhase().equals(Optional.of(Phase.QUEUE));
+    /** Returns the share of the time that is load or, without a floor, that is queue. */
+    public Optional<Double> loadShare() {
+      Summary calls = figures.summary();
+      return calls
+          .load()
+          .map(LoadShare::load)
+          .or(() -> Optional.ofNullable(calls.phaseShares().get(Phase.QUEUE)));
+    }
+
+    private boolean hasMostly(Phase phase) {
+      return figures.summary().mainPhase().equals(Optional.of(phase));
     }
   }
 
-  /**
-   * Finds the turning points. A load at which no call succeeded has no phases, and is passed over.
-   */
+  /** Finds the turning points. */
   public static LoadCurve of(String name, Kind kind, List<Point> points) {
-    String takeover = null;
-    for (Point point : points) {
-      if (point.isMostlyQueue()) {
-        takeover = takeover == null ? point.load() : takeover;
-      } else if (point
-          .figures()
-          .summary()
-          .mainPhase()
-          .filter(phase -> phase != Phase.CLIENT)
-          .isPresent()) {
-        takeover = null;
-      }
-    }
     String met =
         points.stream()
             .takeWhile(
@@ -71,7 +70,13 @@ public record LoadCurve(
             .map(Point::load)
             .reduce((lighter, heavier) -> heavier)
             .orElse(null);
-    return new LoadCurve(name, kind, points, takeover, met);
+    return new LoadCurve(
+        name,
+        kind,
+        points,
+        holdsFrom(points, point -> point.loadShare().orElse(0.0) > 0.5),
+        holdsFrom(points, point -> point.hasMostly(Phase.QUEUE)),
+        met);
   }
 
   /** The number of calls at all loads. */
@@ -79,8 +84,17 @@ public record LoadCurve(
     return points.stream().mapToLong(point -> point.figures().summary().calls()).sum();
   }
 
-  /** Whether any queue on this curve comes from a floor. */
-  public boolean estimated() {
-    return points.stream().anyMatch(point -> point.figures().estimated());
+  /** Points with no successful call, or with a backlog in the client, say nothing against it. */
+  private static @Nullable String holdsFrom(List<Point> points, Predicate<Point> condition) {
+    String from = null;
+    for (Point point : points) {
+      if (condition.test(point)) {
+        from = from == null ? point.load() : from;
+      } else if (point.figures().summary().mainPhase().isPresent()
+          && !point.hasMostly(Phase.CLIENT)) {
+        from = null;
+      }
+    }
+    return from;
   }
 }

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Streams OpenAI chats on loopback as an inference server would: a call waits for a slot, then for
- * its prompt, then for each token. Like most hosted APIs, it reports token counts but no timings.
+ * its prompt, then for each token, which is slower in a fuller batch. Like most hosted APIs, it
+ * reports token counts but no timings.
  */
 public final class SimulatedServer implements AutoCloseable {
   /** The address that it listens on. */
@@ -45,17 +46,22 @@ public final class SimulatedServer implements AutoCloseable {
    * @param slots how many calls it works on at once
    * @param overhead the part of prefill that every call pays
    * @param perPromptToken the part of prefill that grows with the prompt
-   * @param perOutputToken the time between tokens
+   * @param perOutputToken the time between the tokens of a call that runs alone
+   * @param perOtherCall what each other call in the batch adds to that
    */
   public record Capacity(
-      int slots, Duration overhead, Duration perPromptToken, Duration perOutputToken) {
+      int slots,
+      Duration overhead,
+      Duration perPromptToken,
+      Duration perOutputToken,
+      Duration perOtherCall) {
     /** A server that answers at once. */
     public static final Capacity INSTANT =
-        new Capacity(BACKLOG, Duration.ZERO, Duration.ZERO, Duration.ZERO);
+        new Capacity(BACKLOG, Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO);
 
-    /** Returns a server of the same speed and another size. */
-    public Capacity withSlots(int count) {
-      return new Capacity(count, overhead, perPromptToken, perOutputToken);
+    /** Returns a server of the same speed, in which no call waits or is slowed by others. */
+    public Capacity unlimited() {
+      return new Capacity(BACKLOG, overhead, perPromptToken, perOutputToken, Duration.ZERO);
     }
   }
 
@@ -124,7 +130,8 @@ public final class SimulatedServer implements AutoCloseable {
     for (int i = 0; i < outputTokens; i++) {
       TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
       send(out, TOKEN);
-      due += capacity.perOutputToken().toNanos();
+      int others = capacity.slots() - slots.availablePermits() - 1;
+      due += capacity.perOutputToken().plus(capacity.perOtherCall().multipliedBy(others)).toNanos();
     }
     send(
         out,

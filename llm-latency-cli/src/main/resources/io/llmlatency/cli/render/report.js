@@ -13,7 +13,11 @@
   const colour = name => getComputedStyle(document.body).getPropertyValue('--' + name).trim();
   const digits = value => Number(value.toPrecision(3)).toLocaleString('en-US');
   const time = ms => ms == null ? '–' : ms < 1000 ? digits(ms) + ' ms' : digits(ms / 1000) + ' s';
-  const label = phase => phase + (phase === 'queue' || phase === 'prefill' ? root.dataset.estimate : '');
+
+  function label(phase) {
+    const {count, estimates} = report.total.times[phase] ?? {};
+    return phase + (!estimates ? '' : estimates < count ? ' (partly estimated)' : ' (estimated)');
+  }
 
   function element(tag, parent, className, text) {
     return parent.appendChild(Object.assign(document.createElement(tag), {className, textContent: text}));
@@ -55,41 +59,49 @@
     });
   }
 
+  const stacked = (name, fill, data) => ({name, type: 'bar', stack: 'call', barMaxWidth: 64, barCategoryGap: '18%', color: colour(fill), data});
+
   /** Returns stacked bars that divide each entry's mean duration among the phases. */
   function phaseBars(entries) {
-    return PHASES.filter(phase => entries.some(entry => phase in entry.shares)).map(phase => ({
-      name: label(phase),
-      type: 'bar',
-      stack: 'phases',
-      barMaxWidth: 64,
-      barCategoryGap: '18%',
-      color: colour(phase),
-      data: entries.map(entry => phase in entry.shares ? entry.shares[phase] * entry.mean : null),
-    }));
+    return PHASES.filter(phase => entries.some(entry => phase in entry.shares))
+        .map(phase => stacked(label(phase), phase, entries.map(entry => phase in entry.shares ? entry.shares[phase] * entry.mean : null)));
   }
 
-  function queueShareLabel(points) {
-    const text = ({shares, splits}) => 'queue' in shares ? `${splits.estimated ? '≈' : ''}${Math.round(shares.queue * 100)}%` : '';
-    return {show: true, position: 'top', color: colour('bad'), fontWeight: 600, formatter: bar => text(points[bar.dataIndex].figures)};
+  /** Returns stacked bars that divide each step's mean duration into work and load, topped by load's share. */
+  function loadBars(steps) {
+    const bar = (name, fill, share) => stacked(name, fill, steps.map(step => step.times.duration ? share(step) * step.times.duration.mean_ms : null));
+    const split = steps.every(step => !step.times.duration || 'slowdown_share' in step);
+    const series = [
+      bar('elsewhere', 'network', step => 1 - step.work_share - step.load_share),
+      bar('work', 'work', step => step.work_share),
+      ...split
+          ? [bar('slowdown', 'slowdown', step => step.slowdown_share), bar('queue', 'queue', step => step.load_share - step.slowdown_share)]
+          : [bar('load', 'load', step => step.load_share)],
+    ];
+    const formatter = ({dataIndex}) => `≈${Math.round(steps[dataIndex].load_share * 100)}%`;
+    series.at(-1).label = {show: true, position: 'top', color: colour('bad'), fontWeight: 600, formatter};
+    return series;
   }
 
   function drawLoadCurve(row, curve) {
     const loads = curve.points.map(point => point.load);
-    const turn = curve.queue_takes_over_at;
-    const series = phaseBars(curve.points.map(({figures}) => ({shares: figures.shares, mean: figures.times.duration?.mean_ms})));
-     series.at(-1).label = queueShareLabel(curve.points);
+    const turn = curve.load_takes_over_at;
+    const steps = curve.points.map(point => point.figures);
+    const known = steps.every(step => !step.times.duration || 'load_share' in step);
+    const series = known ? loadBars(steps) : phaseBars(steps.map(step => ({shares: step.shares, mean: step.times.duration?.mean_ms})));
     if (turn) {
       // A category axis marks from the middle of a bar, so the area has a hidden axis of its own.
       series.push({type: 'line', xAxisIndex: 1, data: [], markArea: {
         silent: true,
         itemStyle: {color: colour('queue'), opacity: 0.08},
-        label: {position: ['100%', -16], align: 'right', color: colour('bad'), fontWeight: 600, opacity: 1, formatter: 'the queue takes over'},
+        label: {position: ['100%', -16], align: 'right', color: colour('bad'), fontWeight: 600, opacity: 1, formatter: 'load takes over'},
         data: [[{xAxis: loads.indexOf(turn) - 0.5}, {xAxis: loads.length - 0.5}]],
       }});
     }
     const unit = {rate: 'calls per second, offered', concurrency: 'calls at once', in_flight: 'calls in flight'}[curve.kind];
-    card(row, curve.name || 'As the load rises', "The mean call by phase, and the queue's share of it", {
-      grid: {bottom: 22},
+    card(row, curve.name || 'As the load rises', known ? "The mean call, and load's share of it (estimated)" : 'The mean call by phase', {
+      legend: legend(series.map(bar => bar.name).filter(Boolean)),
+      grid: {top: 48, bottom: 22},
       xAxis: [
         axis({type: 'category', data: loads, name: unit, axisLabel: {formatter: load => load.replace(/\/s| .*/, '')}}),
         {type: 'value', show: false, min: -0.5, max: loads.length - 0.5, axisPointer: {show: false}},
