@@ -18,6 +18,7 @@ final class CircuitBreaker {
   private Queued.@Nullable Reason tripReason;
   private long since;
   private long lastAsked;
+  private boolean needsProbe;
   private boolean probing;
 
   CircuitBreaker(Thresholds thresholds) {
@@ -32,6 +33,7 @@ final class CircuitBreaker {
     lastAsked = now;
     if (tripReason == null) {
       tripReason = thresholds.exceededBy(state);
+      needsProbe = tripReason == Queued.Reason.TIME;
       since = now;
       return tripReason == null ? GuardDecision.ADMITTED : GuardDecision.DIVERTED;
     }
@@ -48,8 +50,14 @@ final class CircuitBreaker {
     probing = false;
   }
 
+  /** The latest call to be answered was prompt, which shows as much as a probe would. */
+  void gotThrough() {
+    needsProbe = false;
+  }
+
   /** The probe waited too long or failed, so the hold begins again. */
   void probeFailed(long now) {
+    needsProbe = tripReason == Queued.Reason.TIME;
     probing = false;
     since = now;
   }
@@ -71,7 +79,7 @@ final class CircuitBreaker {
 
   private boolean canReset(QueueState state, long now) {
     boolean stale = state.waiting() == 0 && now - lastAsked >= maxTrippedNanos();
-    return stale || (tripReason == Queued.Reason.LENGTH && hasRecovered(state, now));
+    return stale || (!needsProbe && hasRecovered(state, now));
   }
 
   private boolean hasRecovered(QueueState state, long now) {

@@ -5,22 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
-import io.llmlatency.call.Flag;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.call.Phase;
 import io.llmlatency.floor.Forecast;
 import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Durations;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,9 +30,6 @@ final class EndpointQueue {
   private static final int CALLS_SCANNED_PER_ADMISSION = 32;
 
   private static final long MAX_STATE_AGE_NANOS = Duration.ofMillis(100).toNanos();
-
-  private static final Set<Flag> LIKE_A_QUEUE =
-      Set.of(Flag.COLD_START, Flag.SERVER_WORK, Flag.SLOW_CONSUMER);
 
   private final String name;
   private final Thresholds thresholds;
@@ -170,6 +163,9 @@ final class EndpointQueue {
   }
 
   private void judge(QueueEntry entry, long queueNanos, long at) {
+    if (thresholds.isShortWait(queueNanos) && !lateCalls.isOvertaken(entry.number)) {
+      breaker.gotThrough();
+    }
     if (thresholds.isLongWait(queueNanos)) {
       lateCalls.late(entry.number, queueNanos, at);
     } else {
@@ -203,29 +199,16 @@ final class EndpointQueue {
     release(entry);
   }
 
-  /** A call whose queue is not known counts as prompt: only evidence keeps calls away. */
   private void judgeByRecord(QueueEntry entry, CallRecord record, long now) {
     if (record.outcome() == Outcome.OK && entry.askedToStream()) {
       entry.model.learnFrom(record);
     }
-    Optional<Long> queue = queueOf(record).map(Duration::toNanos);
-    if (queue.isPresent() && entry.unqueuedWaitNanos(forecast(entry)).isEmpty()) {
-      entry.model.waitedUnqueued(record.request().scenario(), entry.waitedNanos() - queue.get());
+    Forecast forecast = forecast(entry);
+    PastQueue queue = PastQueue.of(record, entry.showsFirstToken(forecast));
+    if (record.outcome() == Outcome.OK && entry.unqueuedWaitNanos(forecast).isEmpty()) {
+      entry.model.waitedUnqueued(record.request().scenario(), entry.waitedNanos() - queue.nanos());
     }
-    long leftQueueAt = now - timeAfterQueue(record).toNanos();
-    judge(entry, entry.model.whileLoaded(queue.orElse(0L), leftQueueAt), now);
-  }
-
-  private static Optional<Duration> queueOf(CallRecord record) {
-    return Collections.disjoint(record.flags(), LIKE_A_QUEUE)
-        ? record.phase(Phase.QUEUE)
-        : Optional.empty();
-  }
-
-  private static Duration timeAfterQueue(CallRecord record) {
-    return Stream.of(Phase.PREFILL, Phase.SERVER, Phase.DECODE, Phase.TAIL)
-        .flatMap(phase -> record.phase(phase).stream())
-        .reduce(Duration.ZERO, Duration::plus);
+    judge(entry, entry.model.whileLoaded(queue.nanos(), now - queue.nanosSince()), now);
   }
 
   private Forecast forecast(QueueEntry entry) {

@@ -6,7 +6,6 @@ import io.llmlatency.call.Reply;
 import io.llmlatency.internal.BoundedMap;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * What tells a queue from a model that is loading, behind a buffer, or has much to do. Not
@@ -21,12 +20,9 @@ final class ModelState {
   /** A shorter answer may arrive in one piece by chance. */
   private static final long MIN_TOKENS_FOR_BURST = 16;
 
-  /** Halves the longest wait in 35 calls. */
-  private static final double LONGEST_WAIT_DECAY = 0.98;
-
   private static final int MAX_SCENARIOS = 32;
 
-  private final BoundedMap<String, AtomicLong> longestWaits = new BoundedMap<>(MAX_SCENARIOS);
+  private final BoundedMap<String, LongestWait> longestWaits = new BoundedMap<>(MAX_SCENARIOS);
   private int serving;
   private boolean seen;
   private long lastActive;
@@ -72,15 +68,15 @@ final class ModelState {
 
   /** Takes the wait, without its queue, of a call whose work could not be told in advance. */
   void waitedUnqueued(String scenario, long nanos) {
-    AtomicLong longest = longestWaits.getOrCreate(scenario, name -> new AtomicLong());
+    LongestWait longest = longestWaits.getOrCreate(scenario, name -> new LongestWait());
     if (longest != null) {
-      longest.set(Math.max(nanos, (long) (longest.get() * LONGEST_WAIT_DECAY)));
+      longest.add(nanos);
     }
   }
 
   /** Returns the longest of the scenario's recent {@link #waitedUnqueued} times. */
   Optional<Long> longestUnqueuedWait(String scenario) {
-    return Optional.ofNullable(longestWaits.asMap().get(scenario)).map(AtomicLong::get);
+    return Optional.ofNullable(longestWaits.asMap().get(scenario)).flatMap(LongestWait::nanos);
   }
 
   /** Takes a successful call that asked for a stream. */

@@ -213,6 +213,27 @@ class QueueGuardTest {
   }
 
   @Test
+  void aLaterCallThatProvesPromptMakesAProbeNeedless() {
+    QueueGuard guard = builder.maxQueueTime(ofSeconds(2)).build();
+    finishedAfterQueue(guard, 0);
+    call(guard, 3);
+    rig.clock.advance(ofSeconds(6));
+    call(guard);
+    rig.clock.advance(ofSeconds(1));
+    for (CallRecorder late : open.subList(0, 3)) {
+      late.token();
+      late.timings(ServerTimings.builder().queue(ofSeconds(6)).prefill(ofSeconds(1)).build());
+      late.end();
+    }
+    assertThat(call(guard)).isEqualTo(GuardDecision.DIVERTED);
+
+    open.get(3).token();
+    rig.clock.advance(ofSeconds(2));
+
+    assertThat(call(guard)).isEqualTo(GuardDecision.ADMITTED);
+  }
+
+  @Test
   void aVerdictIsNotKeptThroughALull() {
     QueueGuard guard = builder.maxQueueTime(ofSeconds(2)).build();
     LongStream.of(0, 5, 5, 5, 5).forEach(seconds -> finishedAfterQueue(guard, seconds));

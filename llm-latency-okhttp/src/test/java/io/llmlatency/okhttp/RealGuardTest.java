@@ -110,6 +110,27 @@ class RealGuardTest {
     assertThat(shortCall(client)).isEqualTo(GuardDecision.ADMITTED);
   }
 
+  @Test
+  void aQueueOfCallsThatAreNotStreamedDivertsTheNext() throws Exception {
+    OkHttpClient client = guarded(QueueGuard.builder(latency).maxQueueTime(ofMillis(200)));
+    Callable<String> whole = () -> OkHttpFixture.read(client, request(primary, 256, false));
+    for (int i = 0; i < 4; i++) {
+      whole.call();
+      assertThat(decision(calls.get(calls.size() - 1))).isEqualTo(GuardDecision.ADMITTED);
+    }
+
+    List<Future<String>> answers = new ArrayList<>();
+    for (int i = 0; i < 5; i++) {
+      answers.add(threads.submit(whole));
+      Thread.sleep(50); // So that they reach the server in the order of their admission.
+    }
+    for (Future<String> answer : answers) {
+      answer.get();
+    }
+
+    assertThat(shortCall(client)).isEqualTo(GuardDecision.DIVERTED);
+  }
+
   private Void keepCalling(AtomicBoolean busy) throws IOException {
     for (int i = 0; i < 10 && busy.get(); i++) {
       OkHttpFixture.read(plain, request(primary, 128));
@@ -148,12 +169,16 @@ class RealGuardTest {
   }
 
   private static Request.Builder request(HttpUrl server, int tokens) {
+    return request(server, tokens, true);
+  }
+
+  private static Request.Builder request(HttpUrl server, int tokens, boolean streamed) {
     String body =
         """
-        {"model": "tiny", "stream": true, "stream_options": {"include_usage": true},
+        {"model": "tiny", "stream": %b, "stream_options": {"include_usage": true},
          "max_tokens": %d, "ignore_eos": true, "messages": [{"role": "user", "content": "%s"}]}
         """
-            .formatted(tokens, UUID.randomUUID());
+            .formatted(streamed, tokens, UUID.randomUUID());
     return new Request.Builder()
         .url(server.resolve("/v1/chat/completions"))
         .post(RequestBody.create(body, OkHttpFixture.JSON));
