@@ -58,6 +58,15 @@ class ComparisonTest {
   }
 
   @Test
+  void aCrowdedBatchIsNamedAsLoad() throws IOException {
+    IntFunction<ObjectNode> crowded =
+        i -> i < 12 ? answer(i, 0, 41, 10) : answer(i, 0, 41, 40).put("in_flight_at_start", 8);
+
+    assertThat(lastLine(compare(i -> answer(i, 0, 41, 10), crowded)))
+        .containsPattern("about 6\\d% of B's time is slowdown, against 0% of A's");
+  }
+
+  @Test
   void slowerFailsOnlyAGate() throws IOException {
     assertThat(compare(i -> call(i, 0), i -> call(i, 100)).status()).isZero();
     assertThat(compare(i -> call(i, 0), i -> call(i, 100), "--fail-if-slower").status()).isOne();

@@ -3,7 +3,6 @@ package io.llmlatency.cli.comparison;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.call.Figure;
-import io.llmlatency.call.Phase;
 import io.llmlatency.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,15 +11,6 @@ import java.util.stream.Stream;
 
 /** Puts a comparison in one sentence: the answer, its main causes, and what it does to a call. */
 final class Conclusion {
-  /** Load is worth naming from this share of the time. */
-  private static final double LARGE_LOAD = 0.25;
-
-  /** Shares that lie closer are given as one. */
-  private static final double SIMILAR_SHARES = 0.15;
-
-  /** Queue or slowdown is named only from this share of the load. */
-  private static final double PART_OF_LOAD = 0.2;
-
   private final StepComparison step;
   private final String first;
   private final String second;
@@ -47,12 +37,13 @@ final class Conclusion {
           + " succeeded";
     }
     Optional<String> pace = pace();
-    Optional<String> load = load(before, after);
+    Optional<LoadShares> shares = LoadShares.of(before, after);
+    Optional<String> load = shares.map(both -> both.clause(first, second));
     List<String> causes =
         Stream.of(pace, load.or(this::firstToken)).flatMap(Optional::stream).toList();
     String because =
         String.join(
-            load.isPresent() && loadOpposesPace(before, after) ? ", but " : ", and ", causes);
+            shares.isPresent() && loadOpposesPace(shares.get()) ? ", but " : ", and ", causes);
     return answer() + ": " + (causes.isEmpty() ? "" : because + "; ") + duration();
   }
 
@@ -118,10 +109,11 @@ final class Conclusion {
   }
 
   /** Whether load takes back most of what a faster pace gives, or makes up for a slower one. */
-  private boolean loadOpposesPace(MeanCall before, MeanCall after) {
+  private boolean loadOpposesPace(LoadShares load) {
+    double gain = 1 - load.after().durationMs() / load.before().durationMs();
     return switch (verdict(Figure.TPOT, 50)) {
-      case FASTER -> 1 - after.durationMs() / before.durationMs() < (1 - ratio(Figure.TPOT)) / 2;
-      case SLOWER -> after.loadShare() < before.loadShare() - SIMILAR_SHARES;
+      case FASTER -> gain < (1 - ratio(Figure.TPOT)) / 2;
+      case SLOWER -> load.falls();
       case SAME, UNKNOWN -> false;
     };
   }
@@ -157,44 +149,6 @@ final class Conclusion {
                         second,
                         Changes.time(Math.abs(size.changeMs())),
                         size.changeMs() < 0 ? "sooner" : "later"));
-  }
-
-  private Optional<String> load(MeanCall before, MeanCall after) {
-    boolean unsplit = Math.max(before.share(Phase.SERVER), after.share(Phase.SERVER)) >= LARGE_LOAD;
-    if (unsplit || Math.max(before.loadShare(), after.loadShare()) < LARGE_LOAD) {
-      return Optional.empty();
-    } else if (Math.abs(before.loadShare() - after.loadShare()) < SIMILAR_SHARES) {
-      return Optional.of(
-          "at this load "
-              + share(after)
-              + " of "
-              + second
-              + "'s time is "
-              + kind(after)
-              + ", much as with "
-              + first);
-    }
-    String kinds =
-        kind(before).equals(kind(after))
-                || Math.min(before.loadShare(), after.loadShare()) < LARGE_LOAD
-            ? kind(before.loadShare() > after.loadShare() ? before : after)
-            : "queue and slowdown";
-    return Optional.of(
-        "%s of %s's time is %s, against %s of %s's"
-            .formatted(share(after), second, kinds, share(before), first));
-  }
-
-  private static String share(MeanCall calls) {
-    boolean estimate =
-        calls.estimated() || calls.slowdownShare() > PART_OF_LOAD * calls.loadShare();
-    return (estimate ? "about " : "") + Formats.percent(calls.loadShare());
-  }
-
-  private static String kind(MeanCall calls) {
-    double least = PART_OF_LOAD * calls.loadShare();
-    return calls.slowdownShare() < least
-        ? "queue"
-        : calls.share(Phase.QUEUE) < least ? "slowdown" : "queue and slowdown";
   }
 
   private String duration() {

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param durationMs their mean duration
  * @param shares each phase's share of it
- * @param slowdownShare the share that was slowdown, which lies within prefill and decode
+ * @param loadShare the share that was queue or slowdown; null if most calls do not show it
  * @param estimated whether most calls' queue rests on a floor
  */
 public record MeanCall(
-    double durationMs, Map<Phase, Double> shares, double slowdownShare, boolean estimated) {
+    double durationMs, Map<Phase, Double> shares, @Nullable Double loadShare, boolean estimated) {
 
   static @Nullable MeanCall of(CallSample sample) {
     double total = sample.sum(call -> call.millis(Figure.DURATION));
@@ -32,16 +32,13 @@ public record MeanCall(
     return new MeanCall(
         total / sample.calls().size(),
         shares,
-        sample.sum(call -> call.slowdownMillis) / total,
+        sample.mostly(call -> !Double.isNaN(call.loadMillis))
+            ? sample.sum(call -> call.loadMillis) / total
+            : null,
         sample.mostly(call -> call.estimated));
   }
 
   double share(Phase phase) {
     return shares.getOrDefault(phase, 0.0);
-  }
-
-  /** The share that only capacity can cut. */
-  double loadShare() {
-    return share(Phase.QUEUE) + slowdownShare;
   }
 }

@@ -16,7 +16,7 @@ final class SampledCall {
   final boolean estimated;
   final boolean streamed;
   final boolean countsChunks;
-  final double slowdownMillis;
+  final double loadMillis;
   final double outputTokens;
   final double tokensPerRequestByte;
   private final double[] millis = new double[FIGURES.length];
@@ -26,7 +26,8 @@ final class SampledCall {
     this.estimated = call.split() == Split.ESTIMATED;
     this.streamed = call.timeline().firstToken().isPresent();
     this.countsChunks = call.flags().contains(Flag.CHUNKS_AS_TOKENS);
-    this.slowdownMillis = call.slowdown().map(SampledCall::toMillis).orElse(Double.NaN);
+    this.loadMillis =
+        call.load().or(() -> Figure.QUEUE.in(call)).map(SampledCall::toMillis).orElse(Double.NaN);
     this.outputTokens =
         call.reply().usage().outputTokens().map(Long::doubleValue).orElse(Double.NaN);
     this.tokensPerRequestByte =
