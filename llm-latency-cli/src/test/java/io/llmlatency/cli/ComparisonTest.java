@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -64,6 +65,12 @@ class ComparisonTest {
 
     assertThat(lastLine(compare(i -> answer(i, 0, 41, 10), crowded)))
         .containsPattern("about 6\\d% of B's time is slowdown, against 0% of A's");
+  }
+
+  @Test
+  void wholeAnswersShowTheirPaceInDecode() throws IOException {
+    assertThat(lastLine(compare(i -> whole(i, 30), i -> whole(i, 10))))
+        .startsWith("B is faster than A: B decodes 3.0 times as fast");
   }
 
   @Test
@@ -169,7 +176,13 @@ class ComparisonTest {
                     : call(i + i / 20 * 60, 500 * (i % 20)).put("scenario", "1/s, target B"));
 
     assertThat(lastLine(Cli.run("report", log)))
-        .startsWith("B is slower than A, and B does not keep up with this load");
+        .startsWith("B is slower than A, and B does not keep up");
+  }
+
+  private static ObjectNode whole(int second, int millisPerToken) {
+    ObjectNode call = answer(second, 0, 21, millisPerToken);
+    call.withObject("/reported").put("decode_ms", 20 * millisPerToken);
+    return call.without(List.of("first_token_ms", "last_token_ms", "output_chunks"));
   }
 
   private static ObjectNode answer(int second, int queueMillis, int tokens, int millisPerToken) {

@@ -15,12 +15,16 @@ final class Conclusion {
   private final String first;
   private final String second;
   private final TokenDifferences tokens;
+  private final Figure paceFigure;
 
   private Conclusion(StepComparison step) {
     this.step = step;
     this.first = step.before().name();
     this.second = step.after().name();
     this.tokens = new TokenDifferences(step.before(), step.after());
+    // Whole answers have no time per token, but at equal lengths their decode shows the same.
+    boolean byDecode = step.change(Figure.TPOT, 50).isEmpty() && tokens.answersAreAlike();
+    this.paceFigure = byDecode ? Figure.DECODE : Figure.TPOT;
   }
 
   /** Returns the sentence, with no capital and no full stop. */
@@ -59,12 +63,9 @@ final class Conclusion {
               Formats.percent(before.failedShare()),
               speed());
     } else if (before.unsustainable() && after.unsustainable()) {
-      return speed() + ", and neither keeps up with this load";
+      return speed() + ", and neither keeps up";
     } else if (before.unsustainable() || after.unsustainable()) {
-      return speed()
-          + ", and "
-          + (after.unsustainable() ? second : first)
-          + " does not keep up with this load";
+      return speed() + ", and " + (after.unsustainable() ? second : first) + " does not keep up";
     }
     return speed();
   }
@@ -97,7 +98,7 @@ final class Conclusion {
   /** Returns what differs of the two, as in "starts sooner but decodes slower". */
   private Optional<String> startAndPace() {
     Verdict start = verdict(Figure.TTFT, 50);
-    Verdict pace = tokens.countingExplainsPace() ? Verdict.UNKNOWN : verdict(Figure.TPOT, 50);
+    Verdict pace = tokens.countingExplainsPace() ? Verdict.UNKNOWN : verdict(paceFigure, 50);
     List<String> parts = new ArrayList<>();
     if (start.differs()) {
       parts.add(start == Verdict.FASTER ? "starts sooner" : "starts later");
@@ -111,27 +112,26 @@ final class Conclusion {
   /** Whether load takes back most of what a faster pace gives, or makes up for a slower one. */
   private boolean loadOpposesPace(LoadShares load) {
     double gain = 1 - load.after().durationMs() / load.before().durationMs();
-    return switch (verdict(Figure.TPOT, 50)) {
-      case FASTER -> gain < (1 - ratio(Figure.TPOT)) / 2;
+    return switch (verdict(paceFigure, 50)) {
+      case FASTER -> gain < (1 - ratio(paceFigure)) / 2;
       case SLOWER -> load.falls();
       case SAME, UNKNOWN -> false;
     };
   }
 
   private Optional<String> pace() {
-    Verdict verdict = verdict(Figure.TPOT, 50);
+    Verdict verdict = verdict(paceFigure, 50);
     if (verdict.differs() && tokens.countingExplainsPace()) {
       return Optional.of(second + " counts tokens differently, so its time per token says little");
     }
     return switch (verdict) {
       case FASTER ->
-          Optional.of(
-              second + " decodes " + Changes.more(1 / ratio(Figure.TPOT), "faster", "fast"));
+          Optional.of(second + " decodes " + Changes.more(1 / ratio(paceFigure), "faster", "fast"));
       case SLOWER ->
           Optional.of(
               second
                   + " takes "
-                  + Changes.more(ratio(Figure.TPOT), "longer", "long")
+                  + Changes.more(ratio(paceFigure), "longer", "long")
                   + " for each token");
       case SAME -> Optional.of("they decode equally fast");
       case UNKNOWN -> Optional.empty();

@@ -39,6 +39,9 @@ public record FigureChange(
   /** Each side's floor has an error of its own, which is in all its calls alike. */
   private static final double FLOOR_ERROR = 0.1;
 
+  /** Few calls give few sections, which widen an interval beyond what its standard error says. */
+  private static final int MIN_GROWTH = 3;
+
   /** A change of this many standard errors gets its verdict in four runs of five. */
   private static final double ERRORS_TO_SETTLE = 3.5;
 
@@ -77,7 +80,7 @@ public record FigureChange(
     Long needed = null;
     if (verdict == Verdict.UNKNOWN && enough > 0 && calls < CallSample.MAX_CALLS) {
       double shrink = ERRORS_TO_SETTLE * difference.standardError() / enough;
-      needed = roundUp(calls * Math.max(2, shrink * shrink));
+      needed = roundUp(calls * Math.max(MIN_GROWTH, shrink * shrink));
     }
     return new FigureChange(figure, percentile, verdict, estimated, size, needed);
   }

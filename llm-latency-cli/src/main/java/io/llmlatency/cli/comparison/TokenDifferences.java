@@ -31,6 +31,10 @@ final class TokenDifferences {
     return ratio(call -> call.outputTokens);
   }
 
+  boolean answersAreAlike() {
+    return Math.abs(answerRatio() - 1) <= FigureChange.MARGIN;
+  }
+
   /** Whether the median call differs, and would not if the answers were equally long. */
   boolean lengthExplainsDuration() {
     return differs(answerRatio())

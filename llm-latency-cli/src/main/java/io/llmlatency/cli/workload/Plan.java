@@ -19,10 +19,12 @@ import java.util.Optional;
 public record Plan(List<Turn> turns, int refusalsToStop) {
   static final String WARM_UP = "warm-up";
   private static final int MAX_ROUNDS = 6;
-  private static final int TIMED_ROUNDS = 4;
+
+  /** For turns that should be long: those of an open loop, and those that run for a time. */
+  private static final int FEW_ROUNDS = 4;
 
   /** A turn starts with an empty queue, so it must be long enough for one to build up. */
-  private static final int MIN_OPEN_LOOP_TURN = 40;
+  private static final int MIN_OPEN_LOOP_TURN = 20;
 
   private static final int MIN_TURN_PER_CLIENT = 3;
 
@@ -97,7 +99,7 @@ public record Plan(List<Turn> turns, int refusalsToStop) {
       return 1; // Half of the calls would not reach the load.
     }
     int fitting = batch.size() / (closed ? MIN_TURN_PER_CLIENT * concurrency : MIN_OPEN_LOOP_TURN);
-    int most = batch.timeLimit() == null ? MAX_ROUNDS : TIMED_ROUNDS;
+    int most = closed && batch.timeLimit() == null ? MAX_ROUNDS : FEW_ROUNDS;
     return Math.max(2, Math.min(most, fitting - fitting % 2));
   }
 
