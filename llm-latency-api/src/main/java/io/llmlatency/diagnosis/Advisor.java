@@ -15,6 +15,9 @@ final class Advisor {
   /** A lever is advised only for a phase with this share of the typical or the slowest calls. */
   private static final double LEAST_SHARE = 0.25;
 
+  /** With more load than this in the typical call, cutting its work treats the wrong cause. */
+  private static final double MOST_LOAD = 1.0 / 3;
+
   /** Changing models is costly, so the alternative must be about ten times as fast. */
   private static final double LEAST_SPEED_UP = 8;
 
@@ -48,7 +51,9 @@ final class Advisor {
             .filter(lever -> gain(lever) >= LEAST_SHOWN_GAIN)
             .sorted(Comparator.comparing(this::timeSaved).reversed())
             .map(this::saving)
-            .sorted(Comparator.comparing(saving -> !saving.advised()))
+            .sorted(
+                Comparator.comparing((Saving saving) -> !saving.advised())
+                    .thenComparing(saving -> !saving.advised() || saving.lever() != Lever.CAPACITY))
             .toList();
     return new Diagnosis(
         calls,
@@ -109,7 +114,7 @@ final class Advisor {
           "but no server reported that load, and it was not seen to rise with the calls in flight,"
               + (tally.load.mayBeNetwork() ? " so it may be network" : " so it may be noise"));
     } else if ((phase == Phase.PREFILL || phase == Phase.DECODE)
-        && load > 0.5
+        && load > MOST_LOAD
         && tally.load.isReal()) {
       return Optional.of("but " + Formats.percent(load) + " of the typical call is load");
     } else if (gain(lever) < LEAST_ADVISED_GAIN) {

@@ -15,7 +15,8 @@ import java.util.stream.Stream;
  * @param typical the middle fifth of the calls by duration, and P50
  * @param slowest the slowest 5% of the calls, and P95; absent with fewer than 20 calls
  * @param findings all this in a few sentences, with what the calls cannot show
- * @param savings every lever that would change P50 or P95: the advised first, then by time saved
+ * @param savings every lever that would change P50 or P95: the advised first, led by capacity, and
+ *     then by time saved
  */
 public record Diagnosis(
     long calls,
@@ -32,7 +33,7 @@ public record Diagnosis(
     savings = List.copyOf(savings);
   }
 
-  /** The savings that are advised, the largest first. */
+  /** The savings that are advised: capacity, and then the largest first. */
   public List<Saving> advice() {
     return savings.stream().filter(Saving::advised).toList();
   }

@@ -52,8 +52,9 @@ record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slo
             : " (%s %s, %s slowdown)"
                 .formatted(
                     percent(share.load() - share.slowdown()), queue(), percent(share.slowdown()));
-    return "By estimate, %s of the typical call is load%s and %s is work%s."
+    return "By estimate, %s%s of the typical call is load%s and %s is work%s."
         .formatted(
+            callsBesideFloor() > 0 ? "at least " : "",
             percent(share.load()),
             parts,
             percent(share.work()),
@@ -80,7 +81,7 @@ record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slo
           "Prefill was not seen to grow with the prompt: it is fixed overhead, or the prompts are"
               + " too alike to tell.");
     }
-    long beside = Math.round(tally.floorConcurrency / tally.calls());
+    long beside = callsBesideFloor();
     if (beside > 0 && typical.load().isPresent()) {
       sentences.add(
           "The floor was learned beside about %s, so any load from those counts as work."
@@ -104,6 +105,10 @@ record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slo
         };
     return Formats.time(breakdown.duration())
         + shareOfPhase.formatted(percent(breakdown.share(main)), name);
+  }
+
+  private long callsBesideFloor() {
+    return Math.round(tally.floorConcurrency / tally.calls());
   }
 
   private String queue() {

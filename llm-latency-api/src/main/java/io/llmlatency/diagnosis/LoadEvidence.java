@@ -43,7 +43,7 @@ final class LoadEvidence {
     boolean partial = call.flags().contains(Flag.NETWORK_PARTIAL);
     allMicros += loadMicros;
     reportedMicros += reported ? queue : 0;
-    maybeNetworkMicros += partial && !reported ? queue : 0;
+    maybeNetworkMicros += partial && !reported ? Math.min(queue, LONGEST_DETOUR_MICROS) : 0;
     if (server == 0 || call.flags().contains(Flag.COLD_START)) {
       return;
     }

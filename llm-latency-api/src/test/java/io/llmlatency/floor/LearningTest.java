@@ -50,7 +50,7 @@ class LearningTest {
 
   @ParameterizedTest
   @EnumSource(names = {"COLD_START", "SERVER_WORK", "SLOW_CONSUMER", "BACK_OFF", "DISPATCHER_WAIT"})
-  void aLookAlikeTeachesNothing(Flag flag) {
+  void aCallThatOnlyLooksQueuedIsNotLearnedFrom(Flag flag) {
     repeat(50, () -> sizedCall().flag(flag));
     assertThat(latency.floors().byKey()).isEmpty();
 
@@ -90,6 +90,32 @@ class LearningTest {
         .isEqualTo(Split.UNKNOWN);
     assertThat(sizedCall().request(r -> r.endpoint("b:1")).into(latency).split())
         .isEqualTo(Split.UNKNOWN);
+  }
+
+  @Test
+  void eachServiceTierAndUpstreamHasItsOwnFloor() {
+    repeat(5, () -> sizedCall().reply(reply -> reply.serviceTier("default")));
+    repeat(5, () -> sizedCall().prefill(900).reply(reply -> reply.serviceTier("FLEX")));
+    repeat(5, () -> sizedCall().prefill(500).reply(reply -> reply.upstream("Together")));
+
+    assertThat(latency.floors().byKey())
+        .containsOnlyKeys(KEY, KEY.servedBy("flex", null), KEY.servedBy(null, "Together"));
+    assertThat(sizedCall().prefill(900).reply(r -> r.serviceTier("flex")).into(latency).load())
+        .hasValueSatisfying(load -> assertThat(load).isLessThan(ofMillis(1)));
+  }
+
+  @Test
+  void aDeclaredPaceSplitsTheFirstWholeCall() {
+    Floor floor = Floor.of(ofMillis(30), 1_000).withPace(ofMillis(20));
+    LlmLatency declared = LlmLatency.builder().floor(KEY, floor).build();
+
+    CallRecord call = sizedCall().notStreamed().queue(3_000).into(declared);
+
+    assertThat(call.phases())
+        .contains(
+            entry(Phase.QUEUE, ofMillis(3_090)),
+            entry(Phase.PREFILL, ofMillis(130)),
+            entry(Phase.DECODE, ofMillis(980)));
   }
 
   @Test

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Reply;
 import io.llmlatency.call.ServerTimings;
+import io.llmlatency.call.Timeline;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.log.CallLogFormat;
 import io.llmlatency.log.CallLogReader;
@@ -42,21 +44,24 @@ class RecordedTraceTest {
         "ollama-1-slot-3-clients"
       })
   void estimatesAgreeWithTheServersOwnTimings(String trace) throws IOException {
-    Score score = estimate(trace).after(LEARNING_CALLS);
+    Score score = estimate(trace, true).after(LEARNING_CALLS);
+    Score whole = estimate(trace, false).after(LEARNING_CALLS);
 
     System.out.printf(
         Locale.ROOT,
-        "%s: %.1f%% misattributed, %.1f%% right%n",
+        "%s: %.1f%% misattributed, %.1f%% right; whole: %.1f%% misattributed%n",
         trace,
         100 * score.misattributed(),
-        100 * score.right());
+        100 * score.right(),
+        100 * whole.misattributedOfCall());
     assertThat(score.misattributed()).isLessThan(0.1);
     assertThat(score.right()).isGreaterThan(0.9);
+    assertThat(whole.misattributedOfCall()).isLessThan(0.2);
   }
 
   @Test
   void aLogOfEstimatesReplaysToTheSameFigures() throws IOException {
-    List<CallRecord> live = estimate("ollama-1-slot-hidden-cache").records();
+    List<CallRecord> live = estimate("ollama-1-slot-hidden-cache", true).records();
     ByteArrayOutputStream log = new ByteArrayOutputStream();
     live.forEach(call -> log.writeBytes(CallLogFormat.line(call)));
 
@@ -65,16 +70,22 @@ class RecordedTraceTest {
         .containsExactlyElementsOf(live.stream().map(CallRecord::phases).toList());
   }
 
-  private Score estimate(String trace) throws IOException {
+  private Score estimate(String trace, boolean streamed) throws IOException {
     LlmLatency latency = LlmLatency.builder().build();
     Score score = new Score();
     try (InputStream in =
         new GZIPInputStream(getClass().getResourceAsStream("/traces/" + trace + ".jsonl.gz"))) {
       for (Evidence call : read(in.readAllBytes())) {
         Reply blind = call.reply().toBuilder().reported(ServerTimings.builder().build()).build();
+        Timeline seen = call.timeline();
+        Timeline whole = Timeline.builder().sent(seen.sent().orElseThrow()).end(seen.end()).build();
+        CallRequest request = call.request().toBuilder().streamed(streamed).build();
         score.add(
-            latency.replay(new Evidence(call.request(), call.timeline(), blind, call.flags())),
-            Durations.toMillis(call.reply().reported().prefill().orElseThrow()));
+            latency.replay(new Evidence(request, streamed ? seen : whole, blind, call.flags())),
+            new Score.Truth(
+                Durations.toMillis(call.reply().reported().prefill().orElseThrow()),
+                Durations.toMillis(seen.end().minus(seen.firstToken().orElseThrow())),
+                Double.NaN));
       }
     }
     return score;

@@ -5,6 +5,7 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.internal.Durations;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
@@ -13,7 +14,23 @@ import java.util.function.ToDoubleFunction;
 final class Score {
   private final List<Judged> calls;
 
-  private record Judged(CallRecord call, double truePrefill) {
+  /** A call's true times, and what it would have taken with no load, in milliseconds. */
+  record Truth(double prefill, double decode, double unloaded) {}
+
+  private record Judged(CallRecord call, Truth truth) {
+    double errorOfCall() {
+      double all = Durations.toMillis(call.serverTime());
+      double inRightPhase =
+          Math.min(millis(Phase.PREFILL), truth.prefill)
+              + Math.min(millis(Phase.DECODE), truth.decode)
+              + Math.min(millis(Phase.QUEUE), Math.max(0, all - truth.prefill - truth.decode));
+      return isEstimated() ? 1 - inRightPhase / all : 0.5;
+    }
+
+    double withoutLoad() {
+      return Durations.toMillis(call.serverTime().minus(call.load().orElse(Duration.ZERO)));
+    }
+
     double waited() {
       Timeline timeline = call.timeline();
       return Durations.toMillis(
@@ -30,13 +47,13 @@ final class Score {
 
     double error() {
       return isEstimated()
-          ? Math.abs(millis(Phase.PREFILL) - Math.min(truePrefill, waited())) / waited()
+          ? Math.abs(millis(Phase.PREFILL) - Math.min(truth.prefill, waited())) / waited()
           : 0.5;
     }
 
     boolean isRight() {
       return isEstimated()
-          && (millis(Phase.PREFILL) > waited() / 2) == (truePrefill > waited() / 2);
+          && (millis(Phase.PREFILL) > waited() / 2) == (truth.prefill > waited() / 2);
     }
   }
 
@@ -48,8 +65,8 @@ final class Score {
     this.calls = calls;
   }
 
-  void add(CallRecord call, double truePrefillMillis) {
-    calls.add(new Judged(call, truePrefillMillis));
+  void add(CallRecord call, Truth truth) {
+    calls.add(new Judged(call, truth));
   }
 
   Score after(int count) {
@@ -65,6 +82,16 @@ final class Score {
     return mean(Judged::error);
   }
 
+  /** The mean share of a whole call's time that went to the wrong phase. */
+  double misattributedOfCall() {
+    return mean(Judged::errorOfCall);
+  }
+
+  /** The median duration without the estimated load, over the true unloaded one. */
+  double promiseRatio() {
+    return median(Judged::withoutLoad) / median(call -> call.truth.unloaded);
+  }
+
   /** The share of calls whose larger phase is named rightly. */
   double right() {
     return mean(call -> call.isRight() ? 1 : 0);
@@ -73,6 +100,10 @@ final class Score {
   /** The share of all waiting that was not called prefill. */
   double calledQueue() {
     return 1 - mean(call -> call.millis(Phase.PREFILL)) / mean(Judged::waited);
+  }
+
+  private double median(ToDoubleFunction<Judged> value) {
+    return calls.stream().mapToDouble(value).sorted().toArray()[calls.size() / 2];
   }
 
   private double mean(ToDoubleFunction<Judged> value) {

@@ -17,6 +17,7 @@ import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.DoubleSupplier;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntSupplier;
@@ -37,6 +38,8 @@ final class Simulation {
   double perCachedToken;
   double noise = 0.05;
   double pace = 10;
+  double pacePerContextToken;
+  double slowdown = 1;
   int slots = 1_000;
 
   /** Whether prompts take turns on one accelerator while other calls go on decoding. */
@@ -48,6 +51,12 @@ final class Simulation {
   DoubleSupplier queueOfOtherClients = () -> 0;
   DoubleSupplier betweenCalls = () -> 5_000;
   IntSupplier tokens = logUniform(30, 1_500);
+  IntSupplier answerTokens = () -> random().nextInt(10, 60);
+  BooleanSupplier streams = () -> true;
+
+  /** The share of the server's calls that are this client's. */
+  double ownShare = 1;
+
   IntSupplier cachedPrefix = () -> 0;
   boolean reportsUsage = true;
   boolean reportsCache = true;
@@ -58,7 +67,7 @@ final class Simulation {
   private double now;
   private double acceleratorBusyUntil;
 
-  private record Call(Evidence evidence, double prefill, double end) {}
+  private record Call(Evidence evidence, Score.Truth truth, double end, boolean own) {}
 
   Simulation(long seed) {
     this(seed, LlmLatency.builder());
@@ -87,6 +96,10 @@ final class Simulation {
     return this;
   }
 
+  private Random random() {
+    return random;
+  }
+
   IntSupplier logUniform(int least, int most) {
     return () -> (int) (least * Math.pow((double) most / least, random.nextDouble()));
   }
@@ -103,10 +116,10 @@ final class Simulation {
    * Makes calls, hands them to the library in the order of their ends, and lets the server drain.
    */
   Score run(int count) {
-    List<Call> calls = Stream.generate(this::nextCall).limit(count).toList();
+    List<Call> calls = Stream.generate(this::nextCall).filter(Call::own).limit(count).toList();
     Score score = new Score();
     for (Call call : calls.stream().sorted(Comparator.comparingDouble(Call::end)).toList()) {
-      score.add(latency.replay(call.evidence), call.prefill);
+      score.add(latency.replay(call.evidence), call.truth);
       now = Math.max(now, call.end);
     }
     assertThat(latency.faultCount()).isZero();
@@ -124,7 +137,7 @@ final class Simulation {
     inFlightUntil.removeIf(end -> end <= now);
     int cached = cachedPrefix.getAsInt();
     int input = cached + tokens.getAsInt();
-    int output = random.nextInt(10, 60);
+    int output = answerTokens.getAsInt();
     double saved =
         prefill.applyAsDouble(cached) - prefill.applyAsDouble(0) - perCachedToken * cached;
     double work = (prefill.applyAsDouble(input) - saved) * Math.exp(noise * random.nextGaussian());
@@ -136,7 +149,11 @@ final class Simulation {
       start = Math.max(start, slotsBusyUntil.remove());
     }
     double firstToken = start + work;
-    double end = firstToken + pace * (output - 1) * Math.exp(0.03 * random.nextGaussian());
+    double decode =
+        (pace + pacePerContextToken * (input + output / 2.0))
+            * (output - 1)
+            * Math.exp(0.03 * random.nextGaussian());
+    double end = firstToken + slowdown * decode;
     acceleratorBusyUntil = batchesContinuously ? firstToken : 0;
     slotsBusyUntil.add(end);
 
@@ -147,29 +164,38 @@ final class Simulation {
             .cachedTokens(reportsCache ? (long) cached : null)
             .build();
     Evidence evidence = evidence(usage, firstToken - now, end - now);
-    inFlightUntil.add(end);
-    return new Call(evidence, gateway + work, end);
+    boolean own = ownShare == 1 || random.nextDouble() < ownShare;
+    if (own) {
+      inFlightUntil.add(end);
+    }
+    return new Call(
+        evidence,
+        new Score.Truth(gateway + work, end - firstToken, gateway + work + decode),
+        end,
+        own);
   }
 
   private Evidence evidence(Usage usage, double firstToken, double end) {
+    boolean streamed = streams.getAsBoolean();
     CallRequest request =
         CallRequest.builder(FakeClock.START.plus(Durations.ofMillis(now)))
             .endpoint(ENDPOINT)
             .model("m")
+            .streamed(streamed)
             .bytes(90 + (long) (usage.inputTokens().orElseThrow() * random.nextDouble(3.2, 3.6)))
             .inFlightAtStart(logsOverlap ? inFlightUntil.size() : null)
             .build();
     Timeline timeline =
         Timeline.builder()
             .sent(Duration.ZERO)
-            .firstToken(Durations.ofMillis(firstToken))
-            .lastToken(Durations.ofMillis(end))
+            .firstToken(streamed ? Durations.ofMillis(firstToken) : null)
+            .lastToken(streamed ? Durations.ofMillis(end) : null)
             .end(Durations.ofMillis(end))
             .build();
     Reply reply =
         Reply.builder()
             .usage(reportsUsage ? usage : Usage.builder().build())
-            .outputChunks(usage.outputTokens().orElseThrow())
+            .outputChunks(streamed ? usage.outputTokens().orElseThrow() : null)
             .build();
     return new Evidence(request, timeline, reply, Set.of());
   }

@@ -118,6 +118,11 @@ public final class Made {
     return this;
   }
 
+  public Made reply(Consumer<Reply.Builder> change) {
+    change.accept(reply);
+    return this;
+  }
+
   public Made gaps(Gap... gaps) {
     reply.gaps(List.of(gaps));
     return this;

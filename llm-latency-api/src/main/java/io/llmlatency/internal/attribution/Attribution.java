@@ -71,7 +71,7 @@ final class Attribution {
     if (!Double.isNaN(estimate.unloaded()) && Sampling.coversDecode(sample.get(), measured)) {
       addLoad(Durations.ofMillis(estimate.unloaded()));
     }
-    if (measured.teaches() && sample.filter(call -> call.untilOutput() > 0).isPresent()) {
+    if (measured.isForLearning() && sample.filter(call -> call.untilOutput() > 0).isPresent()) {
       learner.ifPresent(floor -> floor.learn(sample.get()));
     }
   }

@@ -25,7 +25,8 @@ import java.util.Set;
  * @param timePerOutputToken the pace of a stream that was seen as it was made
  * @param pace the same, or else by the server's decode time
  * @param outputTokens all that were generated, if the server gave a usable count
- * @param teaches whether its times show only the server's inference, so that a floor may learn
+ * @param isForLearning whether its times show only the server's inference, so that a floor may
+ *     learn
  * @param reasoning what it says about later calls to its model
  */
 record Measurement(
@@ -39,7 +40,7 @@ record Measurement(
     Optional<Long> outputTokens,
     Optional<RoundTrip> roundTrip,
     Set<Flag> flags,
-    boolean teaches,
+    boolean isForLearning,
     Reasoning reasoning) {
 
   /** Whether the server reported its queue or its prefill. */

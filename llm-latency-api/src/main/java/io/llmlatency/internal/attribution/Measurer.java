@@ -69,7 +69,7 @@ final class Measurer {
         tokens.counted(),
         roundTrip,
         flags,
-        teaches(),
+        isForLearning(),
         tokens.reasoning());
   }
 
@@ -142,7 +142,7 @@ final class Measurer {
     return evidence.request().streamed() ? UnsplitReason.NO_OUTPUT : UnsplitReason.NOT_STREAMED;
   }
 
-  private boolean teaches() {
+  private boolean isForLearning() {
     for (Flag flag : flags) {
       if ((flag.looksLikeSlowServer() && flag != Flag.HIDDEN_REASONING && flag != Flag.BURST)
           || flag == Flag.UNREADABLE) {

@@ -8,7 +8,8 @@ import java.util.List;
  * Turns calls into the rows of a linear regression, and its coefficients into a {@link Floor}.
  *
  * <p>A call gives one row for the time to its first output, and another for the tokens after that.
- * So streamed calls, whole ones and those that hide their reasoning all teach the same terms.
+ * So streamed calls, whole ones and those that hide their reasoning are all fitted by the same
+ * terms.
  */
 final class Design {
   static final int TERMS = 7;
