@@ -14,6 +14,9 @@ import java.util.List;
 final class Design {
   static final int TERMS = 7;
 
+  /** A shorter prefix saves too little to show. */
+  static final long SHORTEST_CACHED_PREFIX = 256;
+
   private static final int OVERHEAD = 0;
   private static final int PER_TOKEN = 1;
   private static final int PER_TOKEN_SQUARED = 2;

@@ -24,6 +24,7 @@ import java.util.LongSummaryStatistics;
  * @param wholeNoise the same for one that holds some
  * @param loadedShare the share of the latest times that lie above the floor
  * @param separatesPace whether the calls tell pace from overhead. If not, only their sum is right
+ * @param liesAboveCacheHits whether many calls lie on a second curve below it
  */
 record FloorFit(
     Floor floor,
@@ -32,14 +33,14 @@ record FloorFit(
     double prefillNoise,
     double wholeNoise,
     double loadedShare,
-    boolean separatesPace) {
+    boolean separatesPace,
+    boolean liesAboveCacheHits) {
 
   /** A time within this many standard deviations of the floor lies on it. */
   static final double NOISE_DEVIATIONS = 3.5;
 
   private static final int FEWEST_CALLS_TO_SHOW_A_CACHE = 12;
   private static final double LOG_ODDS_FOR_A_SHARED_PREFIX = 5;
-  private static final long SHORTEST_SHARED_PREFIX = 256;
   private static final int LATEST_ROWS = 64;
   private static final long LEAST_REACH_TOKENS = 64;
 
@@ -51,23 +52,26 @@ record FloorFit(
     Design design = new Design(calls, 0);
     Mixture best = new Mixture(design, Mixture.LOW_QUANTILE);
     if (calls.size() < FEWEST_CALLS_TO_SHOW_A_CACHE) {
-      return of(calls, best);
+      return of(calls, best, false);
     }
     // Where some prompts hit a hidden cache, the misses are the floor. Without this: 22% for 0%.
     Mixture high = new Mixture(design, Mixture.HIGH_QUANTILE);
+    if (high.showsCacheMisses()) {
+      return of(calls, high, true);
+    }
     best = high.logLikelihood() > best.logLikelihood() ? high : best;
     // Where all do, the times climb too steeply for any overhead. Without this: 11% for 1%.
     long prefix = promptSizes(calls).getMin() * 99 / 100;
-    if (prefix >= SHORTEST_SHARED_PREFIX) {
+    if (prefix >= Design.SHORTEST_CACHED_PREFIX) {
       Mixture shared = new Mixture(new Design(calls, prefix), Mixture.LOW_QUANTILE);
       if (shared.logLikelihood() > best.logLikelihood() + LOG_ODDS_FOR_A_SHARED_PREFIX) {
         best = shared;
       }
     }
-    return of(calls, best);
+    return of(calls, best, false);
   }
 
-  private static FloorFit of(List<Example> calls, Mixture mixture) {
+  private static FloorFit of(List<Example> calls, Mixture mixture, boolean aboveHits) {
     List<Row> rows = mixture.design().rows();
     List<Example> onFloor = new ArrayList<>();
     for (Row row : rows) {
@@ -93,7 +97,7 @@ record FloorFit(
         mixture.noise(Kind.PREFILL),
         wholeNoise,
         Statistics.of(latest, row -> mixture.deviations(row) > NOISE_DEVIATIONS ? 1 : 0).mean(),
-        separatesPace(unloaded, wholeNoise));
+        separatesPace(unloaded, wholeNoise), aboveHits);
   }
 
   /** Takes a declared or saved floor as it is, with made-up calls in place of those behind it. */
@@ -106,7 +110,7 @@ record FloorFit(
       Sample call = new Sample(never, size, size.prefillOn(floor), size.seenOn(floor));
       standIns.add(new Example(call, 0, floor.concurrency()));
     }
-    return new FloorFit(floor, standIns, 0, Mixture.USUAL_NOISE, Mixture.USUAL_NOISE, 0, true);
+    return new FloorFit(floor, standIns, 0, Mixture.USUAL_NOISE, Mixture.USUAL_NOISE, 0, true, false);
   }
 
   /** The noise of a call's time to its first output. */

@@ -52,7 +52,9 @@ record FloorState(FloorFit fit, double slowerSince, double steadySince) {
     boolean same = !settled || (Math.max(wait, decode) <= SAME && !change.isNoisier());
     List<Example> newestFirst = new ArrayList<>(latest.unloaded());
     Collections.reverse(newestFirst);
-    if (wait + decode < 0 && Math.min(wait, decode) < -SAME) {
+    // A floor that rests on hidden cache hits is too low, and no server has changed.
+    boolean restsOnHits = latest.liesAboveCacheHits() && wait > SAME && decode < SAME;
+    if (restsOnHits || (wait + decode < 0 && Math.min(wait, decode) < -SAME)) {
       return of(refit(newestFirst, beyond(latest)));
     } else if (same && wait + decode <= 0) {
       return of(refit(newestFirst, fit.unloaded()));

@@ -3,6 +3,7 @@ package io.llmlatency.internal.floor;
 import io.llmlatency.internal.floor.Design.Kind;
 import io.llmlatency.internal.floor.Design.Row;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * A regression through the times that met no load.
@@ -83,6 +84,27 @@ final class Mixture {
   /** The standard deviation of the logarithms of the times on the curve. */
   double noise(Kind kind) {
     return byKind[kind.ordinal()].noise();
+  }
+
+  /**
+   * Whether this curve is one of cache misses: it is tight, nothing lies above it, and long prompts
+   * below it alternate with those on it. Queued calls would scatter, or come in a run.
+   */
+  boolean showsCacheMisses() {
+    List<Row> rows = design.rows().stream().filter(row -> row.kind() != Kind.DECODE).toList();
+    int explained = 0;
+    int alternations = 0;
+    boolean previousWasHit = false;
+    for (Row row : rows) {
+      double deviations = deviations(row);
+      boolean hit = deviations < -3 && row.source().size().uncached() >= Design.SHORTEST_CACHED_PREFIX;
+      explained += hit || Math.abs(deviations) <= 3 ? 1 : 0;
+      alternations += hit == previousWasHit ? 0 : 1;
+      previousWasHit = hit;
+    }
+    return explained >= 0.9 * rows.size()
+        && 4 * alternations >= rows.size()
+        && noise(rows.get(0).kind()) < USUAL_NOISE;
   }
 
   /** How far a row lies above the curve, in standard deviations. */
