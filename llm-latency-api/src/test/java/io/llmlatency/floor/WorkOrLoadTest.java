@@ -125,6 +125,19 @@ class WorkOrLoadTest {
   }
 
   @Seeded
+  void aThousandNoisyCallsInFlightAreNoSignOfALimit(int seed) {
+    Simulation server = new Simulation(seed).hosted();
+    server.slots = Integer.MAX_VALUE;
+    server.noise = 0.75;
+    server.pace = 200;
+    server.answerTokens = () -> 100;
+    server.streams = () -> false;
+    server.betweenCalls = server.exponential(16);
+
+    assertThat(server.run(3_000).promiseRatio()).isBetween(0.9, 1.1);
+  }
+
+  @Seeded
   void streamsThatFollowLongWholeAnswersAreNotQueued(int seed) {
     Simulation server = new Simulation(seed).hosted();
     server.answerTokens = server.logUniform(2_000, 8_000);

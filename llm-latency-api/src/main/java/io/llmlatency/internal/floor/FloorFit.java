@@ -97,7 +97,8 @@ record FloorFit(
         mixture.noise(Kind.PREFILL),
         wholeNoise,
         Statistics.of(latest, row -> mixture.deviations(row) > NOISE_DEVIATIONS ? 1 : 0).mean(),
-        separatesPace(unloaded, wholeNoise), aboveHits);
+        separatesPace(unloaded, wholeNoise),
+        aboveHits);
   }
 
   /** Takes a declared or saved floor as it is, with made-up calls in place of those behind it. */
@@ -110,7 +111,8 @@ record FloorFit(
       Sample call = new Sample(never, size, size.prefillOn(floor), size.seenOn(floor));
       standIns.add(new Example(call, 0, floor.concurrency()));
     }
-    return new FloorFit(floor, standIns, 0, Mixture.USUAL_NOISE, Mixture.USUAL_NOISE, 0, true, false);
+    return new FloorFit(
+        floor, standIns, 0, Mixture.USUAL_NOISE, Mixture.USUAL_NOISE, 0, true, false);
   }
 
   /** The noise of a call's time to its first output. */

@@ -97,7 +97,8 @@ final class Mixture {
     boolean previousWasHit = false;
     for (Row row : rows) {
       double deviations = deviations(row);
-      boolean hit = deviations < -3 && row.source().size().uncached() >= Design.SHORTEST_CACHED_PREFIX;
+      boolean hit =
+          deviations < -3 && row.source().size().uncached() >= Design.SHORTEST_CACHED_PREFIX;
       explained += hit || Math.abs(deviations) <= 3 ? 1 : 0;
       alternations += hit == previousWasHit ? 0 : 1;
       previousWasHit = hit;
