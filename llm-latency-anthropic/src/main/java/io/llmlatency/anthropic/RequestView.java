@@ -49,8 +49,7 @@ final class RequestView implements OutgoingRequest {
 
   @Override
   public String host() {
-    String host = url().getHost();
-    return host.startsWith("[") ? host.substring(1, host.length() - 1) : host;
+    return url().getHost();
   }
 
   @Override

@@ -10,7 +10,7 @@ public interface OutgoingRequest {
   /** The method, in upper case. */
   String method();
 
-  /** The host name or address, without brackets. */
+  /** The host name or address. An IPv6 address may be in brackets. */
   String host();
 
   /** The port, also when it is the scheme's default. */

@@ -32,8 +32,7 @@ record RequestView(
 
   @Override
   public String host() {
-    String host = request.host();
-    return host.startsWith("[") ? host.substring(1, host.length() - 1) : host;
+    return request.host();
   }
 
   @Override

@@ -62,7 +62,7 @@ final class ReportCommand implements Callable<Integer> {
     }
     try (LlmLatency latency = reporter.replayer();
         Rewrite rewrite = log == null ? null : new Rewrite(log)) {
-      Logs.read(
+      Logs.replay(
           files,
           latency,
           skipsBadLines,

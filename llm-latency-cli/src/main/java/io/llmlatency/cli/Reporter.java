@@ -83,7 +83,8 @@ final class Reporter {
       List<Path> logs, Rules rules, Floors floors, boolean skipsBadLines, Terminal terminal) {
     Analysis analysis = new Analysis(rules, Period.ALL, /* comparedWithAnotherRun= */ true);
     try (LlmLatency latency = analysis.replayLibrary().floors(floors).build()) {
-      Logs.read(logs, latency, skipsBadLines, terminal::tell, entry -> analysis.add(entry.call()));
+      Logs.replay(
+          logs, latency, skipsBadLines, terminal::tell, entry -> analysis.add(entry.call()));
       return analysis.asRun();
     }
   }

@@ -109,7 +109,7 @@ final class TargetOptions {
     if (all.size() > MAX_TARGETS) {
       throw new UserError("at most " + MAX_TARGETS + " targets can be compared");
     }
-    all.stream().skip(1).forEach(later -> complete(later, all.get(0)));
+    all.stream().skip(1).forEach(later -> inheritFromFirst(later, all.get(0)));
     List<Target> targets = new ArrayList<>();
     for (Given given : all) {
       BaseUrl base = given.base();
@@ -148,8 +148,11 @@ final class TargetOptions {
     return all;
   }
 
-  /** A key must never reach a server that it was not given for. */
-  private static void complete(Given later, Given first) {
+  /**
+   * Fills in the options that a later target lacks. A key must never reach a server that it was not
+   * given for.
+   */
+  private static void inheritFromFirst(Given later, Given first) {
     if (later.get("--url") == null) {
       later.inherit(first, "--url", "--api");
     }

@@ -1,8 +1,6 @@
 package io.llmlatency.cli;
 
-import io.llmlatency.LlmLatency;
 import io.llmlatency.cli.io.UserError;
-import io.llmlatency.cli.replay.Logs;
 import io.llmlatency.cli.workload.Batch;
 import io.llmlatency.cli.workload.CallShape;
 import io.llmlatency.cli.workload.Cost;
@@ -125,19 +123,7 @@ final class WorkloadOptions {
 
   private Plan imitation(List<Target> targets, Terminal terminal) {
     StepLength length = load.length(StepLength.MAX_CALLS);
-    LoggedTraffic traffic;
-    try (LlmLatency latency = LlmLatency.builder().build()) {
-      traffic =
-          LoggedTraffic.read(
-              calls ->
-                  Logs.read(
-                      imitated,
-                      latency,
-                      /* skipsBadLines= */ false,
-                      terminal::tell,
-                      entry -> calls.accept(entry.call().evidence())),
-              length.maxCalls());
-    }
+    LoggedTraffic traffic = LoggedTraffic.read(imitated, length.maxCalls(), terminal::tell);
     Generator generator = new Generator(seed);
     CallShape typical = traffic.warmUpShape();
     List<Batch> batches = calibration(generator, traffic.promptSizes(), typical);

@@ -91,8 +91,8 @@ final class MeasuredRequest {
   }
 
   /**
-   * To the body, an interrupted {@code send} is a broken connection. Only what {@code send} throws
-   * tells them apart, so that comes first.
+   * The body reports an interrupted {@code send} as a broken connection, and only the exception
+   * from {@code send} shows the real cause. So this waits until {@code send} has returned.
    */
   private void bodyFailed(Throwable failure) {
     CompletableFuture<?> unused = answered.thenRun(() -> exchange.failed(failure));
@@ -104,7 +104,7 @@ final class MeasuredRequest {
         response, callersRequest(response), DroppedBodies.watch(response.body(), exchange));
   }
 
-  /** Returns the request as its maker knows it, so that sending it again starts afresh. */
+  /** Returns the request as the caller made it, so that it is a new call if it is sent again. */
   private HttpRequest callersRequest(HttpResponse<?> response) {
     if (response.previousResponse().isEmpty()) {
       return original;

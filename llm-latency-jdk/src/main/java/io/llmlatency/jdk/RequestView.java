@@ -16,7 +16,9 @@ import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
 /** A request that has a body, as the recorder sees it. */
-final class RequestView implements OutgoingRequest {
+record RequestView(
+    HttpRequest request, HttpClient client, @Override @Nullable String defaultScenario)
+    implements OutgoingRequest {
   /** The publishers that hold their bytes, and give them up on the subscribing thread. */
   private static final Set<Class<?>> IN_MEMORY =
       Set.copyOf(
@@ -26,16 +28,6 @@ final class RequestView implements OutgoingRequest {
 
   private static final boolean TIMEOUT_COVERS_BODY = Runtime.version().feature() >= 26;
 
-  private final HttpRequest request;
-  private final HttpClient client;
-  private final @Nullable String scenario;
-
-  RequestView(HttpRequest request, HttpClient client, @Nullable String scenario) {
-    this.request = request;
-    this.client = client;
-    this.scenario = scenario;
-  }
-
   @Override
   public String method() {
     return request.method();
@@ -43,8 +35,7 @@ final class RequestView implements OutgoingRequest {
 
   @Override
   public String host() {
-    String host = request.uri().getHost();
-    return host.startsWith("[") ? host.substring(1, host.length() - 1) : host;
+    return request.uri().getHost();
   }
 
   @Override
@@ -86,11 +77,6 @@ final class RequestView implements OutgoingRequest {
         .headers(TIMEOUT_COVERS_BODY ? ClientTimeouts.OFF : limit)
         .total(TIMEOUT_COVERS_BODY ? limit : ClientTimeouts.OFF)
         .build();
-  }
-
-  @Override
-  public @Nullable String defaultScenario() {
-    return scenario;
   }
 
   private static final class Peek implements Flow.Subscriber<ByteBuffer> {

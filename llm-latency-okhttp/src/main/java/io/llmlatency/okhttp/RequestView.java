@@ -6,7 +6,6 @@ import io.llmlatency.http.OutgoingRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import okhttp3.Call;
 import okhttp3.Interceptor;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -14,8 +13,14 @@ import okio.BufferedSink;
 import okio.Okio;
 import org.jspecify.annotations.Nullable;
 
-/** An OkHttp request, as the recorder sees it. */
-final class RequestView implements OutgoingRequest {
+/**
+ * An OkHttp request, as the recorder sees it.
+ *
+ * @param chain null for a request that never left the dispatcher, whose timeouts are unknown
+ */
+record RequestView(
+    Request request, Interceptor.@Nullable Chain chain, @Override @Nullable String defaultScenario)
+    implements OutgoingRequest {
   /**
    * Bodies that are known to be safe to write twice. Many others drain a stream, or report
    * progress, without saying that they are one-shot.
@@ -26,24 +31,6 @@ final class RequestView implements OutgoingRequest {
           "com.openai.",
           "com.anthropic.",
           "org.springframework.ai.");
-
-  private final Request request;
-  private final Interceptor.@Nullable Chain chain;
-  private final @Nullable String scenario;
-
-  /** Views a request that has reached an interceptor. */
-  RequestView(Interceptor.Chain chain, @Nullable String scenario) {
-    this.request = chain.request();
-    this.chain = chain;
-    this.scenario = scenario;
-  }
-
-  /** Views a request that never left the dispatcher, whose timeouts are unknown. */
-  RequestView(Call call, @Nullable String scenario) {
-    this.request = call.request();
-    this.chain = null;
-    this.scenario = scenario;
-  }
 
   @Override
   public String method() {
@@ -98,11 +85,6 @@ final class RequestView implements OutgoingRequest {
   @Override
   public boolean blocksCaller() {
     return chain != null && !Thread.currentThread().getName().startsWith("OkHttp ");
-  }
-
-  @Override
-  public @Nullable String defaultScenario() {
-    return scenario;
   }
 
   private static boolean isRepeatable(RequestBody body) {

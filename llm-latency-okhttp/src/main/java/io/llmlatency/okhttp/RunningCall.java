@@ -58,7 +58,7 @@ final class RunningCall {
 
   /** Starts measuring an attempt, unless it is no LLM call or was cancelled in the dispatcher. */
   @Nullable HttpExchange startAttempt(Interceptor.Chain chain) {
-    RequestView request = new RequestView(chain, scenario);
+    RequestView request = new RequestView(chain.request(), chain, scenario);
     if (chain.call().isCanceled()) {
       reportIfQueued(request);
     }
@@ -94,7 +94,7 @@ final class RunningCall {
    * never read a response again.
    */
   void cancelled(Call call) {
-    reportIfQueued(new RequestView(call, scenario));
+    reportIfQueued(new RequestView(call.request(), /* chain= */ null, scenario));
     WeakReference<HttpExchange> latest = download;
     HttpExchange exchange = latest == null ? null : latest.get();
     if (exchange != null) {

@@ -94,12 +94,15 @@ final class Upload extends RequestBody {
     report(current -> current.requestSent(bytes));
   }
 
-  /** OkHttp may keep the request for long, which must not keep a dropped response's call alive. */
+  /**
+   * Drops the exchange. OkHttp may keep the request for long, and an abandoned call is noticed only
+   * once nothing refers to its exchange.
+   */
   void release() {
     exchange = null;
   }
 
-  /** Returns the request as its maker knows it, so that sending it again starts afresh. */
+  /** Returns the request as the caller made it, so that it is a new call if it is sent again. */
   Request removeFrom(Request request, Set<String> addedHeaders) {
     Request.Builder original = request.newBuilder();
     addedHeaders.forEach(original::removeHeader);

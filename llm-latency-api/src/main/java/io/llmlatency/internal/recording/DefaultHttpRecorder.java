@@ -201,10 +201,11 @@ public final class DefaultHttpRecorder implements HttpRecorder {
   /** Returns what is known of a request without its body. */
   private static CallRequest.Builder known(
       OutgoingRequest http, CallRequest wrapped, RequestOrigin.AttemptStart start) {
-    String host = http.host().contains(":") ? "[" + http.host() + "]" : http.host();
+    String host = http.host();
+    boolean needsBrackets = host.contains(":") && !host.startsWith("[");
     return wrapped.toBuilder()
         .startedAt(start.time().wall())
-        .endpoint(host + ":" + http.port())
+        .endpoint((needsBrackets ? "[" + host + "]" : host) + ":" + http.port())
         .scenario(scenario(http, wrapped))
         .timeouts(TimeoutHeaders.timeoutsOf(http))
         .tracedByClient(http.tracedByClient())

@@ -28,7 +28,9 @@ public final class Driver implements AutoCloseable {
   private final int refusalsToStop;
   private volatile @Nullable Sender current;
 
-  /** A target's first calls, all refused for one cause; or none, once it has done anything else. */
+  /**
+   * A target's calls so far. The cause is present only while all were refused for that one reason.
+   */
   private record Streak(Optional<String> cause, int calls) {}
 
   /** Creates a driver that stops when a target's first calls are all refused for one reason. */
@@ -79,7 +81,7 @@ public final class Driver implements AutoCloseable {
     return stopped.getCount() == 0;
   }
 
-  /** Why a target refused, if it did nothing else. */
+  /** Why a target refused its calls, if it refused all of them for one reason. */
   public synchronized Optional<String> refusal() {
     return streaks.values().stream().flatMap(streak -> streak.cause().stream()).findFirst();
   }

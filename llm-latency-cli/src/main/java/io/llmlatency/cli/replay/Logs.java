@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -32,7 +33,9 @@ public final class Logs implements AutoCloseable {
 
   private final List<Source> sources = new ArrayList<>();
   private final Queue<Head> heads =
-      new PriorityQueue<>(Comparator.comparingLong(Head::endMillis).thenComparingInt(Head::file));
+      new PriorityQueue<>(
+          Comparator.comparingLong((Head head) -> endMillis(head.call()))
+              .thenComparingInt(Head::file));
 
   private final boolean skipsBadLines;
   private final Consumer<String> warnings;
@@ -41,11 +44,7 @@ public final class Logs implements AutoCloseable {
   public record Entry(int file, CallRecord call) {}
 
   /** A file's next call. */
-  private record Head(int file, Evidence call) {
-    long endMillis() {
-      return call.request().startedAt().toEpochMilli() + call.timeline().end().toMillis();
-    }
-  }
+  private record Head(int file, Evidence call) {}
 
   private record Source(Path file, CallLogReader reader) {}
 
@@ -54,11 +53,22 @@ public final class Logs implements AutoCloseable {
     this.warnings = warnings;
   }
 
-  /**
-   * Replays every call of the files, and passes it on. A bad line is an error, or a warning if it
-   * is skipped.
-   */
+  /** Passes on every call of the files. A bad line is an error, or a warning if it is skipped. */
   public static void read(
+      List<Path> files,
+      boolean skipsBadLines,
+      Consumer<String> warnings,
+      Consumer<Evidence> calls) {
+    try (Logs logs = new Logs(skipsBadLines, warnings)) {
+      files.forEach(logs::open);
+      while (!logs.heads.isEmpty()) {
+        calls.accept(logs.next().call());
+      }
+    }
+  }
+
+  /** As {@link #read}, but first replays each call through {@code latency}. */
+  public static void replay(
       List<Path> files,
       LlmLatency latency,
       boolean skipsBadLines,
@@ -89,15 +99,10 @@ public final class Logs implements AutoCloseable {
                 + " twice; name a file, or give a date and a time");
       }
     }
-    long end = Long.MIN_VALUE;
+    LongSummaryStatistics ends = new LongSummaryStatistics();
     // The replay that follows reports any bad lines.
-    try (Logs logs = new Logs(/* skipsBadLines= */ true, warning -> {})) {
-      files.forEach(logs::open);
-      while (!logs.heads.isEmpty()) {
-        end = Math.max(end, logs.next().endMillis());
-      }
-    }
-    return end == Long.MIN_VALUE ? Instant.now() : Instant.ofEpochMilli(end);
+    read(files, /* skipsBadLines= */ true, warning -> {}, call -> ends.accept(endMillis(call)));
+    return ends.getCount() == 0 ? Instant.now() : Instant.ofEpochMilli(ends.getMax());
   }
 
   @Override
@@ -126,6 +131,10 @@ public final class Logs implements AutoCloseable {
       batch.add(new Entry(head.file(), latency.replay(head.call())));
     }
     return batch;
+  }
+
+  private static long endMillis(Evidence call) {
+    return call.request().startedAt().toEpochMilli() + call.timeline().end().toMillis();
   }
 
   private Head next() {

@@ -4,8 +4,10 @@ import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.PromptSize;
 import io.llmlatency.cli.io.UserError;
+import io.llmlatency.cli.replay.Logs;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -37,11 +39,14 @@ public final class LoggedTraffic {
     this.typicalAnswer = percentile(Arrival::answer, 50).orElseThrow(() -> lacks("output_tokens"));
   }
 
-  /** Takes the earliest calls that a log passes to its consumer. */
-  public static LoggedTraffic read(Consumer<Consumer<Evidence>> log, int maxCalls) {
+  /** Reads the earliest calls of some logs. */
+  public static LoggedTraffic read(List<Path> logs, int maxCalls, Consumer<String> warnings) {
     Comparator<Arrival> byTime = Comparator.comparing(Arrival::at);
     Queue<Arrival> latestFirst = new PriorityQueue<>(byTime.reversed());
-    log.accept(
+    Logs.read(
+        logs,
+        /* skipsBadLines= */ false,
+        warnings,
         call -> {
           if (!call.request().scenario().equals(Step.CALIBRATION)) {
             latestFirst.add(arrival(call));
