@@ -139,6 +139,9 @@ public abstract class CallRecord {
     return false;
   }
 
+  /** Returns a builder that holds these values. */
+  public abstract Builder toBuilder();
+
   /** Returns a builder. Programs get records from a listener, and need this only in tests. */
   public static Builder builder(Evidence evidence) {
     return new AutoValue_CallRecord.Builder().evidence(evidence).flags(evidence.flags());
@@ -149,7 +152,7 @@ public abstract class CallRecord {
   public abstract static class Builder {
     Builder() {}
 
-    abstract Builder evidence(Evidence evidence);
+    public abstract Builder evidence(Evidence evidence);
 
     public abstract Builder phases(Map<Phase, Duration> phases);
 

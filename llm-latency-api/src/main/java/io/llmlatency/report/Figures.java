@@ -27,10 +27,8 @@ import java.util.Optional;
  * @param hasRates whether they were all the traffic of their period, so that their rates are shown
  */
 public record Figures(Summary summary, boolean hasRates) {
-  /**
-   * Figures in the order of a table, in which the whole call stands under the phases as their sum.
-   */
-  public static final Comparator<Figure> TABLE_ORDER =
+  /** The order of a table's rows, in which the whole call follows the phases as their sum. */
+  private static final Comparator<Figure> TABLE_ORDER =
       Comparator.comparing((Figure figure) -> figure == Figure.DURATION ? Figure.TAIL : figure)
           .thenComparing(Comparator.naturalOrder());
 
@@ -71,7 +69,7 @@ public record Figures(Summary summary, boolean hasRates) {
   }
 
   /** The figures that are worth a row, in {@link #TABLE_ORDER}. */
-  public List<Figure> shown() {
+  private List<Figure> shown() {
     return present().stream().filter(this::isWorthShowing).sorted(TABLE_ORDER).toList();
   }
 

@@ -28,7 +28,10 @@ public final class Sections {
 
   private Sections() {}
 
-  /** Returns a table for each of these dimensions that divides the calls in a way of its own. */
+  /**
+   * Returns a table for each of these dimensions, unless it groups the calls as an earlier one
+   * does.
+   */
   public static List<Section> groups(PercentileSnapshot percentiles, Set<Dimension> dimensions) {
     return GroupTables.by(dimensions, percentiles);
   }

@@ -8,10 +8,13 @@ import io.llmlatency.cli.io.OutputFile;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.report.Comparison;
 import io.llmlatency.cli.report.Period;
+import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.floor.Floors;
 import io.llmlatency.objective.Objective;
+import io.llmlatency.objective.Objectives;
 import io.llmlatency.text.Formats;
 import io.llmlatency.timeout.Hop;
+import io.llmlatency.timeout.TimeoutCheck;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What every command's calls are held to, and where its report goes. */
+/** The options that all commands share: the rules' settings, and where the report goes. */
 final class ReportOptions {
   @Option(
       names = "--slo",
@@ -125,8 +128,8 @@ final class ReportOptions {
     return new Reporter(terminal, rules, period, known, before, outputs);
   }
 
-  /** Parses an option's value, whose own complaint is shown under the option's name. */
-  static <T> T parse(String option, String text, Function<String, T> parser) {
+  /** Parses an option's value, and puts the option's name before any error message. */
+  private static <T> T parse(String option, String text, Function<String, T> parser) {
     try {
       return parser.apply(text);
     } catch (IllegalArgumentException e) {
@@ -145,23 +148,32 @@ final class ReportOptions {
 
   private Rules rules() {
     Duration length = time("--window", window);
-    parse("--window", window, unused -> TrendAlerts.builder().window(length));
-    return new Rules(
-        objectives.stream().map(text -> parse("--slo", text, Objective::parse)).toList(),
-        hops.stream().map(text -> parse("--timeout", text, Hop::parse)).toList(),
-        length,
-        Ranges.check("--tolerance", tolerance, 1, 1_000) / 100.0,
-        alternative == null ? null : alternative(alternative));
+    TrendAlerts.Builder alerts =
+        parse("--window", window, unused -> TrendAlerts.builder().window(length));
+    Objectives.Builder compliance = Objectives.builder().wholeRun();
+    TimeoutCheck.Builder timeouts = TimeoutCheck.builder().wholeRun().logWarnings(false);
+    for (String text : objectives) {
+      Objective objective = parse("--slo", text, Objective::parse);
+      compliance.add(objective);
+      timeouts.objective(objective);
+    }
+    hops.forEach(text -> timeouts.hop(parse("--timeout", text, Hop::parse)));
+    alerts.tolerance(Ranges.check("--tolerance", tolerance, 1, 1_000) / 100.0).logWarnings(false);
+    return new Rules(compliance, alerts, timeouts, diagnoser());
   }
 
-  private static Rules.Alternative alternative(String text) {
-    int equals = text.lastIndexOf('=');
-    if (equals < 0 || text.substring(0, equals).isBlank()) {
+  private Diagnoser.Builder diagnoser() {
+    Diagnoser.Builder diagnoser = Diagnoser.builder().wholeRun();
+    if (alternative == null) {
+      return diagnoser;
+    }
+    int equals = alternative.lastIndexOf('=');
+    if (equals < 0 || alternative.substring(0, equals).isBlank()) {
       throw new UserError(
           "--alternative must be a model and its time per token, such as small=4ms");
     }
-    return new Rules.Alternative(
-        text.substring(0, equals), time("--alternative", text.substring(equals + 1)));
+    return diagnoser.alternative(
+        alternative.substring(0, equals), time("--alternative", alternative.substring(equals + 1)));
   }
 
   private Floors loadFloors() {

@@ -82,7 +82,7 @@ final class Reporter {
   static Comparison.Run earlierRun(
       List<Path> logs, Rules rules, Floors floors, boolean skipsBadLines, Terminal terminal) {
     Analysis analysis = new Analysis(rules, Period.ALL, /* comparedWithAnotherRun= */ true);
-    try (LlmLatency latency = analysis.replayLibrary().floors(floors).build()) {
+    try (LlmLatency latency = analysis.library().floors(floors).build()) {
       Logs.replay(
           logs, latency, skipsBadLines, terminal::tell, entry -> analysis.add(entry.call()));
       return analysis.asRun();
@@ -91,12 +91,12 @@ final class Reporter {
 
   /** Returns a builder for the instance whose calls are reported. */
   LlmLatency.Builder library() {
-    return analysis.replayLibrary().listener(this::add).floors(floors);
+    return analysis.library().listener(this::add).floors(floors);
   }
 
   /** Returns the instance that replays logs, whose calls the caller passes to {@link #add}. */
   LlmLatency replayer() {
-    return analysis.replayLibrary().floors(floors).build();
+    return analysis.library().floors(floors).build();
   }
 
   void add(CallRecord call) {
@@ -106,19 +106,14 @@ final class Reporter {
     }
   }
 
-  /** Returns a builder for the instance that makes warm-up calls. */
-  LlmLatency.Builder warmUpLibrary() {
-    return analysis.warmUpLibrary();
+  Analysis analysis() {
+    return analysis;
   }
 
-  /** Lets the objectives and alerts be exported, for a dashboard. */
-  void exportRulesTo(Telemetry telemetry) {
-    telemetry.export(analysis.objectives(), analysis.alerts());
-  }
-
-  /** Returns a builder for an instance that does the same work, to no effect. */
-  LlmLatency.Builder standInLibrary() {
-    return new Analysis(rules, period, earlier != null).library();
+  /** Returns a builder for the JVM's warm-up, whose calls are analysed and then dropped. */
+  LlmLatency.Builder throwawayLibrary() {
+    Analysis dropped = new Analysis(rules, period, earlier != null);
+    return dropped.library().listener(dropped::add);
   }
 
   /** Prints the report, writes the files, and returns the exit status. */
@@ -137,7 +132,7 @@ final class Reporter {
     return (failsGate(report.comparison()) || report.failed()) ? Terminal.FAILED : 0;
   }
 
-  /** Refuses a gate on a run with one target, unless there is an earlier run. */
+  /** Refuses {@code --fail-if-slower} on a run with one target, unless there is an earlier run. */
   void requireEarlierRunForGate() {
     if (outputs.failsIfSlower() && earlier == null) {
       throw new UserError(

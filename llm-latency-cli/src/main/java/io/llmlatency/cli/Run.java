@@ -28,7 +28,7 @@ final class Run {
 
   /** What a command adds to a run that was not cut short, before the report. */
   @FunctionalInterface
-  interface Preface {
+  interface BeforeReport {
     void print() throws IOException, InterruptedException;
   }
 
@@ -42,10 +42,10 @@ final class Run {
   /**
    * Returns the exit status.
    *
-   * @param listener also hears the measured calls
-   * @param preface runs when they are over, before the report is printed
+   * @param listener also gets the measured calls
+   * @param beforeReport runs when they are over, before the report is printed
    */
-  int execute(Plan plan, CallListener listener, Preface preface)
+  int execute(Plan plan, CallListener listener, BeforeReport beforeReport)
       throws IOException, InterruptedException {
     OkHttpClient client = Sender.client(callTimeout);
     Driver driver = new Driver(new Progress(terminal.err(), plan.calls()), plan.refusalsToStop());
@@ -53,13 +53,14 @@ final class Run {
         Telemetry telemetry = Telemetry.from(terminal.environment());
         CallLog callLog = openLog()) {
       LlmLatency.Builder library = telemetry.addTo(reporter.library().listener(listener));
-      reporter.exportRulesTo(telemetry);
+      telemetry.exportRulesOf(reporter.analysis());
       if (callLog != null) {
         library.listener(callLog);
       }
-      JvmWarmUp.run(telemetry.addStandInTo(reporter.standInLibrary()), client, plan.usesTls());
+      JvmWarmUp.run(
+          telemetry.addSilentListenerTo(reporter.throwawayLibrary()), client, plan.usesTls());
       LlmLatency latency = send(plan, driver, library, client);
-      int status = conclude(driver, latency, preface);
+      int status = report(driver, latency, beforeReport);
       if (callLog != null && callLog.droppedCount() > 0) {
         throw new UserError(
             log
@@ -76,7 +77,7 @@ final class Run {
   private LlmLatency send(Plan plan, Driver driver, LlmLatency.Builder library, OkHttpClient client)
       throws InterruptedException {
     try (driver;
-        Sender warmUp = new Sender(reporter.warmUpLibrary(), client);
+        Sender warmUp = new Sender(reporter.analysis().warmUpLibrary(), client);
         Sender measured = new Sender(library, client)) {
       for (Plan.Turn turn : plan.turns()) {
         driver.run(turn, turn.isMeasured() ? measured : warmUp);
@@ -85,7 +86,7 @@ final class Run {
     }
   }
 
-  private int conclude(Driver driver, LlmLatency latency, Preface preface)
+  private int report(Driver driver, LlmLatency latency, BeforeReport beforeReport)
       throws IOException, InterruptedException {
     Optional<String> refusal = driver.refusal();
     if (refusal.isPresent()) {
@@ -95,7 +96,7 @@ final class Run {
     } else if (driver.isStopped()) {
       terminal.tell("interrupted; the report is on the calls so far");
     } else {
-      preface.print();
+      beforeReport.print();
     }
     return reporter.finish(latency);
   }

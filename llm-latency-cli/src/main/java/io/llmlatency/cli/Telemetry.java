@@ -1,9 +1,8 @@
 package io.llmlatency.cli;
 
 import io.llmlatency.LlmLatency;
-import io.llmlatency.alert.TrendAlerts;
+import io.llmlatency.cli.analysis.Analysis;
 import io.llmlatency.cli.io.UserError;
-import io.llmlatency.objective.Objectives;
 import io.llmlatency.otel.OtelListener;
 import io.llmlatency.otel.RuleMetrics;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
@@ -31,11 +30,11 @@ final class Telemetry implements AutoCloseable {
 
   /** Starts the SDK if there is anywhere to export to. */
   static Telemetry from(Map<String, String> environment) {
-    Map<String, String> silenced = new HashMap<>(Map.of("otel.logs.exporter", "none"));
-    // The SDK would send a signal with no endpoint to localhost, which nobody named.
+    Map<String, String> disabled = new HashMap<>(Map.of("otel.logs.exporter", "none"));
+    // Without an endpoint, the SDK would send that signal to localhost.
     List<String> unnamed =
         SIGNALS.stream().filter(signal -> !hasEndpoint(environment, signal)).toList();
-    unnamed.forEach(signal -> silenced.put(property("OTEL_" + signal + "_EXPORTER"), "none"));
+    unnamed.forEach(signal -> disabled.put(property("OTEL_" + signal + "_EXPORTER"), "none"));
     if (unnamed.equals(SIGNALS)) {
       return new Telemetry(null);
     }
@@ -43,7 +42,7 @@ final class Telemetry implements AutoCloseable {
       return new Telemetry(
           AutoConfiguredOpenTelemetrySdk.builder()
               .addPropertiesSupplier(() -> settings(environment))
-              .addPropertiesCustomizer(unused -> silenced)
+              .addPropertiesCustomizer(unused -> disabled)
               .disableShutdownHook()
               .build()
               .getOpenTelemetrySdk());
@@ -58,17 +57,17 @@ final class Telemetry implements AutoCloseable {
   }
 
   /** Adds a listener that does the same work, and exports nothing. */
-  LlmLatency.Builder addStandInTo(LlmLatency.Builder library) {
+  LlmLatency.Builder addSilentListenerTo(LlmLatency.Builder library) {
     return sdk == null
         ? library
         : library.listener(OtelListener.create(OpenTelemetrySdk.builder().build()));
   }
 
   /** Exports the state of the rules until this is closed. */
-  void export(Objectives objectives, TrendAlerts alerts) {
+  void exportRulesOf(Analysis analysis) {
     if (sdk != null) {
-      RuleMetrics.export(sdk, objectives);
-      RuleMetrics.export(sdk, alerts);
+      RuleMetrics.export(sdk, analysis.objectives());
+      RuleMetrics.export(sdk, analysis.alerts());
     }
   }
 

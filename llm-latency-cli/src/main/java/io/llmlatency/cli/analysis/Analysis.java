@@ -7,6 +7,7 @@ import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Figure;
+import io.llmlatency.call.Reply;
 import io.llmlatency.cli.comparison.StepTallies;
 import io.llmlatency.cli.report.Charts;
 import io.llmlatency.cli.report.Comparison;
@@ -58,50 +59,47 @@ public final class Analysis {
   /** The rules that also need the calls before the period. */
   private final List<CallListener> baselines;
 
-  /** Takes the place of the library's default, which would log. It hears of every call. */
-  private final TimeoutCheck replayTimeouts;
+  /**
+   * Replaces the library's default check, which would log. It also sees calls outside the period.
+   */
+  private final TimeoutCheck libraryTimeouts;
 
   public Analysis(Rules rules, Period period, boolean comparedWithAnotherRun) {
     this.period = period;
-    this.steps = new StepTallies(rules::newObjectives, comparedWithAnotherRun);
-    this.loads = new LoadTally(rules);
-    this.objectives = rules.newObjectives();
+    this.steps = new StepTallies(rules.objectives()::build, comparedWithAnotherRun);
+    this.loads = new LoadTally(rules.objectives());
+    this.objectives = rules.objectives().build();
     this.alerts = rules.alerts().build();
     this.baselines =
         period.since() == null
             ? List.of(alerts)
             : List.of(alerts, rules.alerts().compareSince(period.since()));
-    this.diagnoser = rules.newDiagnoser();
-    this.timeouts = rules.newTimeoutCheck();
-    this.replayTimeouts = period.equals(Period.ALL) ? timeouts : rules.newTimeoutCheck();
+    this.diagnoser = rules.diagnoser().build();
+    this.timeouts = rules.timeouts().build();
+    this.libraryTimeouts = period.equals(Period.ALL) ? timeouts : rules.timeouts().build();
     this.listeners =
         List.of(percentiles, workload, prompts, objectives, diagnoser, steps, cappedReasoning);
   }
 
-  /** Returns a builder for an instance whose calls come here. */
-  public LlmLatency.Builder library() {
-    return replayLibrary().listener(this::add);
-  }
-
   /** Returns a builder for an instance whose calls the caller passes to {@link #add}. */
-  public LlmLatency.Builder replayLibrary() {
-    return LlmLatency.builder().listener(replayTimeouts);
+  public LlmLatency.Builder library() {
+    return LlmLatency.builder().listener(libraryTimeouts);
   }
 
   /**
-   * Returns a builder for an instance whose calls are reported apart, and are not used to learn
-   * floors.
+   * Returns a builder for an instance whose calls are reported separately, and are not used to
+   * learn floors.
    */
   public LlmLatency.Builder warmUpLibrary() {
     return LlmLatency.builder().listener(warmUp);
   }
 
-  /** The objectives, as they stand. */
+  /** The rule for the objectives, to be exported. */
   public Objectives objectives() {
     return objectives;
   }
 
-  /** The trend alerts, as they stand. */
+  /** The rule for trend alerts, to be exported. */
   public TrendAlerts alerts() {
     return alerts;
   }
@@ -113,7 +111,7 @@ public final class Analysis {
     rules.addAll(List.of(percentiles, objectives, diagnoser, timeouts, traces));
     Snapshot snapshot = Snapshot.of(rules);
     Figures total = Figures.withRates(snapshot.percentiles().orElseThrow().total());
-    Workload asked = workload.snapshot();
+    Workload asked = workload.snapshot(total.summary());
     List<String> unsustainable = steps.unsustainable();
     return new Report(
         snapshot,
@@ -125,7 +123,7 @@ public final class Analysis {
         history.snapshot().stream().map(Charts.Interval::of).toList(),
         prompts.snapshot(floors),
         distributions(total.summary()),
-        apart(),
+        uncounted(),
         earlier == null
             ? Comparison.ofTargets(steps).orElse(null)
             : Comparison.ofRuns(earlier, asRun()),
@@ -138,8 +136,8 @@ public final class Analysis {
 
   /** Returns what a comparison with another run needs. */
   public Comparison.Run asRun() {
-    return new Comparison.Run(
-        workload.snapshot(), Figures.withRates(percentiles.snapshot().total()), steps);
+    Summary total = percentiles.snapshot().total();
+    return new Comparison.Run(workload.snapshot(total), Figures.withRates(total), steps);
   }
 
   /** Takes a finished call. */
@@ -162,37 +160,34 @@ public final class Analysis {
     if (!period.equals(Period.ALL)) {
       timeouts.onCall(call);
     }
-    // A probe sends the same ids in each step, and they are no turns.
-    if (call.request().id().isEmpty() || Step.parse(call.request().scenario()).isEmpty()) {
+    Optional<Step> step = Step.parse(call.request().scenario());
+    // A probe repeats its ids in each step, so they do not mark turns.
+    if (call.request().id().isEmpty() || step.isEmpty()) {
       traces.onCall(call);
     }
     for (CallListener listener : listeners) {
       listener.onCall(call);
     }
-    CallRecord brief = withoutGaps(call);
-    history.onCall(brief);
-    loads.onCall(call, brief);
+    CallRecord withoutGaps = withoutGaps(call);
+    history.onCall(withoutGaps);
+    if (step.isPresent()) {
+      loads.addToStep(call, step.get());
+    } else {
+      loads.addByCallsInFlight(call, withoutGaps);
+    }
   }
 
-  /** A call has dozens of gaps, and tallying them is most of the cost of tallying it. */
+  /**
+   * For tallies that show no inter-token latency: the gaps are most of the cost of adding a call.
+   */
   private static CallRecord withoutGaps(CallRecord call) {
-    Evidence evidence =
-        new Evidence(
-            call.request(),
-            call.timeline(),
-            call.reply().toBuilder().gaps(List.of()).build(),
-            Set.of());
-    return CallRecord.builder(evidence)
-        .phases(call.phases())
-        .split(call.split())
-        .timePerOutputToken(call.timePerOutputToken().orElse(null))
-        .slowdown(call.slowdown().orElse(null))
-        .unloadedTime(call.unloadedTime().orElse(null))
-        .flags(call.flags())
+    Reply reply = call.reply().toBuilder().gaps(List.of()).build();
+    return call.toBuilder()
+        .evidence(new Evidence(call.request(), call.timeline(), reply, Set.of()))
         .build();
   }
 
-  private List<Report.Uncounted> apart() {
+  private List<Report.Uncounted> uncounted() {
     return Stream.of(
             new Report.Uncounted("warm-up", Figures.of(warmUp.snapshot().total())),
             new Report.Uncounted("calibration", Figures.of(calibration.snapshot().total())))

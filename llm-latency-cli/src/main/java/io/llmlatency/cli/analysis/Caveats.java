@@ -63,19 +63,19 @@ final class Caveats {
 
   private static String cause(UnsplitReason reason) {
     return switch (reason) {
-      case NOT_STREAMED -> "the answer came whole, and it had no token counts or no floor yet";
-      case ANSWERS_ALIKE -> "every answer came whole and at one length, which hides the pace";
+      case NOT_STREAMED -> "the answer was not streamed, and had no token counts or no floor yet";
+      case ANSWERS_ALIKE -> "unstreamed answers that all have one length show no time per token";
       case NO_OUTPUT -> "no token came";
       case SLOW_CONSUMER -> "the caller read late";
       case BURST -> "the answer came in one burst";
-      case HIDDEN_REASONING -> "the wait holds reasoning";
+      case HIDDEN_REASONING -> "the wait includes hidden reasoning";
       case HELD_TOKENS -> "the first chunk held many tokens";
       case SERVER_WORK -> "the server also searched, ran tools or compacted the context";
       case UNREPORTED -> "the time is in none of the server's own figures";
       case UNREADABLE ->
           "the response could not be read, as on a path or in a format that is not supported";
       case UNKNOWN_PROMPT_SIZE -> "the prompt's size is unknown";
-      case BEYOND_FLOOR -> "the prompt is far longer than those that the floor rests on";
+      case BEYOND_FLOOR -> "the prompt is far longer than those that the floor was learned from";
       case NO_FLOOR -> "no floor was known yet, which probe --calibrate or --floors would fix";
     };
   }
@@ -85,13 +85,13 @@ final class Caveats {
         switch (flag) {
           case COLD_START -> "the server had to load the model, which counts as queue";
           case BURST -> "the answer came in one burst, as from a buffering proxy";
-          case HIDDEN_REASONING -> "the model reasoned unseen before its first token";
+          case HIDDEN_REASONING -> "the model did hidden reasoning before its first token";
           case HELD_TOKENS -> "the first chunk held several tokens";
           case SERVER_WORK -> "the server also searched, ran tools or compacted the context";
           case SLOW_CONSUMER -> "the caller read late, so decode is left out";
           case CHUNKS_AS_TOKENS ->
               "the server counted no tokens, so time per token is time per chunk";
-          case NETWORK_PARTIAL -> "no round trip is known, so network lacks it";
+          case NETWORK_PARTIAL -> "the round trip is unknown, so network does not include it";
           case UNREADABLE -> "the response could not be read, so its tokens are missing";
           default -> null;
         });

@@ -23,23 +23,22 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers the figures at each load: by a probe's steps where the calls have them, and otherwise by
  * how many calls were in flight. Thread-safe.
  */
 final class LoadTally {
-  private static final int MOST_CURVES = 16;
-  private static final int MOST_CURVES_IN_FLIGHT = 4;
-  private static final int MOST_POINTS = 256;
-  private static final int MOST_SCENARIOS = 1_000;
+  private static final int MAX_CURVES = 16;
+  private static final int MAX_CURVES_IN_FLIGHT = 4;
+  private static final int MAX_POINTS = 256;
 
-  /** Fewer calls at a load that nobody chose are only a run's first or last moments. */
-  private static final int FEWEST_CALLS_IN_A_BAND = 10;
+  /** A band with fewer calls is usually just the start or the end of a run. */
+  private static final int MIN_CALLS_IN_A_BAND = 10;
 
-  private final Rules rules;
-  private final Map<String, Optional<Step>> steps = new HashMap<>();
+  private final Objectives.Builder objectives;
+  private final boolean hasObjectives;
+
   private final Map<Curve, Map<Double, Point>> curves = new HashMap<>();
   private final PromptSizes sizes = new PromptSizes();
   private int points;
@@ -50,31 +49,30 @@ final class LoadTally {
   private record Point(
       String label, String scenario, Percentiles percentiles, Objectives objectives) {}
 
-  LoadTally(Rules rules) {
-    this.rules = rules;
+  LoadTally(Objectives.Builder objectives) {
+    this.objectives = objectives;
+    this.hasObjectives = !objectives.build().list().isEmpty();
   }
 
-  /** Takes a call, and a cheaper form of it that will do for ordinary traffic. */
-  synchronized void onCall(CallRecord call, CallRecord withoutGaps) {
-    CallRequest request = call.request();
-    Step step = stepOf(request.scenario());
-    if (step != null) {
-      int tokens = Objects.requireNonNullElse(step.promptTokens(), 0);
-      sizes.add(tokens, call);
-      if (step.target() != null) {
-        return; // The comparison shows these load by load.
-      }
+  synchronized void addToStep(CallRecord call, Step step) {
+    int tokens = Objects.requireNonNullElse(step.promptTokens(), 0);
+    sizes.add(tokens, call);
+    // With several targets, the comparison shows each load instead.
+    if (step.target() == null) {
       Load load = step.load();
       LoadCurve.Kind kind =
           load instanceof Load.Open ? LoadCurve.Kind.RATE : LoadCurve.Kind.CONCURRENCY;
-      add(call, curve(kind, tokens, request), load.level(), load::label);
-    } else if (request.inFlightAtStart().isPresent()) {
-      long top = Math.max(1, 2 * Long.highestOneBit(request.inFlightAtStart().get()));
-      add(
-          rules.objectives().isEmpty() ? withoutGaps : call,
-          curve(LoadCurve.Kind.IN_FLIGHT, 0, request),
-          (double) top,
-          () -> band(top));
+      add(call, curve(kind, tokens, call.request()), load.level(), load::label);
+    }
+  }
+
+  /** Adds a call of ordinary traffic to its band. Only an objective can need its gaps. */
+  synchronized void addByCallsInFlight(CallRecord call, CallRecord withoutGaps) {
+    Integer others = call.request().inFlightAtStart().orElse(null);
+    if (others != null) {
+      long top = Math.max(1, 2 * Long.highestOneBit(others));
+      Curve curve = curve(LoadCurve.Kind.IN_FLIGHT, 0, call.request());
+      add(hasObjectives ? call : withoutGaps, curve, (double) top, () -> band(top));
     }
   }
 
@@ -100,7 +98,7 @@ final class LoadTally {
         all.stream()
             .filter(curve -> curve.kind() == LoadCurve.Kind.IN_FLIGHT)
             .sorted(Comparator.comparingLong(LoadCurve::calls).reversed())
-            .skip(MOST_CURVES_IN_FLIGHT)
+            .skip(MAX_CURVES_IN_FLIGHT)
             .toList();
     return all.stream().filter(curve -> !minor.contains(curve)).toList();
   }
@@ -108,13 +106,6 @@ final class LoadTally {
   /** Says if generated prompts were not of the size that was asked for. */
   synchronized Optional<String> note() {
     return sizes.note();
-  }
-
-  private @Nullable Step stepOf(String scenario) {
-    if (steps.size() == MOST_SCENARIOS) {
-      steps.clear();
-    }
-    return steps.computeIfAbsent(scenario, Step::parse).orElse(null);
   }
 
   private static Curve curve(LoadCurve.Kind kind, int promptTokens, CallRequest request) {
@@ -130,24 +121,24 @@ final class LoadTally {
   }
 
   private void add(CallRecord call, Curve curve, double load, Supplier<String> label) {
-    if (curves.size() == MOST_CURVES && !curves.containsKey(curve)) {
+    if (curves.size() == MAX_CURVES && !curves.containsKey(curve)) {
       return;
     }
     Map<Double, Point> byLoad = curves.computeIfAbsent(curve, unused -> new TreeMap<>());
     Point point = byLoad.get(load);
-    if (point == null && points < MOST_POINTS) {
+    if (point == null && points < MAX_POINTS) {
       point =
           new Point(
               label.get(),
               call.request().scenario(),
               Percentiles.builder().wholeRun().maxKeys(1).build(),
-              rules.newObjectives());
+              objectives.build());
       byLoad.put(load, point);
       points++;
     }
     if (point != null) {
       point.percentiles().onCall(call);
-      if (!rules.objectives().isEmpty()) {
+      if (hasObjectives) {
         point.objectives().onCall(call);
       }
     }
@@ -167,7 +158,7 @@ final class LoadTally {
                 Figures.withRates(summary),
                 met,
                 unsustainable.contains(point.scenario())));
-      } else if (summary.calls() >= FEWEST_CALLS_IN_A_BAND) {
+      } else if (summary.calls() >= MIN_CALLS_IN_A_BAND) {
         found.add(new LoadCurve.Point(point.label(), Figures.of(summary), met, false));
       }
     }

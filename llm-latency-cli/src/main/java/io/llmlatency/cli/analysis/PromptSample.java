@@ -19,10 +19,10 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** Keeps an even sample of first tokens by prompt size, the same in every replay. Thread-safe. */
+/** Keeps a uniform sample of first tokens by prompt size, the same in every replay. Thread-safe. */
 final class PromptSample implements CallListener {
   private static final int SIZE = 800;
-  private static final int MOST_FLOORS = 4;
+  private static final int MAX_FLOORS = 4;
   private static final int FLOOR_SEGMENTS = 24;
   private static final List<Phase> WAIT =
       List.of(Phase.CLIENT, Phase.NETWORK, Phase.QUEUE, Phase.PREFILL, Phase.SERVER);
@@ -60,7 +60,7 @@ final class PromptSample implements CallListener {
                         .find(entry.getKey())
                         .map(floor -> line(entry.getKey(), floor, entry.getValue()))
                         .stream())
-            .limit(MOST_FLOORS)
+            .limit(MAX_FLOORS)
             .toList();
     return new Charts.Prompts(sample.stream().map(PromptSample::firstToken).toList(), lines);
   }

@@ -10,9 +10,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Holds the sizes that a probe asked for against the server's counts, since tokenizers differ. */
+/** Compares the prompt sizes that a probe asked for with the server's counts: tokenizers differ. */
 final class PromptSizes {
-  private static final int MOST_SIZES = 64;
+  private static final int MAX_SIZES = 64;
 
   /** Leaves room for a chat template. */
   private static final double TOLERANCE = 0.2;
@@ -22,7 +22,7 @@ final class PromptSizes {
   private final Map<Integer, LongSummaryStatistics> counted = new TreeMap<>();
 
   void add(int asked, CallRecord call) {
-    if (asked > 0 && (counted.size() < MOST_SIZES || counted.containsKey(asked))) {
+    if (asked > 0 && (counted.size() < MAX_SIZES || counted.containsKey(asked))) {
       call.reply()
           .usage()
           .inputTokens()

@@ -11,8 +11,8 @@ import io.llmlatency.call.Reply;
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.cli.report.Workload;
 import io.llmlatency.stats.Group;
+import io.llmlatency.stats.Summary;
 import io.llmlatency.text.Formats;
-import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers what was asked of the servers. Thread-safe. */
 final class WorkloadTally implements CallListener {
-  private static final int MOST_NAMES = 20;
+  private static final int MAX_NAMES = 20;
 
   private final Set<String> endpoints = new LinkedHashSet<>();
   private final Set<String> models = new LinkedHashSet<>();
@@ -38,21 +38,17 @@ final class WorkloadTally implements CallListener {
   private final Counts maxTokens = new Counts();
   private final Counts inFlight = new Counts();
   private boolean sizedByBytes;
-  private long calls;
+
   private long streamed;
-  private long firstMillis = Long.MAX_VALUE;
-  private long lastMillis = Long.MIN_VALUE;
 
   @Override
   public synchronized void onCall(CallRecord call) {
     CallRequest request = call.request();
-    calls++;
+
     streamed += request.streamed() ? 1 : 0;
-    firstMillis = Math.min(firstMillis, request.startedAt().toEpochMilli());
-    lastMillis =
-        Math.max(lastMillis, request.startedAt().toEpochMilli() + call.duration().toMillis());
-    request.endpoint().filter(unused -> endpoints.size() < MOST_NAMES).ifPresent(endpoints::add);
-    request.model().filter(unused -> models.size() < MOST_NAMES).ifPresent(models::add);
+
+    request.endpoint().filter(unused -> endpoints.size() < MAX_NAMES).ifPresent(endpoints::add);
+    request.model().filter(unused -> models.size() < MAX_NAMES).ifPresent(models::add);
     request.maxTokens().ifPresent(maxTokens::add);
     request.inFlightAtStart().ifPresent(others -> inFlight.add(others + 1L));
     request.guardDecision().ifPresent(decision -> decisions.merge(decision, 1L, Long::sum));
@@ -63,16 +59,18 @@ final class WorkloadTally implements CallListener {
     } else if (call.outcome().isFailure()) {
       String type = errorType(call);
       errors.merge(
-          errors.size() < MOST_NAMES || errors.containsKey(type) ? type : Group.OVERFLOW,
+          errors.size() < MAX_NAMES || errors.containsKey(type) ? type : Group.OVERFLOW,
           1L,
           Long::sum);
     }
   }
 
-  synchronized Workload snapshot() {
+  /** Returns the workload, given the summary of the same calls. */
+  synchronized Workload snapshot(Summary total) {
+    long calls = total.calls();
     return new Workload(
-        calls == 0 ? null : Instant.ofEpochMilli(firstMillis),
-        calls == 0 ? null : Instant.ofEpochMilli(lastMillis),
+        calls == 0 ? null : total.from(),
+        calls == 0 ? null : total.to(),
         List.copyOf(endpoints),
         List.copyOf(models),
         (double) streamed / Math.max(1, calls),

@@ -58,24 +58,24 @@ public final class HtmlReport {
   /** Returns the file's bytes. */
   public static byte[] of(Report report) {
     Map<String, Object> page = new HashMap<>();
-    addWords(report, page);
+    addHeader(report, page);
     addTables(report, page);
     page.put("style", resource(FOLDER + "report.css"));
     page.put("echarts", resource(ECHARTS));
     page.put("script", resource(FOLDER + "report.js"));
-    // In a script element only "<" can start anything, and in JSON it occurs only within strings.
+    // Only "<" could end the script element. In JSON it occurs only in strings, so escape it.
     page.put("data", JsonReport.tree(report).toString().replace("<", "\\u003c"));
     StringWriter html = new StringWriter();
     new DefaultMustacheFactory(FOLDER).compile("report.mustache").execute(html, page);
     return html.toString().getBytes(UTF_8);
   }
 
-  private static void addWords(Report report, Map<String, Object> page) {
+  private static void addHeader(Report report, Map<String, Object> page) {
     List<Section.Line> diagnosis = RunSections.diagnosis(report).lines();
-    page.put("subject", Formats.printable(WorkloadWords.title(report.workload(), report.total())));
+    page.put("subject", Formats.printable(WorkloadText.title(report.workload(), report.total())));
     page.put("headline", sentence(diagnosis.get(0).text()));
     page.put("findings", lines(diagnosis.subList(1, diagnosis.size())));
-    page.put("workload", lines(WorkloadWords.lines(report)));
+    page.put("workload", lines(WorkloadText.lines(report)));
     page.put(
         "breakdowns", report.snapshot().diagnosis().map(HtmlReport::breakdowns).orElse(List.of()));
     page.put(

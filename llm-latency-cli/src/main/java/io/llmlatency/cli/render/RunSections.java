@@ -36,7 +36,7 @@ final class RunSections {
         Section.ofLines("What changed", List.of(new Section.Line(Section.Tone.WARNING, why))));
   }
 
-  /** Returns the timeline, unless the calls are a probe's, whose steps tell their story. */
+  /** Returns the timeline, unless the calls are a probe's, which are shown step by step instead. */
   static Optional<Section> timeline(Report report) {
     return sweeps(report).isEmpty() ? Timeline.of(report.timeline()) : Optional.empty();
   }
@@ -67,9 +67,9 @@ final class RunSections {
           "Diagnosis", List.of(strong(whyNoDiagnosis(report.total().summary()))));
     }
     List<LoadCurve> sweeps = sweeps(report);
-    Optional<String> takeover = LoadWords.headline(sweeps.isEmpty() ? report.loadCurves() : sweeps);
+    Optional<String> takeover = LoadText.headline(sweeps.isEmpty() ? report.loadCurves() : sweeps);
     List<Section.Line> loads =
-        Stream.concat(takeover.stream(), LoadWords.sentences(sweeps).stream())
+        Stream.concat(takeover.stream(), LoadText.sentences(sweeps).stream())
             .map(Section.Line::plain)
             .toList();
     List<Section.Line> lines = new ArrayList<>(section.lines());

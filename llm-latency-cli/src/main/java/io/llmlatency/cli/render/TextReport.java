@@ -28,7 +28,7 @@ public final class TextReport {
     List<Section> sections = new ArrayList<>(RunSections.changes(report));
     Section overview =
         Section.ofLines(
-            WorkloadWords.title(report.workload(), report.total()), WorkloadWords.lines(report));
+            WorkloadText.title(report.workload(), report.total()), WorkloadText.lines(report));
     if (report.poolsTargets()) {
       sections.add(overview.withNotes(report.notes()));
     } else {

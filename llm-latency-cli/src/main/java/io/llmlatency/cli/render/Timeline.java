@@ -13,16 +13,16 @@ import java.util.Optional;
 
 /** The calls interval by interval, with bars whose length is the mean duration. */
 final class Timeline {
-  /** Fewer calls or intervals show no course over time. */
-  private static final int LEAST_CALLS = 30;
+  /** Fewer calls or intervals would show no trend. */
+  private static final int MIN_CALLS = 30;
 
-  private static final int LEAST_INTERVALS = 3;
+  private static final int MIN_INTERVALS = 3;
 
   private Timeline() {}
 
   static Optional<Section> of(List<Summary> intervals) {
-    if (intervals.size() < LEAST_INTERVALS
-        || intervals.stream().mapToLong(Summary::calls).sum() < LEAST_CALLS) {
+    if (intervals.size() < MIN_INTERVALS
+        || intervals.stream().mapToLong(Summary::calls).sum() < MIN_CALLS) {
       return Optional.empty();
     }
     double longest = intervals.stream().mapToDouble(Timeline::meanNanos).max().orElseThrow();

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Charts {
   private static final int BINS = 24;
 
-  /** Wider than the histogram's 1% error, which would otherwise show as a comb. */
+  /** Wider than the histogram's 1% error, which would otherwise make the bars uneven. */
   private static final double NARROWEST_BIN = 1.03;
 
   private Charts() {}
@@ -41,7 +41,7 @@ public final class Charts {
     }
   }
 
-  /** An even sample of the calls, and the floors that they were judged by. */
+  /** A uniform sample of the calls, and the floors that they were judged by. */
   public record Prompts(List<FirstToken> sample, List<FloorLine> floors) {}
 
   /** One call's first token, and the phase that held most of the wait for it. */

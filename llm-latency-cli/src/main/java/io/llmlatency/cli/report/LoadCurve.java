@@ -84,7 +84,10 @@ public record LoadCurve(
     return points.stream().mapToLong(point -> point.figures().summary().calls()).sum();
   }
 
-  /** Points with no successful call, or with a backlog in the client, say nothing against it. */
+  /**
+   * Returns the lightest load from which on a condition holds. A point with no successful call, or
+   * with a backlog in the client, does not count against it.
+   */
   private static @Nullable String holdsFrom(List<Point> points, Predicate<Point> condition) {
     String from = null;
     for (Point point : points) {

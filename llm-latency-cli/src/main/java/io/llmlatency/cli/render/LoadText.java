@@ -10,21 +10,21 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Says at which step of a sweep load takes over, and up to which the objectives hold. */
-final class LoadWords {
-  private static final int MOST_IN_A_HEADLINE = 3;
+final class LoadText {
+  private static final int MAX_CURVES_IN_HEADLINE = 3;
 
-  private LoadWords() {}
+  private LoadText() {}
 
   /** Returns the turning points in one sentence, if there are any. */
   static Optional<String> headline(List<LoadCurve> curves) {
     List<String> points =
         curves.stream()
             .filter(curve -> curve.loadTakesOverAt() != null)
-            .limit(MOST_IN_A_HEADLINE)
+            .limit(MAX_CURVES_IN_HEADLINE)
             .map(
                 curve ->
                     (turningPoint(curve) == 0 ? "by " : "at ")
-                        + spelled(curve.loadTakesOverAt())
+                        + withUnit(curve.loadTakesOverAt())
                         + (curve.name().isEmpty() ? "" : " for " + curve.name()))
             .toList();
     return points.isEmpty()
@@ -61,7 +61,7 @@ final class LoadWords {
       return subject + " is already " + share(points.get(0)) + ", the lightest step.";
     }
     LoadCurve.Point heaviest = points.get(points.size() - 1);
-    String at = " at " + spelled(heaviest.load());
+    String at = " at " + withUnit(heaviest.load());
     Phase main = heaviest.figures().summary().mainPhase().orElse(null);
     if (main == null) {
       return "no call succeeded" + at + ".";
@@ -77,7 +77,7 @@ final class LoadWords {
 
   private static String objectives(LoadCurve curve) {
     if (curve.meetsObjectivesUpTo() != null) {
-      return " The objectives hold up to " + spelled(curve.meetsObjectivesUpTo()) + ".";
+      return " The objectives hold up to " + withUnit(curve.meetsObjectivesUpTo()) + ".";
     }
     return Boolean.FALSE.equals(curve.points().get(0).meetsObjectives())
         ? " The objectives are missed even at the lightest load."
@@ -97,11 +97,11 @@ final class LoadWords {
             .map(share -> "about " + Math.round(share * 100) + "%")
             .orElse("unknown")
         + " at "
-        + spelled(point.load());
+        + withUnit(point.load());
   }
 
   /** Turns {@code 4/s} into {@code 4 calls/s}. */
-  private static String spelled(@Nullable String label) {
+  private static String withUnit(@Nullable String label) {
     String load = String.valueOf(label);
     String noun = load.matches("1[ /].*") ? " call" : " calls";
     return load.replaceFirst("^[^ /]+", "$0" + noun).replace("1 call at once", "1 call at a time");

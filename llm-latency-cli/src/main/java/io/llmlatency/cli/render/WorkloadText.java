@@ -18,8 +18,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** States the workload. */
-final class WorkloadWords {
-  private WorkloadWords() {}
+final class WorkloadText {
+  private WorkloadText() {}
 
   /** Returns the calls, their target and their time, as in a title. */
   static String title(Workload workload, Figures total) {
@@ -36,12 +36,12 @@ final class WorkloadWords {
     if (report.total().summary().calls() > 0) {
       lines.add(Section.Line.plain(sizes(report.workload())));
       if (!report.poolsTargets()) {
-        lines.add(Section.Line.plain(pace(report.workload(), report.total())));
+        lines.add(Section.Line.plain(throughput(report.workload(), report.total())));
       }
       outcomes(report).ifPresent(lines::add);
       guard(report.workload()).map(Section.Line::plain).ifPresent(lines::add);
     }
-    report.apart().forEach(group -> lines.add(Section.Line.plain(apart(group))));
+    report.apart().forEach(group -> lines.add(Section.Line.plain(uncounted(group))));
     return lines;
   }
 
@@ -65,7 +65,7 @@ final class WorkloadWords {
         + ".";
   }
 
-  private static String pace(Workload workload, Figures total) {
+  private static String throughput(Workload workload, Figures total) {
     List<String> parts = new ArrayList<>();
     add(parts, "", workload.inFlight(), " in flight");
     parts.add(total.throughput());
@@ -101,7 +101,7 @@ final class WorkloadWords {
     return decisions.isEmpty() ? Optional.empty() : Optional.of("Queue guard: " + decisions + ".");
   }
 
-  private static String apart(Report.Uncounted group) {
+  private static String uncounted(Report.Uncounted group) {
     Summary figures = group.figures().summary();
     List<String> parts = new ArrayList<>(List.of(Formats.count(figures.calls(), "call")));
     if (figures.failures() > 0) {
