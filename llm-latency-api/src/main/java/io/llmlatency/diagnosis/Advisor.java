@@ -82,6 +82,7 @@ final class Advisor {
         change(lever)
             + " would cut "
             + String.join(" and ", cuts)
+            + (lever == Lever.CAPACITY && tally.callsBesideFloor() > 0 ? ", or further" : "")
             + objection.map(reason -> "; " + reason).orElse("")
             + ".";
     return new Saving(lever, p50, p95, objection.isEmpty(), text);

@@ -45,6 +45,11 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
     return durations.count();
   }
 
+  /** How many other calls ran beside those that the floors rest on. Their load passes for work. */
+  long callsBesideFloor() {
+    return Math.round(floorConcurrency / calls());
+  }
+
   Samples durationsWith(Lever lever) {
     return durationsWith[lever.ordinal()];
   }

@@ -54,7 +54,7 @@ record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slo
                     percent(share.load() - share.slowdown()), queue(), percent(share.slowdown()));
     return "By estimate, %s%s of the typical call is load%s and %s is work%s."
         .formatted(
-            callsBesideFloor() > 0 ? "at least " : "",
+            tally.callsBesideFloor() > 0 ? "at least " : "",
             percent(share.load()),
             parts,
             percent(share.work()),
@@ -81,7 +81,7 @@ record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slo
           "Prefill was not seen to grow with the prompt: it is fixed overhead, or the prompts are"
               + " too alike to tell.");
     }
-    long beside = callsBesideFloor();
+    long beside = tally.callsBesideFloor();
     if (beside > 0 && typical.load().isPresent()) {
       sentences.add(
           "The floor was learned beside about %s, so any load from those counts as work."
@@ -105,10 +105,6 @@ record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slo
         };
     return Formats.time(breakdown.duration())
         + shareOfPhase.formatted(percent(breakdown.share(main)), name);
-  }
-
-  private long callsBesideFloor() {
-    return Math.round(tally.floorConcurrency / tally.calls());
   }
 
   private String queue() {

@@ -52,6 +52,18 @@ class WorkOrLoadTest {
   }
 
   @Seeded
+  void aFewQuietCallsOutlastTheOverloadThatFollows(int seed) {
+    for (Simulation server : streamedAndWhole(seed)) {
+      server.slots = 2;
+      server.run(12);
+      server.slowdown = 3;
+      server.betweenCalls = server.exponential(300);
+
+      assertThat(server.run(70).promiseRatio()).isBetween(0.85, 1.15);
+    }
+  }
+
+  @Seeded
   void aProcessThatSeesATwentiethOfTheCalls(int seed) {
     for (Simulation server : streamedAndWhole(seed)) {
       server.slots = 4;

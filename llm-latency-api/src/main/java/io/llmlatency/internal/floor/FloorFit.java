@@ -109,7 +109,7 @@ record FloorFit(
       Size size = new Size(tokens, 0, 0, 100);
       Sample.When never = new Sample.When(0, 0, 0, 0);
       Sample call = new Sample(never, size, size.prefillOn(floor), size.seenOn(floor));
-      standIns.add(new Example(call, 0, floor.concurrency()));
+      standIns.add(new Example(call, 0, floor.concurrency(), floor.concurrency()));
     }
     return new FloorFit(
         floor, standIns, 0, Mixture.USUAL_NOISE, Mixture.USUAL_NOISE, 0, true, false);

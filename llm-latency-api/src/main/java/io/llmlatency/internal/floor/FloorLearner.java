@@ -101,14 +101,14 @@ public final class FloorLearner {
       List<Example> sound = known.callsWithoutSlotWait();
       known = sound.size() < FEWEST_CALLS ? null : FloorState.of(FloorFit.of(sound));
     }
-    state =
-        known == null
-            ? FloorState.of(latest)
-            : known.after(latest, given || calls > CALLS_TO_SETTLE, calls, now);
+    // The first few calls are too few to hold a floor against later ones.
+    boolean settled = given || calls > CALLS_TO_SETTLE;
+    state = known != null && settled ? known.after(latest, calls, now) : FloorState.of(latest);
   }
 
   private Example example(Sample call) {
-    double concurrency = Math.min(others.concurrency(call.when()), slots.count() - 1);
-    return new Example(call, slots.waitOf(call, others), concurrency);
+    double inFlight = others.concurrency(call.when());
+    return new Example(
+        call, slots.waitOf(call, others), inFlight, Math.min(inFlight, slots.count() - 1));
   }
 }

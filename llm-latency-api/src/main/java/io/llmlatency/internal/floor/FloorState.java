@@ -42,14 +42,13 @@ record FloorState(FloorFit fit, double slowerSince, double steadySince) {
    * Returns the state after the latest calls.
    *
    * @param latest the floor that they alone show
-   * @param settled whether this floor rests on enough to be held against a higher one
    * @param calls how many calls there have been
    */
-  FloorState after(FloorFit latest, boolean settled, long calls, double now) {
+  FloorState after(FloorFit latest, long calls, double now) {
     FloorChange change = new FloorChange(fit, latest);
     double wait = change.untilOutput();
     double decode = change.afterOutput();
-    boolean same = !settled || (Math.max(wait, decode) <= SAME && !change.isNoisier());
+    boolean same = Math.max(wait, decode) <= SAME && !change.isNoisier();
     List<Example> newestFirst = new ArrayList<>(latest.unloaded());
     Collections.reverse(newestFirst);
     // A floor that rests on hidden cache hits is too low, and no server has changed.
@@ -61,7 +60,9 @@ record FloorState(FloorFit fit, double slowerSince, double steadySince) {
     }
     double steady = change.isSteady() ? Math.min(steadySince, now) : NEVER;
     double slower =
-        steady != NEVER && change.showsSlowerServer() ? Math.min(slowerSince, calls) : NEVER;
+        steady != NEVER && change.showsSlowerServer()
+            ? Math.min(slowerSince, (double) calls)
+            : NEVER;
     if (calls - slower >= CALLS_TO_CONFIRM_A_SLOWER_SERVER || now - steady > LONGEST_HOLD_MILLIS) {
       return of(refit(newestFirst, List.of()));
     }

@@ -47,9 +47,9 @@ final class QuietCalls {
   }
 
   private static List<Example> quietest(List<Example> calls) {
-    double[] sorted = calls.stream().mapToDouble(Example::concurrency).sorted().toArray();
+    double[] sorted = calls.stream().mapToDouble(Example::inFlight).sorted().toArray();
     int wanted = Math.min(calls.size(), Math.max(FEWEST_CALLS, calls.size() / 4));
-    return calls.stream().filter(call -> call.concurrency() <= sorted[wanted - 1] + TIE).toList();
+    return calls.stream().filter(call -> call.inFlight() <= sorted[wanted - 1] + TIE).toList();
   }
 
   private static boolean isSlower(

@@ -99,7 +99,7 @@ record Slots(int count) {
    */
   private double[] errors(List<Sample> calls, RecentCalls others) {
     Design design =
-        new Design(calls.stream().map(c -> new Example(c, waitOf(c, others), 0)).toList(), 0);
+        new Design(calls.stream().map(c -> new Example(c, waitOf(c, others), 0, 0)).toList(), 0);
     double[] curve = Mixture.quantileRegression(design, 0.5);
     List<Row> rows = design.rows().stream().filter(row -> row.kind() != Kind.DECODE).toList();
     double scatter =

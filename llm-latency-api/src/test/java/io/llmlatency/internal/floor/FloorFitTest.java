@@ -90,7 +90,7 @@ class FloorFitTest {
     double untilOutput = (200 + 0.1 * prompt + 10 * unseen + extraMillis) * noise();
     Size size = new Size(prompt, 0, unseen, answer - unseen);
     Sample.When when = new Sample.When(0, 0, 0, 0);
-    return new Example(new Sample(when, size, untilOutput, 10 * size.seen() * noise()), 0, 0);
+    return new Example(new Sample(when, size, untilOutput, 10 * size.seen() * noise()), 0, 0, 0);
   }
 
   private double noise() {
