@@ -76,7 +76,7 @@ class QueueTimeTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"HIDDEN_REASONING, 60, 3000", "WHOLE, 0.2, 1000"})
+  @CsvSource({"HIDDEN_REASONING, 60, 3000", "WHOLE, 60, 3000", "WHOLE, 0.2, 1000"})
   void soDoesOneWhoseLongAnswersDifferOnlyInPace(Delivery delivery, double perSecond, int calls) {
     Simulation.Server hosted = world.new Server("hosted:443", UNLIMITED);
     Supplier<Work> work = () -> new Work(lognormal(0.9, 0.75), 100, lognormal(0.2, 0.25));
