@@ -2,6 +2,7 @@ package io.llmlatency.timeout;
 
 import io.llmlatency.timeout.TimeoutFinding.Kind;
 import io.llmlatency.timeout.TimeoutFinding.Severity;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -9,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Finds what is wrong with the timeouts of one chain, whatever its calls need. */
+/** Finds timeouts of one chain that conflict with one another, however long calls take. */
 final class ChainCheck {
   private static final long SHORTEST_SUGGESTED_IDLE = 30 * Micros.SECOND;
 
@@ -31,8 +32,7 @@ final class ChainCheck {
       Hop outer = totals.get(i);
       Hop inner =
           Collections.min(totals.subList(i + 1, totals.size()), Comparator.comparing(Hop::limit));
-      if (outer.limitMicros() < inner.limitMicros()
-          && (HopChain.isDeclared(outer) || HopChain.isDeclared(inner))) {
+      if (outer.limitMicros() < inner.limitMicros() && (outer.isDeclared() || inner.isDeclared())) {
         findings.add(inverted(outer, inner));
       }
     }
@@ -56,21 +56,22 @@ final class ChainCheck {
                     Micros.text(outer.limitMicros())));
   }
 
-  Optional<TimeoutFinding> retriesExceedingDeadline(RetryPolicy declared) {
+  Optional<TimeoutFinding> retriesExceedingDeadline(
+      int declaredAttempts, Duration declaredBackOff) {
     Hop outer = chain.shortest(hop -> isTotal(hop) && hop.side() == Hop.Side.CALLER).orElse(null);
     Hop inner =
         chain
             .shortest(hop -> isTotal(hop) && hop.side() != Hop.Side.CALLER)
             .or(() -> chain.shortest(hop -> hop.side() != Hop.Side.CALLER))
             .orElse(null);
-    // One attempt that is too long alone is not the retries' fault.
+    // If one attempt alone can outlast the deadline, retries are not the cause.
     if (outer == null || inner == null || inner.limitMicros() > outer.limitMicros()) {
       return Optional.empty();
     }
     int seen = samples.stream().mapToInt(sample -> sample.attemptNumber).max().orElse(1);
     int attempts =
-        Math.max(declared.attempts(), Math.max(seen, chain.client().maxAttempts().orElse(1)));
-    long backOff = Micros.of(declared.backOff());
+        Math.max(declaredAttempts, Math.max(seen, chain.client().maxAttempts().orElse(1)));
+    long backOff = Micros.of(declaredBackOff);
     long worst = (long) ((double) attempts * inner.limitMicros() + backOff);
     if (attempts == 1 || worst <= outer.limitMicros()) {
       return Optional.empty();
@@ -95,7 +96,7 @@ final class ChainCheck {
                         each > 0 ? ", or allow each " + Micros.text(each) : "")));
   }
 
-  /** This is no warning, since the caller may have a deadline that no adapter can see. */
+  /** Only for information, since the caller may have a deadline that no adapter can see. */
   Optional<TimeoutFinding> unguardedBody() {
     if (!HopChain.leavesBodyUnguarded(chain.client())
         || chain.hops().stream().anyMatch(ChainCheck::guardsBody)) {
@@ -128,9 +129,8 @@ final class ChainCheck {
     return hop.kind() == LimitKind.TOTAL;
   }
 
-  /** A deadline in a header is left to the very server that may stall. */
+  /** A deadline in a header does not count: the server that stalls would have to enforce it. */
   private static boolean guardsBody(Hop hop) {
-    return hop.kind() != LimitKind.HEADERS
-        && (HopChain.isDeclared(hop) || hop.side() == Hop.Side.CLIENT);
+    return hop.kind() != LimitKind.HEADERS && (hop.isDeclared() || hop.side() == Hop.Side.CLIENT);
   }
 }

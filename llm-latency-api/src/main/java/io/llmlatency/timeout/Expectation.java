@@ -21,29 +21,19 @@ import org.jspecify.annotations.Nullable;
 public abstract class Expectation {
   Expectation() {}
 
-  /** The scenario that this describes, or none for all of them. */
-  public abstract Optional<String> scenario();
+  abstract Optional<String> scenario();
 
-  /** The wait for the first token. */
-  public abstract Optional<Duration> firstToken();
+  abstract Optional<Duration> firstToken();
 
-  /** The whole call. */
-  public abstract Optional<Duration> duration();
+  abstract Optional<Duration> duration();
 
-  /**
-   * The longest wait for any byte. Unless stated, as for a server that pings, it is the wait for
-   * the first token or, for an answer that is not streamed, the duration.
-   */
-  public abstract Optional<Duration> longestSilence();
+  abstract Optional<Duration> longestSilence();
 
-  /** The cap on output tokens. */
-  public abstract Optional<Long> maxTokens();
+  abstract Optional<Long> maxTokens();
 
-  /** The pace at which the cap would be reached. */
-  public abstract Optional<Duration> timePerOutputToken();
+  abstract Optional<Duration> timePerOutputToken();
 
-  /** Whether the answer is streamed. */
-  public abstract boolean streamed();
+  abstract boolean streamed();
 
   /** Returns a builder for streamed calls of any scenario. */
   public static Builder builder() {
@@ -55,18 +45,28 @@ public abstract class Expectation {
   public abstract static class Builder {
     Builder() {}
 
+    /** The scenario that this describes, or none for all of them. */
     public abstract Builder scenario(@Nullable String name);
 
+    /** The wait for the first token. */
     public abstract Builder firstToken(Duration time);
 
+    /** The whole call. */
     public abstract Builder duration(Duration time);
 
+    /**
+     * The longest wait for any byte. Unless stated, as for a server that pings, it is the wait for
+     * the first token or, for an answer that is not streamed, the duration.
+     */
     public abstract Builder longestSilence(Duration time);
 
+    /** The cap on output tokens. */
     public abstract Builder maxTokens(long tokens);
 
+    /** The time for each token, from which the time to reach {@link #maxTokens} is worked out. */
     public abstract Builder timePerOutputToken(Duration time);
 
+    /** Whether the answer is streamed. */
     public abstract Builder streamed(boolean streamed);
 
     abstract Expectation autoBuild();
@@ -92,7 +92,10 @@ public abstract class Expectation {
                 });
   }
 
-  /** Returns the most that is expected of a scenario. Its own values replace the general ones. */
+  /**
+   * Returns the largest of each expected value for a scenario. Its own values replace the general
+   * ones.
+   */
   static Optional<Expectation> combined(List<Expectation> all, String scenario) {
     List<Expectation> own =
         all.stream().filter(each -> each.scenario().equals(Optional.of(scenario))).toList();

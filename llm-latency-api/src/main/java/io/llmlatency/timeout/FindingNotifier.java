@@ -20,7 +20,7 @@ final class FindingNotifier {
   private static final Duration REPEAT_AFTER = Duration.ofHours(1);
 
   /** Findings about the settings, which scenarios share, so they are reported once for all. */
-  private static final Set<Kind> OF_SETTINGS =
+  private static final Set<Kind> ABOUT_SETTINGS =
       Set.of(Kind.INVERTED_DEADLINES, Kind.RETRIES_EXCEED_DEADLINE, Kind.UNGUARDED_BODY);
 
   private final boolean logs;
@@ -28,12 +28,15 @@ final class FindingNotifier {
   private final RuleContext context;
   private final Map<Topic, Notice> notices = new HashMap<>();
 
-  /** What is reported once. An expectation may span scenarios, so its value identifies it. */
+  /**
+   * What identifies a finding. One expectation may apply to many scenarios, so its findings are
+   * identified by the expected time instead.
+   */
   private record Topic(Kind kind, Severity severity, String about, String hop) {
     static Topic of(TimeoutFinding finding, Kind kind, Severity severity) {
       boolean stated = finding.basis() == TimeoutFinding.Basis.STATED;
       String about =
-          OF_SETTINGS.contains(kind)
+          ABOUT_SETTINGS.contains(kind)
               ? ""
               : stated ? finding.needed().toString() : finding.scenario();
       String limit = kind == Kind.UNDECLARED_HOP ? "" : finding.limitKind().toString();
@@ -87,7 +90,7 @@ final class FindingNotifier {
         newFindings.add(finding);
       }
       if (finding.kind() == Kind.TOO_SHORT) {
-        // An improvement to this milder finding is not reported.
+        // If this improves to LITTLE_HEADROOM, that is not reported as new.
         notices.put(Topic.of(finding, Kind.LITTLE_HEADROOM, Severity.WARNING), present);
       }
     }

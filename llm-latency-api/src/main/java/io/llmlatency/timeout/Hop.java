@@ -5,7 +5,6 @@ import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Names;
 import io.llmlatency.text.Formats;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -21,6 +20,8 @@ import java.util.Optional;
 public abstract class Hop {
   /** The name under which the HTTP client's own timeouts appear. */
   public static final String CLIENT = "client";
+
+  static final String DEADLINE_HEADER = "deadline-header";
 
   /** Where a hop is, from the outside in. */
   public enum Side {
@@ -76,13 +77,8 @@ public abstract class Hop {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "preset must be one of " + presetNames() + ", but is '" + name + "'"))
+                    "preset must be one of " + Preset.names() + ", but is '" + name + "'"))
         .hop();
-  }
-
-  /** Returns the names that {@link #preset} knows. */
-  static List<String> presetNames() {
-    return Preset.ALL.stream().map(preset -> preset.hop().name()).distinct().toList();
   }
 
   /**
@@ -121,6 +117,11 @@ public abstract class Hop {
     Checks.notBlank("a hop's name", name);
     Micros.checked("the timeout of " + name, limit);
     return new AutoValue_Hop(name, kind, limit, side, Optional.empty(), Optional.empty());
+  }
+
+  /** Whether the user declared this hop, as opposed to its being read from the client. */
+  boolean isDeclared() {
+    return side() != Side.CLIENT && !name().equals(DEADLINE_HEADER);
   }
 
   /** Whether the other is the same timeout, even if it was set to another length. */

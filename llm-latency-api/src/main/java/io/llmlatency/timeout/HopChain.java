@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * @param hops the declared ones and the client's, without its connect timeout
  */
 record HopChain(@Nullable String endpoint, ClientTimeouts client, List<Hop> hops) {
-  private static final String DEADLINE_HEADER = "deadline-header";
 
   /** Without an endpoint, as before any traffic, every hop of the scenario may be on the way. */
   static HopChain of(
@@ -29,14 +28,14 @@ record HopChain(@Nullable String endpoint, ClientTimeouts client, List<Hop> hops
     }
     for (Hop hop : List.copyOf(hops)) {
       Preset.allNamed(hop.name()).stream()
-          .skip(1) // A product's second timeout comes with its first.
+          .skip(1) // Naming a product with two timeouts declares both.
           .forEach(second -> addUnlessDeclared(second.hop().on(hop.side()), hops));
     }
     clientHop(LimitKind.TOTAL, client.total()).ifPresent(hop -> addUnlessDeclared(hop, hops));
     clientHop(LimitKind.IDLE, client.idle()).ifPresent(hop -> addUnlessDeclared(hop, hops));
     clientHop(LimitKind.HEADERS, client.headers()).ifPresent(hops::add);
-    ifOn(client.deadline()).ifPresent(limit -> hops.add(Hop.total(DEADLINE_HEADER, limit)));
-    ifOn(client.idleDeadline()).ifPresent(limit -> hops.add(Hop.idle(DEADLINE_HEADER, limit)));
+    ifOn(client.deadline()).ifPresent(limit -> hops.add(Hop.total(Hop.DEADLINE_HEADER, limit)));
+    ifOn(client.idleDeadline()).ifPresent(limit -> hops.add(Hop.idle(Hop.DEADLINE_HEADER, limit)));
     hops.sort(Comparator.comparing(Hop::side));
     return new HopChain(endpoint, client, List.copyOf(hops));
   }
@@ -59,11 +58,6 @@ record HopChain(@Nullable String endpoint, ClientTimeouts client, List<Hop> hops
 
   Optional<Hop> connect() {
     return clientHop(LimitKind.CONNECT, client.connect());
-  }
-
-  /** Whether the user named the hop, as opposed to its being read from the client. */
-  static boolean isDeclared(Hop hop) {
-    return hop.side() != Hop.Side.CLIENT && !hop.name().equals(DEADLINE_HEADER);
   }
 
   /** Whether the client is known to wait for the body without limit. */

@@ -38,6 +38,6 @@ final class HopParser {
   private static IllegalArgumentException malformed(String text) {
     return new IllegalArgumentException(
         "timeout '%s' must be NAME=total:10s, NAME=idle:60s or one of %s"
-            .formatted(text, String.join(", ", Hop.presetNames())));
+            .formatted(text, String.join(", ", Preset.names())));
   }
 }

@@ -9,35 +9,43 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One timeout setting, and the calls that ran under it. Each call is held to the value that the
- * setting had for it. Percentiles are exact, by nearest rank.
+ * Compares one timeout setting with the calls that ran under it, each at the value that the setting
+ * had for that call. Percentiles are exact, by nearest rank.
  */
 final class LimitCheck {
-  /** Fewer calls than this are chance, unless they were cut. */
+  /** Fewer calls than this near a limit may be chance. */
   static final int MIN_CALLS = 3;
 
+  private final String scenario;
+  private final double headroom;
   private final List<Reading> readings = new ArrayList<>();
 
   private record Reading(TimeoutSample sample, Hop hop) {
     long time() {
-      return sample.against(hop);
+      return sample.neededAt(hop);
     }
 
     double shareOfLimit() {
       return (double) time() / Math.max(1, hop.limitMicros());
     }
+
+    boolean wasCut() {
+      return sample.termination != TerminationCause.NONE;
+    }
   }
 
-  LimitCheck(Hop setting, List<TimeoutSample> samples) {
+  LimitCheck(String scenario, Hop setting, List<TimeoutSample> samples, double headroom) {
+    this.scenario = scenario;
+    this.headroom = headroom;
     for (TimeoutSample sample : samples) {
       Hop hop = sample.chain.find(setting);
-      if (hop != null && sample.of(hop) != Micros.UNKNOWN) {
+      if (hop != null && sample.timeAt(hop) != Micros.UNKNOWN) {
         readings.add(new Reading(sample, hop));
       }
     }
   }
 
-  Optional<Headroom> headroom(String scenario) {
+  Optional<Headroom> headroom() {
     if (readings.isEmpty()) {
       return Optional.empty();
     }
@@ -46,7 +54,7 @@ final class LimitCheck {
   }
 
   /** Judges real calls. */
-  Optional<TimeoutFinding> observed(String scenario, double headroom) {
+  Optional<TimeoutFinding> observed() {
     int over = 0;
     int near = 0;
     for (Reading reading : readings) {
@@ -59,25 +67,25 @@ final class LimitCheck {
       return Optional.empty();
     }
     Reading p99 = p99();
-    Basis basis = basis(p99);
+
     int atRisk = tooShort ? over : near;
     String source = "at P99 (%d of %d calls at risk)".formatted(atRisk, readings.size());
     return Optional.of(
-        start(scenario, p99, tooShort, basis, headroom)
+        finding(p99, tooShort, basis(p99))
             .atRisk(atRisk, readings.size())
-            .withMessage(sentence(p99, tooShort, basis, source, headroom)));
+            .withMessage(sentence(p99, tooShort, basis(p99), source)));
   }
 
   /** Judges a single expected call. */
-  Optional<TimeoutFinding> stated(String scenario, double headroom) {
+  Optional<TimeoutFinding> stated() {
     if (readings.isEmpty() || !readings.get(0).sample.isNear(readings.get(0).hop, headroom)) {
       return Optional.empty();
     }
     Reading only = readings.get(0);
     boolean tooShort = only.sample.exceeds(only.hop);
     return Optional.of(
-        start(scenario, only, tooShort, Basis.STATED, headroom)
-            .withMessage(sentence(only, tooShort, Basis.STATED, "that is expected", headroom)));
+        finding(only, tooShort, Basis.STATED)
+            .withMessage(sentence(only, tooShort, Basis.STATED, "that is expected")));
   }
 
   private Reading p99() {
@@ -89,11 +97,10 @@ final class LimitCheck {
     if (reading.hop.kind() == LimitKind.IDLE && reading.sample.silenceInferred) {
       return Basis.ESTIMATED;
     }
-    return reading.sample.termination == TerminationCause.NONE ? Basis.OBSERVED : Basis.AT_LEAST;
+    return reading.wasCut() ? Basis.AT_LEAST : Basis.OBSERVED;
   }
 
-  private static TimeoutFinding.Builder start(
-      String scenario, Reading reading, boolean tooShort, Basis basis, double headroom) {
+  private TimeoutFinding.Builder finding(Reading reading, boolean tooShort, Basis basis) {
     TimeoutFinding.Builder finding =
         tooShort
             ? TimeoutFinding.builder(Kind.TOO_SHORT, Severity.ERROR, scenario)
@@ -102,17 +109,16 @@ final class LimitCheck {
         .at(reading.hop)
         .needed(Micros.duration(reading.time()))
         .basis(basis)
-        .suggested(Micros.duration(suggestion(reading, headroom)));
+        .suggested(Micros.duration(suggestion(reading)));
   }
 
-  /** A call that was cut shows no upper bound, so it gets more room. */
-  private static long suggestion(Reading reading, double headroom) {
-    double factor = reading.sample.termination == TerminationCause.NONE ? 1.2 : 1.6;
+  /** A call that was cut needed more than it got, so the suggestion has a larger margin. */
+  private long suggestion(Reading reading) {
+    double factor = reading.wasCut() ? 1.6 : 1.2;
     return Micros.roundedUp(reading.time() * factor / (1 - headroom));
   }
 
-  private static String sentence(
-      Reading reading, boolean tooShort, Basis basis, String source, double headroom) {
+  private String sentence(Reading reading, boolean tooShort, Basis basis, String source) {
     Hop hop = reading.hop;
     String measure =
         switch (hop.kind()) {
@@ -126,10 +132,10 @@ final class LimitCheck {
             tooShort ? "is too short for" : "leaves little headroom over",
             basis == Basis.ESTIMATED ? "estimated " : "",
             measure,
-            reading.sample.termination == TerminationCause.NONE ? "" : "at least ",
+            reading.wasCut() ? "at least " : "",
             Micros.text(reading.time()),
             source,
-            Preset.remedy(hop, suggestion(reading, headroom)),
+            Preset.remedy(hop, suggestion(reading)),
             hop.side() == Hop.Side.CALLER ? ", or make the calls faster" : "");
   }
 }

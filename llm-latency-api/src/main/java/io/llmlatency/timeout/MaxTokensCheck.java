@@ -17,7 +17,10 @@ final class MaxTokensCheck {
     this.samples = samples;
   }
 
-  /** Projects at the median wait and pace, against the shortest total limit of the latest call. */
+  /**
+   * Projects from the median TTFT and TPOT, and compares with the shortest total limit of the
+   * latest call that had a cap.
+   */
   Optional<TimeoutFinding> outOfReach(boolean stated) {
     TimeoutSample capped =
         samples.stream().filter(sample -> sample.maxTokens > 0).findFirst().orElse(null);
@@ -30,10 +33,11 @@ final class MaxTokensCheck {
     }
     long firstToken = Math.max(0, median(sample -> sample.firstToken));
     long perToken = median(sample -> sample.perToken);
-    long fitting = Math.max(0, hop.limitMicros() - firstToken) / perToken;
+    long tokensThatFit = Math.max(0, hop.limitMicros() - firstToken) / perToken;
     List<TimeoutSample> atRisk =
         samples.stream()
-            .filter(sample -> sample.maxTokens > fitting && hop.equals(sample.chain.find(hop)))
+            .filter(
+                sample -> sample.maxTokens > tokensThatFit && hop.equals(sample.chain.find(hop)))
             .toList();
     if (atRisk.size() <= samples.size() / 100) {
       return Optional.empty();
@@ -41,7 +45,7 @@ final class MaxTokensCheck {
     long cap = atRisk.stream().mapToLong(sample -> sample.maxTokens).max().orElseThrow();
     long projected = (long) Math.min(firstToken + (double) cap * perToken, 1e15);
     long suggested = Micros.roundedUp(projected * 1.1);
-    // A cap that no answer comes near is only a formality.
+    // A cap that no answer comes near is unlikely to cause a timeout.
     boolean inUse = atRisk.stream().anyMatch(sample -> sample.usedHalfItsCap);
     return Optional.of(
         TimeoutFinding.builder(
@@ -59,7 +63,7 @@ final class MaxTokensCheck {
                         Micros.text(projected),
                         hop.phrase(),
                         Preset.remedy(hop, suggested),
-                        fitting > 0 ? ", or lower max_tokens to " + fitting : "")));
+                        tokensThatFit > 0 ? ", or lower max_tokens to " + tokensThatFit : "")));
   }
 
   /** Over the calls whose pace is known. */

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
-/** Times as whole microseconds, which keep a thousand calls small. */
+/** Times as whole microseconds, which take less memory than a {@code Duration} in each sample. */
 final class Micros {
   /** A time that was not seen or not stated. */
   static final long UNKNOWN = -1;

@@ -38,6 +38,10 @@ record Preset(Hop hop, String remedy) {
     return new Preset(hop, "raise " + setting + " to %s");
   }
 
+  static List<String> names() {
+    return ALL.stream().map(preset -> preset.hop.name()).distinct().toList();
+  }
+
   static Optional<Preset> named(String name) {
     return allNamed(name).stream().findFirst();
   }

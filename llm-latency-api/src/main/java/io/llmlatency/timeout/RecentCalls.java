@@ -20,7 +20,7 @@ final class RecentCalls {
   /** A client that passes on what is left of a deadline has other timeouts for each call. */
   private static final int MAX_CHAINS = 16;
 
-  /** A ring that fills faster than this is reviewed often enough without counting anew. */
+  /** The count of calls at risk restarts when the ring is full, but no more often than this. */
   private static final Duration MIN_COUNTING_PERIOD = Duration.ofMinutes(1);
 
   private final String scenario;
@@ -73,8 +73,8 @@ final class RecentCalls {
 
   /**
    * Adds a call, and returns whether a review is due: each time the ring has been filled, and in
-   * between each time the number of calls, or of calls at risk, has doubled. So a fault is seen at
-   * once, while reviews stay rare however many calls suffer from it.
+   * between each time the number of calls, or of calls at risk, has doubled. So a new problem is
+   * found at once, and reviews stay rare however many calls it affects.
    */
   boolean add(TimeoutSample sample, boolean isAtRisk, Instant now) {
     long count = added.incrementAndGet();

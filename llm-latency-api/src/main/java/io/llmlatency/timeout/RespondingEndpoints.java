@@ -5,7 +5,9 @@ import io.llmlatency.call.Outcome;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The endpoints that have ever sent a byte. Past its capacity, all count as such. Thread-safe. */
+/**
+ * The endpoints that have ever sent a byte. Once it is full, every endpoint counts. Thread-safe.
+ */
 final class RespondingEndpoints {
   private static final int CAPACITY = 1_024;
 

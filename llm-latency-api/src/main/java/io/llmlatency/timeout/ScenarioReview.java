@@ -31,17 +31,18 @@ final class ScenarioReview {
   private final List<HopChain> chains = new ArrayList<>();
   private final Map<TimeoutFinding.Subject, TimeoutFinding> findings = new LinkedHashMap<>();
 
-  /** What the user has declared. */
+  /** What the user has declared. {@code backOff} is the sum of the pauses between the attempts. */
   record Settings(
       List<Hop> hops,
       ClientTimeouts client,
       List<Expectation> expectations,
-      RetryPolicy retries,
+      int attempts,
+      Duration backOff,
       double headroom) {
     Settings alsoExpecting(List<Expectation> more) {
       List<Expectation> all =
           Stream.concat(expectations.stream(), more.stream()).distinct().toList();
-      return new Settings(hops, client, all, retries, headroom);
+      return new Settings(hops, client, all, attempts, backOff, headroom);
     }
   }
 
@@ -65,7 +66,7 @@ final class ScenarioReview {
 
   List<Headroom> headroom() {
     return distinctSettings().stream()
-        .flatMap(setting -> new LimitCheck(setting, samples).headroom(scenario).stream())
+        .flatMap(setting -> limitCheck(setting, samples).headroom().stream())
         .toList();
   }
 
@@ -78,14 +79,14 @@ final class ScenarioReview {
     stalled.streamLeftOpen().ifPresent(this::add);
     List<TimeoutSample> others = stalled.others();
     for (Hop setting : distinctSettings()) {
-      new LimitCheck(setting, others).observed(scenario, settings.headroom).ifPresent(this::add);
+      limitCheck(setting, others).observed().ifPresent(this::add);
     }
     new UndeclaredHopCheck(scenario, others).find().ifPresent(this::add);
     new MaxTokensCheck(scenario, samples).outOfReach(/* stated= */ false).ifPresent(this::add);
     for (HopChain chain : chains) {
       ChainCheck check = new ChainCheck(scenario, chain, samples);
       check.invertedDeadlines().forEach(this::add);
-      check.retriesExceedingDeadline(settings.retries).ifPresent(this::add);
+      check.retriesExceedingDeadline(settings.attempts, settings.backOff).ifPresent(this::add);
       check.unguardedBody().ifPresent(this::add);
       Expectation.combined(settings.expectations, scenario)
           .ifPresent(expected -> checkExpectation(new TimeoutSample(expected, chain)));
@@ -95,16 +96,21 @@ final class ScenarioReview {
 
   private void checkExpectation(TimeoutSample expected) {
     for (Hop hop : expected.chain.hops()) {
-      new LimitCheck(hop, List.of(expected))
-          .stated(scenario, settings.headroom)
-          .ifPresent(this::add);
+      limitCheck(hop, List.of(expected)).stated().ifPresent(this::add);
     }
     new MaxTokensCheck(scenario, List.of(expected))
         .outOfReach(/* stated= */ true)
         .ifPresent(this::add);
   }
 
-  /** Of two equally severe findings the first stays: the observed one, on the latest chain. */
+  private LimitCheck limitCheck(Hop setting, List<TimeoutSample> calls) {
+    return new LimitCheck(scenario, setting, calls, settings.headroom);
+  }
+
+  /**
+   * Keeps the more severe of two findings on one subject, and otherwise the earlier: that puts
+   * observed before stated, and the latest chain first.
+   */
   private void add(TimeoutFinding finding) {
     findings.merge(
         finding.subject(),

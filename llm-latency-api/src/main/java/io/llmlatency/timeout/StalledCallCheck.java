@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Sets apart the calls that ran out of time while they waited for something that may never come: a
+ * Separates the calls that ran out of time while they waited for something that may never come: a
  * reply from a server that has not sent one yet, or the end of a stream whose answer is complete.
  */
 final class StalledCallCheck {
@@ -55,7 +55,7 @@ final class StalledCallCheck {
             : "some servers, such as LM Studio, never answer the h2c upgrade that the JDK's client"
                 + " asks for over plain HTTP, so set its version to HTTP_1_1, or else ";
     return Optional.of(
-        start(Kind.NO_RESPONSE, latest, count)
+        finding(Kind.NO_RESPONSE, latest, count)
             .withMessage(
                 ("no call to %s has had a byte in reply, and %d ran into %s; %stime the same"
                         + " request with curl, to see whether waiting longer would help")
@@ -70,7 +70,7 @@ final class StalledCallCheck {
     long answered =
         leftOpen.stream().mapToLong(sample -> sample.attempt - sample.tail).max().orElseThrow();
     return Optional.of(
-        start(Kind.STREAM_LEFT_OPEN, latest, leftOpen.size())
+        finding(Kind.STREAM_LEFT_OPEN, latest, leftOpen.size())
             .needed(Micros.duration(answered))
             .withMessage(
                 ("%d of %d calls had finished their answer within %s, but the stream stayed open"
@@ -80,7 +80,7 @@ final class StalledCallCheck {
                         leftOpen.size(), calls, Micros.text(answered), limitPhrase(latest))));
   }
 
-  private TimeoutFinding.Builder start(Kind kind, TimeoutSample example, long atRisk) {
+  private TimeoutFinding.Builder finding(Kind kind, TimeoutSample example, long atRisk) {
     TimeoutFinding.Builder finding =
         TimeoutFinding.builder(kind, Severity.ERROR, scenario)
             .basis(Basis.OBSERVED)

@@ -28,10 +28,12 @@ enum TerminationCause {
   private static final Predicate<String> CLASS_NAME =
       Pattern.compile("([a-z]\\w*\\.)+[A-Z].*").asMatchPredicate();
 
-  /** An SDK's exception or an error event shows no status, so only its speed marks a refusal. */
+  /**
+   * An SDK's exception or an error event has no status, so one this quick is taken for a refusal.
+   */
   private static final Duration SLOWEST_REFUSAL = Duration.ofSeconds(5);
 
-  /** Returns null for a call that says nothing of how long a healthy one takes. */
+  /** Returns null for a call that does not show how long a healthy one takes. */
   static @Nullable TerminationCause of(CallRecord call) {
     return switch (call.outcome()) {
       case OK -> NONE;
@@ -55,7 +57,7 @@ enum TerminationCause {
   boolean canComeFrom(Hop.Side side) {
     return switch (this) {
       case NONE -> false;
-      case CLIENT_TIMEOUT -> true; // A hop that is only named may be a timeout in this process.
+      case CLIENT_TIMEOUT -> true; // A declared hop may really be in this process.
       case TIMEOUT_STATUS, BROKEN -> side != Hop.Side.CLIENT;
       case CANCELLED -> side == Hop.Side.CALLER;
     };

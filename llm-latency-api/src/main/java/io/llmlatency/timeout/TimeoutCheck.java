@@ -65,7 +65,8 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
             List.copyOf(builder.hops),
             builder.client,
             List.copyOf(builder.expectations),
-            builder.retries,
+            builder.attempts,
+            builder.backOff,
             builder.headroom);
     this.window = builder.window;
     List<Consumer<TimeoutFinding>> callbacks = new ArrayList<>(builder.callbacks);
@@ -145,7 +146,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
         HopChain.of(
             settings.hops(), request.scenario(), request.endpoint().orElse(null), client(request));
     TimeoutSample sample = new TimeoutSample(call, termination, chain);
-    Optional<Hop> hop = connectTimeout(call, sample).or(sample::firedHop);
+    Optional<Hop> hop = sample.firedConnectTimeout().or(sample::firedHop);
     if (hop.isEmpty()
         && (termination == TerminationCause.BROKEN || termination == TerminationCause.CANCELLED)) {
       return Optional.empty();
@@ -157,7 +158,10 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
     return Optional.of(new Expiry(hop, phase));
   }
 
-  /** A call whose body nothing guards may never end, so the first one is judged as it starts. */
+  /**
+   * A call with no timeout on its body may never end, so a scenario's first is checked as it
+   * starts.
+   */
   @Override
   public CallObserver onStart(CallRequest request) {
     if (HopChain.leavesBodyUnguarded(client(request))) {
@@ -183,26 +187,9 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
         new TimeoutSample(
             call, termination, recent.chain(request.endpoint().orElse(null), client(request)));
     Instant now = request.startedAt();
-    if (isRelevant(call, sample) && recent.add(sample, sample.isAtRisk(settings.headroom()), now)) {
+    if (sample.isRelevant() && recent.add(sample, sample.isAtRisk(settings.headroom()), now)) {
       review(recent, now);
     }
-  }
-
-  /** A server that cannot be reached, or a user who presses "stop", is no timeout's fault. */
-  private static boolean isRelevant(CallRecord call, TimeoutSample sample) {
-    if (sample.termination == TerminationCause.CANCELLED) {
-      return sample.chain.hops().stream()
-          .anyMatch(hop -> HopChain.isDeclared(hop) && sample.exceeds(hop));
-    }
-    return connectTimeout(call, sample).isEmpty();
-  }
-
-  private static Optional<Hop> connectTimeout(CallRecord call, TimeoutSample sample) {
-    return sample.termination == TerminationCause.CLIENT_TIMEOUT
-            && TerminationCause.wasNeverSent(call.timeline())
-            && call.timeline().connect().isEmpty()
-        ? sample.chain.connect().filter(sample::exceeds)
-        : Optional.empty();
   }
 
   private void review(RecentCalls recent, Instant now) {
@@ -220,7 +207,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
     return reported.equals(ClientTimeouts.UNKNOWN) ? settings.client() : reported;
   }
 
-  /** Before any traffic, what holds for every scenario is judged as the default one. */
+  /** Before any traffic, the settings for all scenarios are checked under the default scenario. */
   private List<RecentCalls> scenarios() {
     List<RecentCalls> all = new ArrayList<>(byScenario.asMap().values());
     boolean general = settings.expectations().stream().anyMatch(each -> each.scenario().isEmpty());
@@ -267,7 +254,8 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
     private final List<Expectation> expectations = new ArrayList<>();
     private final List<Consumer<TimeoutFinding>> callbacks = new ArrayList<>();
     private ClientTimeouts client = ClientTimeouts.UNKNOWN;
-    private RetryPolicy retries = RetryPolicy.NONE;
+    private int attempts = 1;
+    private Duration backOff = Duration.ZERO;
     private double headroom = 0.2;
     private int window = 1_000;
     private boolean wholeRun;
@@ -296,10 +284,8 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
      * @param backOff all the pauses between them, added up
      */
     public Builder retries(int attempts, Duration backOff) {
-      Checks.positive("attempts", attempts);
-      this.retries =
-          new RetryPolicy(
-              attempts, backOff.isZero() ? backOff : Micros.checked("backOff", backOff));
+      this.attempts = (int) Checks.positive("attempts", attempts);
+      this.backOff = backOff.isZero() ? backOff : Micros.checked("backOff", backOff);
       return this;
     }
 

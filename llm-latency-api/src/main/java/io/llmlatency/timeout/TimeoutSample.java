@@ -18,7 +18,7 @@ final class TimeoutSample {
 
   final HopChain chain;
   final TerminationCause termination;
-  long whole = Micros.UNKNOWN;
+  long duration = Micros.UNKNOWN;
   long attempt = Micros.UNKNOWN;
   long silence = Micros.UNKNOWN;
   long headers = Micros.UNKNOWN;
@@ -30,6 +30,7 @@ final class TimeoutSample {
   long tail;
 
   int attemptNumber = 1;
+  boolean neverConnected;
   boolean gotNoByte;
   boolean silenceInferred;
   boolean endedInSilence;
@@ -40,13 +41,14 @@ final class TimeoutSample {
     this.termination = termination;
     Timeline timeline = call.timeline();
     long start = Math.max(0, Micros.of(timeline.attemptStart()));
-    whole = Micros.of(timeline.end());
-    attempt = Math.max(0, whole - start);
+    duration = Micros.of(timeline.end());
+    attempt = Math.max(0, duration - start);
     headers = timeline.headers().isPresent() ? Micros.of(timeline.headers()) - start : attempt;
     silenceInferred = timeline.longestSilence().isEmpty();
     silence = silenceInferred ? inferSilence(call) : Micros.of(timeline.longestSilence());
-    endedInSilence = whole - Micros.of(timeline.lastToken()) >= silence - slack(silence);
+    endedInSilence = duration - Micros.of(timeline.lastToken()) >= silence - slack(silence);
     tail = tail(call, termination);
+    neverConnected = TerminationCause.wasNeverSent(timeline) && timeline.connect().isEmpty();
     gotNoByte =
         termination != TerminationCause.NONE
             && timeline.attemptStart().isPresent()
@@ -71,10 +73,10 @@ final class TimeoutSample {
     maxTokens = expected.maxTokens().orElse(Micros.UNKNOWN);
     usedHalfItsCap = true;
     long stated = Micros.of(expected.longestSilence());
-    whole = Math.max(Micros.of(expected.duration()), Math.max(firstToken, stated));
-    attempt = whole;
-    silence = stated != Micros.UNKNOWN ? stated : expected.streamed() ? firstToken : whole;
-    // Many servers hold their headers until they have something to say.
+    duration = Math.max(Micros.of(expected.duration()), Math.max(firstToken, stated));
+    attempt = duration;
+    silence = stated != Micros.UNKNOWN ? stated : expected.streamed() ? firstToken : duration;
+    // Many servers hold their headers until the first token.
     headers =
         firstToken == Micros.UNKNOWN || !expected.streamed()
             ? silence
@@ -82,18 +84,20 @@ final class TimeoutSample {
   }
 
   /** Returns the time that a hop's timer saw. */
-  long of(Hop hop) {
+  long timeAt(Hop hop) {
     return switch (hop.kind()) {
-      case TOTAL -> hop.side() == Hop.Side.CALLER ? whole : attempt;
+      case TOTAL -> hop.side() == Hop.Side.CALLER ? duration : attempt;
       case IDLE -> silence;
       case HEADERS -> headers;
       case CONNECT -> attempt;
     };
   }
 
-  /** As {@link #of}, but a call that was cut a moment early has still reached the limit. */
-  long against(Hop hop) {
-    long time = of(hop);
+  /**
+   * As {@link #timeAt}, but a call that was cut just before the limit counts as having reached it.
+   */
+  long neededAt(Hop hop) {
+    long time = timeAt(hop);
     long limit = hop.limitMicros();
     return termination != TerminationCause.NONE && time >= limit - slack(limit)
         ? Math.max(time, limit)
@@ -102,8 +106,8 @@ final class TimeoutSample {
 
   boolean exceeds(Hop hop) {
     return termination == TerminationCause.NONE
-        ? of(hop) > hop.limitMicros()
-        : against(hop) >= hop.limitMicros();
+        ? timeAt(hop) > hop.limitMicros()
+        : neededAt(hop) >= hop.limitMicros();
   }
 
   /** Returns the known timeout that cut this call, if one fits. */
@@ -114,7 +118,22 @@ final class TimeoutSample {
                 termination == TerminationCause.CLIENT_TIMEOUT && hop.side() == Hop.Side.GATEWAY);
     return chain.hops().stream()
         .filter(hop -> termination.canComeFrom(hop.side()) && couldHaveFired(hop))
-        .min(gatewaysLast.thenComparingLong(hop -> Math.abs(of(hop) - hop.limitMicros())));
+        .min(gatewaysLast.thenComparingLong(hop -> Math.abs(timeAt(hop) - hop.limitMicros())));
+  }
+
+  Optional<Hop> firedConnectTimeout() {
+    return termination == TerminationCause.CLIENT_TIMEOUT && neverConnected
+        ? chain.connect().filter(this::exceeds)
+        : Optional.empty();
+  }
+
+  /**
+   * False for a server that cannot be reached, and for a caller who cancels before any deadline.
+   */
+  boolean isRelevant() {
+    return termination == TerminationCause.CANCELLED
+        ? chain.hops().stream().anyMatch(hop -> hop.isDeclared() && exceeds(hop))
+        : firedConnectTimeout().isEmpty();
   }
 
   /** Whether the call was cut or outlasted a limit, but only after it had its whole answer. */
@@ -124,12 +143,12 @@ final class TimeoutSample {
     }
     List<Hop> exceeded = chain.hops().stream().filter(this::exceeds).toList();
     return (termination != TerminationCause.NONE || !exceeded.isEmpty())
-        && exceeded.stream().allMatch(this::allowedTheAnswer);
+        && exceeded.stream().allMatch(this::answerFitsWithin);
   }
 
-  private boolean allowedTheAnswer(Hop hop) {
+  private boolean answerFitsWithin(Hop hop) {
     return switch (hop.kind()) {
-      case TOTAL -> of(hop) - tail <= hop.limitMicros();
+      case TOTAL -> timeAt(hop) - tail <= hop.limitMicros();
       case IDLE -> endedInSilence;
       case HEADERS, CONNECT -> false;
     };
@@ -148,9 +167,12 @@ final class TimeoutSample {
         : 0;
   }
 
-  /** The client's timer is certain, however late the caller noticed. Another hop's must be near. */
+  /**
+   * Whether a hop's limit fits the moment of the cut. The client's own does however late the caller
+   * noticed; any other must be close.
+   */
   private boolean couldHaveFired(Hop hop) {
-    long lateness = of(hop) - hop.limitMicros();
+    long lateness = timeAt(hop) - hop.limitMicros();
     long allowed = Math.max(500 * Micros.MILLISECOND, hop.limitMicros() / 20);
     return exceeds(hop)
         && (hop.kind() != LimitKind.IDLE || endedInSilence)
@@ -163,7 +185,8 @@ final class TimeoutSample {
   }
 
   /**
-   * For a log without the figure: the longest stretch between known events, as if with no pings.
+   * Estimates the longest silence for a log that lacks it, as the longest gap between known events.
+   * It assumes that the server sent no pings.
    */
   private static long inferSilence(CallRecord call) {
     Timeline timeline = call.timeline();
@@ -191,6 +214,6 @@ final class TimeoutSample {
   }
 
   boolean isNear(Hop hop, double headroom) {
-    return exceeds(hop) || of(hop) > hop.limitMicros() * (1 - headroom);
+    return exceeds(hop) || timeAt(hop) > hop.limitMicros() * (1 - headroom);
   }
 }

@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a timeout that nobody declared, by its two marks: failures that cluster at one duration or
- * one length of silence, and healthy calls that do not outlast it.
+ * Finds a timeout that nobody declared, by two signs: failures that cluster at one duration or one
+ * length of silence, and healthy calls that do not outlast it.
  */
 final class UndeclaredHopCheck {
-  /** Refusals are quick, and so cluster as well. */
+  /** Refusals are quick and cluster too, so shorter failures are ignored. */
   private static final long SHORTEST_LIMIT = 200 * Micros.MILLISECOND;
 
   private static final long NARROWEST_CLUSTER = 100 * Micros.MILLISECOND;
@@ -28,15 +28,15 @@ final class UndeclaredHopCheck {
   private final List<TimeoutSample> unexplained;
 
   /**
-   * @param survivors the healthy calls to the same endpoints that lasted as long
+   * @param outlasting the healthy calls to the same endpoints that lasted as long
    */
-  private record Cluster(LimitKind kind, long time, List<TimeoutSample> members, long survivors) {
+  private record Cluster(LimitKind kind, long time, List<TimeoutSample> members, long outlasting) {
     int size() {
       return members.size();
     }
 
-    boolean letsFewThrough() {
-      return survivors <= size() / 10;
+    boolean isRarelyOutlasted() {
+      return outlasting <= size() / 10;
     }
   }
 
@@ -56,7 +56,7 @@ final class UndeclaredHopCheck {
                 densest(LimitKind.IDLE, sample -> sample.silence))
             .filter(this::isTimeout)
             .sorted(
-                Comparator.comparing(Cluster::letsFewThrough)
+                Comparator.comparing(Cluster::isRarelyOutlasted)
                     .thenComparing(Cluster::size)
                     .reversed())
             .toList();
@@ -65,11 +65,11 @@ final class UndeclaredHopCheck {
     }
     Cluster best = clusters.get(0);
     Cluster other = clusters.get(clusters.size() - 1);
-    // Calls that never got a byte were as long as they were silent.
+    // For calls that never got a byte, duration and silence are equal, so either limit fits.
     boolean eitherKind =
         clusters.size() == 2
             && other.size() == best.size()
-            && other.letsFewThrough() == best.letsFewThrough();
+            && other.isRarelyOutlasted() == best.isRarelyOutlasted();
     return Optional.of(finding(best, eitherKind ? null : best.kind));
   }
 
@@ -99,7 +99,7 @@ final class UndeclaredHopCheck {
     long middle = best.isEmpty() ? 0 : time.applyAsLong(best.get(best.size() / 2));
     Set<@Nullable String> endpoints = new HashSet<>();
     best.forEach(sample -> endpoints.add(sample.chain.endpoint()));
-    long survivors =
+    long outlasting =
         samples.stream()
             .filter(
                 sample ->
@@ -107,17 +107,17 @@ final class UndeclaredHopCheck {
                         && endpoints.contains(sample.chain.endpoint()))
             .filter(sample -> time.applyAsLong(sample) >= middle)
             .count();
-    return new Cluster(kind, middle, best, survivors);
+    return new Cluster(kind, middle, best, outlasting);
   }
 
-  /** A status that says "timeout" is believed even if the calls of some other route survive. */
+  /** An explicit timeout counts even if healthy calls last longer: they may take another route. */
   private boolean isTimeout(Cluster cluster) {
     int size = cluster.size();
     long candidates =
         unexplained.stream().filter(sample -> sample.attempt >= SHORTEST_LIMIT).count();
     boolean standsOut = size >= LimitCheck.MIN_CALLS && size * (size < 10 ? 2L : 4L) >= candidates;
     return standsOut
-        && (cluster.letsFewThrough()
+        && (cluster.isRarelyOutlasted()
             || cluster.members.stream()
                 .noneMatch(sample -> sample.termination == TerminationCause.BROKEN));
   }
