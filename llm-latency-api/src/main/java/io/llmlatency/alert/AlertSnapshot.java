@@ -1,6 +1,5 @@
 package io.llmlatency.alert;
 
-import java.time.Instant;
 import java.util.List;
 
 /**
@@ -25,18 +24,6 @@ public record AlertSnapshot(
     changes = List.copyOf(changes);
     alerts = List.copyOf(alerts);
     workloadChanges = List.copyOf(workloadChanges);
-  }
-
-  /** Returns the same without what had cleared before a moment. */
-  public AlertSnapshot since(Instant time) {
-    return new AlertSnapshot(
-        changes,
-        alerts.stream().filter(each -> !each.clearedAt().orElse(time).isBefore(time)).toList(),
-        workloadChanges.stream()
-            .filter(each -> !each.clearedAt().orElse(time).isBefore(time))
-            .toList(),
-        judgedWindows,
-        unwatchedCalls);
   }
 
   /** The alerts that have not cleared. */

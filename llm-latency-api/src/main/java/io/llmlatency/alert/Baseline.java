@@ -1,6 +1,5 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.alert.RiseDetector.Margin;
 import io.llmlatency.call.Phase;
 import java.time.Instant;
 import java.util.List;
@@ -9,13 +8,13 @@ import java.util.Optional;
 /** A signal's normal calls, with which later ones are compared at equal sizes. Immutable. */
 final class Baseline {
   /** A few more tokens are no change of workload, however short the answers were. */
-  private static final double LEAST_RISE_TOKENS = 10;
+  private static final double MIN_RISE_TOKENS = 10;
 
-  /** A failure is 1 and a success 0. */
+  /** A failure counts as 1 and a success as 0, so this separates them. */
   private static final double FAILURE = 0.5;
 
-  /** No share of a nearly empty queue is a useful margin, so it must gain this share of TTFT. */
-  private static final double LEAST_SHARE_OF_TTFT = 0.1;
+  /** A nearly empty queue doubles by chance, so it must rise by this share of TTFT. */
+  private static final double MIN_SHARE_OF_TTFT = 0.1;
 
   final List<CallSample> calls;
   final RiseDetector detector;
@@ -32,7 +31,7 @@ final class Baseline {
    * @param calls how many calls it took to show it
    */
   record Rise(Statistic statistic, double from, double to, double high, Instant since, int calls) {
-    boolean beganBy(CallSample call) {
+    boolean covers(CallSample call) {
       return call.startMillis >= since.toEpochMilli();
     }
   }
@@ -46,7 +45,9 @@ final class Baseline {
             known.stream().mapToDouble(signal::size).toArray(),
             CallSample.values(known, signal::value),
             signal.growth());
-    this.detector = new RiseDetector(values(known), margin(settings));
+    double tailCeiling = signal.isFailure() ? FAILURE : Double.POSITIVE_INFINITY;
+    this.detector =
+        new RiseDetector(values(known), settings.tolerance(), leastRise(settings), tailCeiling);
   }
 
   /** Returns the signal's values, as they would be at the typical size. */
@@ -72,26 +73,21 @@ final class Baseline {
 
   /** Returns those of some calls that are a part of a rise. */
   List<CallSample> slowCalls(List<CallSample> calls, Rise rise) {
-    return calls.stream().filter(call -> rise.beganBy(call) && value(call) >= rise.high()).toList();
+    return calls.stream().filter(call -> rise.covers(call) && value(call) >= rise.high()).toList();
   }
 
   double value(CallSample call) {
     return curve.scale(signal.value(call), signal.size(call));
   }
 
-  private Margin margin(Settings settings) {
-    double tailCeiling = signal.isFailure() ? FAILURE : Double.POSITIVE_INFINITY;
-    return new Margin(settings.tolerance(), leastRise(settings), tailCeiling);
-  }
-
   private double leastRise(Settings settings) {
     double least = settings.leastRiseMillis();
     return switch (signal) {
       case RATE_LIMITED, FAILED -> FAILURE;
-      case PROMPT_LENGTH, ANSWER_LENGTH -> LEAST_RISE_TOKENS;
+      case PROMPT_LENGTH, ANSWER_LENGTH -> MIN_RISE_TOKENS;
       case REPORTED_QUEUE -> {
         double ttft = CallSample.median(calls, call -> call.millis(Phase.NETWORK) + call.wait);
-        double share = LEAST_SHARE_OF_TTFT * ttft;
+        double share = MIN_SHARE_OF_TTFT * ttft;
         yield CallSample.median(calls, signal::value) < share ? Math.max(least, share) : least;
       }
       default -> least;

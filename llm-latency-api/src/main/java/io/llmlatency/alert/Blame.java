@@ -12,12 +12,15 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What a signal's rise is put down to, judged by the calls that were slow in it. */
+/** The phase and the cause of a signal's rise, judged by the calls that were slow in it. */
 record Blame(Signal signal, Rise rise, List<CallSample> slowCalls) {
-  /** The middle half of the waits in a queue spreads more than this; a route's delay does not. */
-  private static final double ALIKE_SHARE = 0.25;
+  /**
+   * Waits in a queue have an interquartile range above this share of their median. A fixed network
+   * delay does not.
+   */
+  private static final double UNIFORM_SHARE = 0.25;
 
-  private static final double ALIKE_MILLIS = 100;
+  private static final double UNIFORM_MILLIS = 100;
 
   Cause cause() {
     return switch (signal) {
@@ -147,17 +150,18 @@ record Blame(Signal signal, Rise rise, List<CallSample> slowCalls) {
 
   /**
    * A queue that the server does not report also holds any network time that was not measured. A
-   * handshake is as old as its connection and reaches only the nearest hop, so it does not rule the
-   * network out when every call is late by the same amount.
+   * handshake may be old and reaches only the nearest hop, so it does not rule the network out when
+   * every call is late by the same amount.
    */
   private boolean mayBeNetwork() {
     if (mostly(
         call -> call.reportsQueue || call.roundTripSource == RoundTrip.Source.SERVER_TIMING)) {
       return false;
     }
-    boolean alike = queue(0.75) - queue(0.25) <= Math.min(ALIKE_SHARE * queue(0.5), ALIKE_MILLIS);
+    boolean uniform =
+        queue(0.75) - queue(0.25) <= Math.min(UNIFORM_SHARE * queue(0.5), UNIFORM_MILLIS);
     return mostly(call -> call.roundTripSource == null)
-        || (rise.statistic() == Statistic.P50 && alike);
+        || (rise.statistic() == Statistic.P50 && uniform);
   }
 
   private double queue(double quantile) {

@@ -18,7 +18,9 @@ import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** What the trends keep of a call: times in milliseconds, and NaN where the call says nothing. */
+/**
+ * What the trends keep of a call: times in milliseconds, and NaN where the call has no such value.
+ */
 @SuppressWarnings("EnumOrdinal") // Thousands are kept for each key, so phases are in an array.
 final class CallSample {
   /** Smaller requests fit into a few packets, and take the same time whatever their size. */
@@ -36,7 +38,7 @@ final class CallSample {
   final boolean rateLimited;
   final boolean failed;
 
-  /** The duration of a call that succeeded or timed out. A quick refusal would flatter it. */
+  /** The duration of a call that succeeded or timed out. A quick refusal would lower it. */
   final float duration;
 
   final float client;
@@ -59,8 +61,8 @@ final class CallSample {
     retried = call.request().attempt() > 1 || call.flags().contains(Flag.BACK_OFF);
     rateLimited = reply.isRateLimited();
     failed = call.outcome().isFailure() && !rateLimited;
-    boolean ranItsCourse = call.outcome() == Outcome.OK || call.outcome() == Outcome.TIMEOUT;
-    duration = ranItsCourse ? millis(Optional.of(call.duration())) : Float.NaN;
+    boolean succeededOrTimedOut = call.outcome() == Outcome.OK || call.outcome() == Outcome.TIMEOUT;
+    duration = succeededOrTimedOut ? millis(Optional.of(call.duration())) : Float.NaN;
     client = millis(Calls.completed(Figure.CLIENT, call));
     network = millis(Calls.completed(Figure.NETWORK, call));
     slowdown = millis(call.slowdown());
@@ -72,9 +74,9 @@ final class CallSample {
             : Float.NaN;
     decode = decode(call, answerTokens);
     float beforeDecode = millis(Phase.QUEUE) + millis(Phase.PREFILL) + millis(Phase.SERVER);
-    wait = showsItsWait(call) ? beforeDecode : Float.NaN;
+    wait = waitIsVisible(call) ? beforeDecode : Float.NaN;
     whole =
-        Float.isNaN(wait) && ranItsCourse && showsOnlyItsEnd(call)
+        Float.isNaN(wait) && succeededOrTimedOut && onlyEndIsVisible(call)
             ? beforeDecode + millis(Phase.DECODE)
             : Float.NaN;
   }
@@ -103,20 +105,20 @@ final class CallSample {
     return phases[phase.ordinal()];
   }
 
-  /** Goes by the pace where there is one, which leaves out the wait for the stream to close. */
+  /** Uses tokens × TPOT if it can, which leaves out the wait for the stream to close. */
   private static float decode(CallRecord call, float answerTokens) {
     if (call.outcome() != Outcome.OK || call.flags().contains(Flag.MULTIPLE_CHOICES)) {
       return Float.NaN;
     } else if (call.timePerOutputToken().isPresent()) {
       return millis(call.timePerOutputToken()) * answerTokens;
     }
-    return call.split() == Split.REPORTED || showsItsWait(call)
+    return call.split() == Split.REPORTED || waitIsVisible(call)
         ? millis(Figure.DECODE.in(call))
         : Float.NaN;
   }
 
   /** A stream that timed out before its first token waited at least that long, and counts. */
-  private static boolean showsItsWait(CallRecord call) {
+  private static boolean waitIsVisible(CallRecord call) {
     boolean timedOutWaiting =
         call.outcome() == Outcome.TIMEOUT
             && call.request().streamed()
@@ -127,7 +129,7 @@ final class CallSample {
             || (call.split() == Split.REPORTED && call.outcome() == Outcome.OK));
   }
 
-  private static boolean showsOnlyItsEnd(CallRecord call) {
+  private static boolean onlyEndIsVisible(CallRecord call) {
     boolean countsItsReasoning =
         call.flags().contains(Flag.HIDDEN_REASONING)
             && call.reply().usage().outputTokens().isPresent();

@@ -34,7 +34,7 @@ public enum Cause {
   TAIL;
 
   /** The name in words, such as {@code queue or network}. */
-  public String label() {
+  String label() {
     return Formats.label(this).replace('_', ' ');
   }
 }

@@ -19,10 +19,10 @@ final class Monitor {
   /** From about here, the context's length slows every token that follows. */
   private static final double LONG_CONTEXT_TOKENS = 8_000;
 
-  /** A change is described by the last window, filled up to so many calls from those before it. */
+  /** A change is described by the last window, topped up to this many calls from earlier ones. */
   private static final int LATEST_CALLS = 100;
 
-  /** Fewer slow calls do not overrule what was concluded from more. */
+  /** The cause of a known rise is revised only from this many slow calls, or as many as before. */
   private static final int CALLS_TO_BLAME = 10;
 
   private final Map<Signal, Trend> trends = new EnumMap<>(Signal.class);
@@ -65,7 +65,7 @@ final class Monitor {
     latest = new ArrayList<>(latest.subList(latest.size() - kept, latest.size()));
     latest.addAll(calls);
     for (Signal signal : Signal.values()) {
-      trend(signal).advance(calls, rise -> isNews(blame(signal, rise)));
+      trend(signal).advance(calls, rise -> shouldReport(blame(signal, rise)));
       trend(signal)
           .rise()
           .ifPresentOrElse(rise -> update(signal, rise, end), () -> clear(signal, end));
@@ -78,7 +78,7 @@ final class Monitor {
     trends.clear();
   }
 
-  /** Describes the latest calls against the baseline, if any signal is up. */
+  /** Describes the latest calls against the baseline, if any signal has risen. */
   Optional<Change> change() {
     List<Blame> ranked =
         blames.values().stream()
@@ -104,7 +104,10 @@ final class Monitor {
                     Profile.of(callsSince(leading.rise()), statistic)));
   }
 
-  /** Rate limiting explains the retries that follow, whereas failures are often an effect. */
+  /**
+   * Ranks a cause by the time that it adds. Rate limiting comes first, as it explains the retries
+   * that follow. Failures come last, as they are often an effect.
+   */
   private double addedMillis(Blame blame) {
     Baseline baseline = baseline(blame.signal());
     ToDoubleFunction<CallSample> time =
@@ -122,12 +125,14 @@ final class Monitor {
   }
 
   private List<CallSample> callsSince(Rise rise) {
-    List<CallSample> calls = latest.stream().filter(rise::beganBy).toList();
+    List<CallSample> calls = latest.stream().filter(rise::covers).toList();
     return calls.isEmpty() ? latest : calls;
   }
 
-  /** False if a finer signal speaks for the same time, or longer prompts could be the cause. */
-  private boolean isNews(Blame blame) {
+  /**
+   * False if a more specific signal already covers the rise, or longer prompts could explain it.
+   */
+  private boolean shouldReport(Blame blame) {
     return switch (blame.signal()) {
       case DECODE -> !(promptTokens(blame) > LONG_CONTEXT_TOKENS && promptsExplain(blame));
       case REPORTED_QUEUE, REPORTED_PREFILL -> !hasRisen(Signal.WAIT);
@@ -155,7 +160,7 @@ final class Monitor {
     return CallSample.median(blame.slowCalls(), call -> call.promptTokens);
   }
 
-  /** Announces a rise when it starts, and again if it has reached quite another level. */
+  /** Announces a rise when it starts, and again if it grows tenfold. */
   private void update(Signal signal, Rise rise, Instant time) {
     Blame blame = blame(signal, rise);
     Blame known = blames.get(signal);
@@ -167,7 +172,7 @@ final class Monitor {
       return;
     }
     Announced earlier = announced.get(signal);
-    if (earlier == null || rise.to() >= Trend.OTHER_LEVEL * earlier.value()) {
+    if (earlier == null || rise.to() >= Trend.NEW_RISE_FACTOR * earlier.value()) {
       clear(signal, time);
       blame
           .event(traffic, time)

@@ -1,10 +1,7 @@
 package io.llmlatency.alert;
 
-import static java.util.Objects.requireNonNull;
-
 import io.llmlatency.alert.Change.Profile;
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.call.Rule;
 import io.llmlatency.internal.BoundedMap;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,11 +14,9 @@ import java.util.Optional;
  * Compares the calls that started from some moment on with those that started before it, by the
  * tests of {@link TrendAlerts}. Earlier incidents are left out of what counts as normal.
  * Thread-safe.
- *
- * @see TrendAlerts.Builder#compareSince
  */
-public final class PeriodComparison implements Rule<List<Change>> {
-  /** So many calls in a row are an incident if a median in them is twice the usual one. */
+final class PeriodComparison {
+  /** A run of this many calls is an incident if any median in it is twice the usual one. */
   private static final int INCIDENT_CALLS = 10;
 
   private final Instant since;
@@ -31,18 +26,12 @@ public final class PeriodComparison implements Rule<List<Change>> {
   private record Samples(Sampler before, Sampler after) {}
 
   PeriodComparison(Instant since, Settings settings, int maxKeys) {
-    this.since = requireNonNull(since, "since");
+    this.since = since;
     this.settings = settings;
-    this.keys = new BoundedMap<>(maxKeys, unused -> false);
+    this.keys = new BoundedMap<>(maxKeys);
   }
 
-  /** The start of the period. */
-  public Instant since() {
-    return since;
-  }
-
-  @Override
-  public synchronized void onCall(CallRecord call) {
+  synchronized void add(CallRecord call) {
     Samples samples =
         keys.getOrCreate(
             Traffic.of(call.request()), unused -> new Samples(new Sampler(), new Sampler()));
@@ -55,8 +44,7 @@ public final class PeriodComparison implements Rule<List<Change>> {
    * Returns a change, the worst first, for each traffic that has calls in the period and 30 before
    * it. One without causes says that nothing is significantly worse.
    */
-  @Override
-  public synchronized List<Change> snapshot() {
+  synchronized List<Change> changes() {
     return keys.asMap().entrySet().stream()
         .flatMap(entry -> compare(entry.getKey(), entry.getValue()).stream())
         .sorted(Change.WORST_FIRST)
@@ -99,6 +87,6 @@ public final class PeriodComparison implements Rule<List<Change>> {
         normal.addAll(run);
       }
     }
-    return normal.size() < Trend.LEAST_BASELINE_CALLS ? calls : normal;
+    return normal.size() < Trend.MIN_BASELINE_CALLS ? calls : normal;
   }
 }

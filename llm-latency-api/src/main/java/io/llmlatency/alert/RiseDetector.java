@@ -31,7 +31,7 @@ final class RiseDetector {
   private static final int JUMP_VALUES = 10;
   private static final double JUMP_MEAN_RANK = 0.85;
 
-  /** The multiples of the least rise from which a jump and a tail matter. */
+  /** How many times {@code leastRise} a jump, and a tail, must rise by. */
   private static final double JUMP_RISE = 2;
 
   private static final double TAIL_RISE = 5;
@@ -52,19 +52,17 @@ final class RiseDetector {
   record Finding(Statistic statistic, double value, double high, int onset) {}
 
   /**
-   * By how much values must be higher: by the larger of a share and an amount.
+   * Takes the baseline's values, in the order of their calls. The margin is the larger of the share
+   * {@code tolerance} and the amount {@code leastRise}.
    *
-   * @param tailCeiling values above this are in the tail however many of the baseline's are
+   * @param tailCeiling values above this are in the tail, however many of the baseline's are
    */
-  record Margin(double tolerance, double leastRise, double tailCeiling) {}
-
-  /** Takes the baseline's values, in the order of their calls. */
-  RiseDetector(double[] baseline, Margin margin) {
+  RiseDetector(double[] baseline, double tolerance, double leastRise, double tailCeiling) {
     this.sorted = baseline.clone();
     Arrays.sort(sorted);
-    this.tolerance = margin.tolerance();
-    this.leastRise = margin.leastRise();
-    this.tailCeiling = margin.tailCeiling();
+    this.tolerance = tolerance;
+    this.leastRise = leastRise;
+    this.tailCeiling = tailCeiling;
     this.tolerableTailShare =
         Math.max(0.05, (1 + tolerance) * countAbove(sorted, tailCeiling) / sorted.length);
     this.varianceInflation =
@@ -135,7 +133,8 @@ final class RiseDetector {
       return false;
     }
     double z = (meanRank(values, 0) - 0.5) / standardError;
-    // With precision to spare, make sure that a rise just within the margin is not taken for more.
+    // Large samples must also exceed the margin significantly, or noise would lift a rise just
+    // below it over the line.
     double spareErrors = z - zBeyondMargin - MEDIAN_Z;
     return (z >= MEDIAN_Z && zBeyondMargin >= Math.min(spareErrors / 2, BEYOND_MARGIN_Z))
         || isJump(values);

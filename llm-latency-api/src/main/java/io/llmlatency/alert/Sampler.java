@@ -7,38 +7,38 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Keeps a fair sample of some calls, and the same one in every replay. */
+/** Keeps a uniform sample of some calls, and the same one in every replay. */
 final class Sampler {
   /** From 500 to 1,000 calls fix a median to about 4%, even when a phase varies widely. */
   private static final int CAPACITY = 1_000;
 
   private final SplittableRandom random = new SplittableRandom(1);
   private final List<CallSample> kept = new ArrayList<>();
-  private double chance = 1;
+  private double rate = 1;
   private long lastEndMillis = Long.MIN_VALUE;
 
   void add(CallRecord call) {
     lastEndMillis = Math.max(lastEndMillis, Calls.endMillis(call));
-    if (chance == 1 || random.nextDouble() < chance) {
+    if (rate == 1 || random.nextDouble() < rate) {
       kept.add(new CallSample(call));
-      thinTo(chance);
+      thinTo(rate);
     }
   }
 
   void addAll(Sampler other) {
     lastEndMillis = Math.max(lastEndMillis, other.lastEndMillis);
-    thinTo(other.chance);
+    thinTo(other.rate);
     for (CallSample call : other.kept) {
-      if (chance == other.chance || random.nextDouble() < chance / other.chance) {
+      if (rate == other.rate || random.nextDouble() < rate / other.rate) {
         kept.add(call);
       }
     }
-    thinTo(chance);
+    thinTo(rate);
   }
 
   void clear() {
     kept.clear();
-    chance = 1;
+    rate = 1;
     lastEndMillis = Long.MIN_VALUE;
   }
 
@@ -51,10 +51,10 @@ final class Sampler {
     return lastEndMillis;
   }
 
-  private void thinTo(double greatestChance) {
-    while (chance > greatestChance || kept.size() > CAPACITY) {
+  private void thinTo(double maxRate) {
+    while (rate > maxRate || kept.size() > CAPACITY) {
       kept.removeIf(unused -> random.nextBoolean());
-      chance /= 2;
+      rate /= 2;
     }
   }
 }

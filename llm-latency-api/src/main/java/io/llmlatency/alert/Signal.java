@@ -5,7 +5,10 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import java.util.List;
 
-/** A value whose trend is watched. They are judged in this order, since later ones defer. */
+/**
+ * A value whose trend is watched. They are judged in this order, since a later one is not reported
+ * if an earlier one covers its rise.
+ */
 enum Signal {
   RATE_LIMITED,
   FAILED,

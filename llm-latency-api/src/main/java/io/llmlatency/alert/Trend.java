@@ -18,16 +18,19 @@ import org.jspecify.annotations.Nullable;
  * and neither an incident nor a creep can move it.
  */
 final class Trend {
-  static final int LEAST_BASELINE_CALLS = 30;
+  static final int MIN_BASELINE_CALLS = 30;
 
-  /** A rise that grows or shrinks by this factor is another one. */
-  static final double OTHER_LEVEL = 10;
+  /** A rise that grows or shrinks by this factor counts as a new one. */
+  static final double NEW_RISE_FACTOR = 10;
 
   private static final int ENOUGH_CALLS = 1_200;
   private static final int LEARNING_WINDOWS = 10;
   private static final int POOLED_WINDOWS = 8;
 
-  /** Parts of the margin. Calls above the first suggest a rise; above the second, that it lasts. */
+  /**
+   * Shares of the margin. Above the first, windows stay pooled; above the second, a rise stays
+   * active.
+   */
   private static final double SUGGESTIVE = 0.5;
 
   private static final double LASTING = 0.8;
@@ -38,7 +41,7 @@ final class Trend {
   private @Nullable Baseline baseline;
   private @Nullable Rise rise;
   private int judgedWindows;
-  private int silentWindows;
+  private int emptyWindows;
 
   Trend(Signal signal, Settings settings) {
     this.signal = signal;
@@ -51,7 +54,7 @@ final class Trend {
     copy.baseline = baseline;
     copy.rise = rise;
     copy.judgedWindows = judgedWindows;
-    copy.silentWindows = silentWindows;
+    copy.emptyWindows = emptyWindows;
     return copy;
   }
 
@@ -63,22 +66,22 @@ final class Trend {
     return Optional.ofNullable(rise);
   }
 
-  /** Takes in a window. A rise that {@code isNews} turns down is looked at again in the next. */
-  void advance(List<CallSample> window, Predicate<Rise> isNews) {
+  /** Takes in a window. A rise that {@code shouldReport} rejects is tested again in the next. */
+  void advance(List<CallSample> window, Predicate<Rise> shouldReport) {
     int count = signal.callsWithValue(window).size();
     if (count == 0) {
-      if (++silentWindows == POOLED_WINDOWS && baseline != null) {
+      if (++emptyWindows == POOLED_WINDOWS && baseline != null) {
         change(null);
       }
       return;
     }
-    silentWindows = 0;
+    emptyWindows = 0;
     pool.add(window);
     List<CallSample> pooled = new ArrayList<>();
     pool.forEach(pooled::addAll);
     if (baseline == null) {
       if (pool.size() >= settings.baselineWindows()
-          && signal.callsWithValue(pooled).size() >= LEAST_BASELINE_CALLS) {
+          && signal.callsWithValue(pooled).size() >= MIN_BASELINE_CALLS) {
         baseline = new Baseline(signal, pooled, settings);
         pool.clear();
       }
@@ -87,7 +90,7 @@ final class Trend {
     judgedWindows++;
     boolean full = pool.size() == POOLED_WINDOWS || pooled.size() >= ENOUGH_CALLS;
     if (rise == null) {
-      lookForRise(baseline, pooled, count, isNews);
+      lookForRise(baseline, pooled, count, shouldReport);
     } else {
       lookForRecovery(baseline, pooled, rise, full);
     }
@@ -97,7 +100,7 @@ final class Trend {
   }
 
   private void lookForRise(
-      Baseline normal, List<CallSample> pooled, int inLastWindow, Predicate<Rise> isNews) {
+      Baseline normal, List<CallSample> pooled, int inLastWindow, Predicate<Rise> shouldReport) {
     double[] values = normal.values(pooled);
     Optional<Rise> found =
         IntStream.of(inLastWindow, values.length)
@@ -106,7 +109,7 @@ final class Trend {
             .flatMap(Optional::stream)
             .min(Comparator.comparing(Rise::statistic));
     if (found.isPresent()) {
-      found.filter(isNews).ifPresent(this::change);
+      found.filter(shouldReport).ifPresent(this::change);
     } else if (!normal.detector.exceeds(values, Statistic.P50, SUGGESTIVE)
         && !normal.detector.exceeds(values, Statistic.P95, 1)) {
       pool.clear();
@@ -118,15 +121,15 @@ final class Trend {
   }
 
   /**
-   * It takes as many calls to end a rise as it took to show it, or a full pool. A rise that moves
-   * to quite another level is described anew, so that a small one cannot hide an incident.
+   * It takes as many calls to end a rise as it took to show it, or a full pool. A rise that changes
+   * tenfold is replaced by a new one, so that a small one cannot hide an incident.
    */
   private void lookForRecovery(Baseline normal, List<CallSample> pooled, Rise known, boolean full) {
     double[] values = normal.values(pooled);
     Optional<Rise> found = normal.rise(pooled, values, values.length);
     if (found.isPresent() || normal.detector.exceeds(values, known.statistic(), LASTING)) {
       double factor = RiseDetector.quantile(values, known.statistic().quantile()) / known.to();
-      if (signal.isFailure() || Math.max(factor, 1 / factor) < OTHER_LEVEL) {
+      if (signal.isFailure() || Math.max(factor, 1 / factor) < NEW_RISE_FACTOR) {
         pool.clear();
       } else {
         found.ifPresent(this::change);

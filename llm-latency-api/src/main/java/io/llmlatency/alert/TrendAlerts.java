@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class TrendAlerts implements Rule<AlertSnapshot> {
   private static final System.Logger LOG = System.getLogger("io.llmlatency.alert");
 
-  /** Traffic that has been quiet for so long is no news, and gives way to a new key. */
+  /** Traffic that has been idle for this many windows is not reported, and may be evicted. */
   private static final int IDLE_WINDOWS = 12;
 
   private final LongAdder unwatchedCalls = new LongAdder();
@@ -47,11 +47,16 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
   private final Settings settings;
   private final RuleContext context;
   private final EventLog events;
+  private final Instant since;
+  private final @Nullable PeriodComparison period;
 
   /** When the last call with a new key ended. A replay has no other time to judge idleness by. */
   private volatile long admissionMillis;
 
-  private TrendAlerts(Builder builder) {
+  private TrendAlerts(Builder builder, @Nullable Instant since) {
+    this.since = since == null ? Instant.MIN : since;
+    this.period =
+        since == null ? null : new PeriodComparison(since, builder.settings(1), builder.maxKeys);
     this.settings = builder.settings(builder.baselineWindows);
     this.keys = new BoundedMap<>(builder.maxKeys, this::retireIfIdle);
     this.context = new RuleContext(builder.clock);
@@ -81,6 +86,9 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
 
   @Override
   public void onCall(CallRecord call) {
+    if (period != null) {
+      period.add(call);
+    }
     Traffic traffic = Traffic.of(call.request());
     WindowCutter known = keys.asMap().get(traffic);
     WindowCutter windows = known != null ? known : admit(traffic, call);
@@ -98,16 +106,12 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
     long now = context.millis();
     List<TrendEvent> pending = new ArrayList<>();
     List<WindowCutter> previews = inOrder().map(each -> each.preview(now, pending::add)).toList();
-    long newest =
-        Math.min(
-            now, previews.stream().mapToLong(WindowCutter::lastActiveMillis).max().orElse(now));
-    List<TrendEvent> all = events.with(pending);
+    List<TrendEvent> all =
+        events.with(pending).stream()
+            .filter(event -> !event.clearedAt().orElse(since).isBefore(since))
+            .toList();
     return new AlertSnapshot(
-        previews.stream()
-            .filter(windows -> !isIdle(windows, newest))
-            .flatMap(windows -> windows.monitor().change().stream())
-            .sorted(Change.WORST_FIRST)
-            .toList(),
+        period != null ? period.changes() : changes(previews, now),
         all.stream().filter(Alert.class::isInstance).map(Alert.class::cast).toList(),
         all.stream()
             .filter(WorkloadChange.class::isInstance)
@@ -130,6 +134,17 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
     Instant now = context.instant();
     inOrder().forEachOrdered(windows -> windows.reset(now));
     events.deliver();
+  }
+
+  private List<Change> changes(List<WindowCutter> previews, long now) {
+    long newest =
+        Math.min(
+            now, previews.stream().mapToLong(WindowCutter::lastActiveMillis).max().orElse(now));
+    return previews.stream()
+        .filter(windows -> !isIdle(windows, newest))
+        .flatMap(windows -> windows.monitor().change().stream())
+        .sorted(Change.WORST_FIRST)
+        .toList();
   }
 
   /** A fixed order, so that alerts found in one reading are listed alike in every replay. */
@@ -183,8 +198,8 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
     private Builder() {}
 
     /**
-     * Adds a callback, which hears of each alert when it starts and again when it clears. Callbacks
-     * run one at a time, on a thread that is ending a call, and must not block.
+     * Adds a callback, which gets each alert when it starts and again when it clears. Callbacks run
+     * one at a time, on a thread that is ending a call, and must not block.
      */
     public Builder onAlert(Consumer<Alert> callback) {
       onAlert.add(requireNonNull(callback, "callback"));
@@ -251,12 +266,16 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
 
     /** Returns a new instance. */
     public TrendAlerts build() {
-      return new TrendAlerts(this);
+      return new TrendAlerts(this, null);
     }
 
-    /** Returns a comparison with this builder's tolerance, least rise and number of keys. */
-    public PeriodComparison compareSince(Instant since) {
-      return new PeriodComparison(since, settings(1), maxKeys);
+    /**
+     * Returns an instance for a report on the calls from {@code since} on. Its snapshot leaves out
+     * what had cleared by then, and its changes compare those calls with the earlier ones. A change
+     * without causes says that nothing is significantly worse.
+     */
+    public TrendAlerts buildSince(Instant since) {
+      return new TrendAlerts(this, requireNonNull(since, "since"));
     }
 
     private Settings settings(int firstWindows) {

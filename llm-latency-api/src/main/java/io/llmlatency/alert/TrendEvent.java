@@ -1,9 +1,12 @@
 package io.llmlatency.alert;
 
 import java.time.Instant;
+import java.util.Optional;
 
-/** The start or the end of something that a trend showed. */
+/** An alert or a workload change, as it starts or clears. */
 sealed interface TrendEvent permits Alert, WorkloadChange {
+  Optional<Instant> clearedAt();
+
   boolean isActive();
 
   /** Static, since a method of this interface would be public in both records. */

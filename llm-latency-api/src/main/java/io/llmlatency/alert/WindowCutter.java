@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * Cuts the calls of some traffic into windows of log time, and hands each to its monitor.
  * Thread-safe.
  *
- * <p>Time moves on only when two calls in a row say so. One call alone may be out of order, or have
- * a wrong date; it joins the open window, as do calls that are up to a window late.
+ * <p>The window moves only when two calls in a row fall outside it. One such call may be out of
+ * order, or have a wrong date; it joins the open window, as do calls that are up to a window late.
  */
 final class WindowCutter {
   private final Striped<Sampler> samplers = new Striped<>(Sampler::new);
@@ -22,7 +22,7 @@ final class WindowCutter {
   private final long windowMillis;
   private final Monitor monitor;
   private volatile long windowEnd = Long.MIN_VALUE;
-  private volatile @Nullable CallRecord stray;
+  private volatile @Nullable CallRecord heldBack;
 
   WindowCutter(long windowMillis, Monitor monitor) {
     this.windowMillis = windowMillis;
@@ -30,7 +30,7 @@ final class WindowCutter {
   }
 
   void add(CallRecord call) {
-    if (stray == null && fits(call)) {
+    if (heldBack == null && fits(call)) {
       sample(call);
     } else {
       locked(() -> addAtEdge(call));
@@ -41,12 +41,12 @@ final class WindowCutter {
   void closeUntil(long epochMillis) {
     locked(
         () -> {
-          CallRecord last = stray;
+          CallRecord last = heldBack;
           if (last != null && endOfWindowAt(Calls.endMillis(last)) <= epochMillis) {
             if (Calls.endMillis(last) >= windowEnd) {
               moveTo(Calls.endMillis(last));
             }
-            releaseStray();
+            releaseHeldBack();
           }
           if (windowEnd <= epochMillis) {
             closeWindow();
@@ -60,7 +60,7 @@ final class WindowCutter {
     try {
       WindowCutter copy = new WindowCutter(windowMillis, monitor.copy(events));
       copy.windowEnd = windowEnd;
-      copy.stray = stray;
+      copy.heldBack = heldBack;
       copy.samplers.update(all -> samplers.forEach(all::addAll));
       copy.closeUntil(epochMillis);
       return copy;
@@ -72,7 +72,7 @@ final class WindowCutter {
   void reset(Instant now) {
     locked(
         () -> {
-          stray = null;
+          heldBack = null;
           samplers.forEach(Sampler::clear);
           monitor.reset(now);
         });
@@ -84,26 +84,26 @@ final class WindowCutter {
   }
 
   long lastActiveMillis() {
-    CallRecord last = stray;
+    CallRecord last = heldBack;
     return last == null ? windowEnd : Calls.endMillis(last);
   }
 
   private void addAtEdge(CallRecord call) {
-    CallRecord previous = stray;
+    CallRecord previous = heldBack;
     if (previous != null && !fits(call)) {
       moveTo(Calls.endMillis(distance(previous) <= distance(call) ? previous : call));
     }
-    releaseStray();
+    releaseHeldBack();
     if (fits(call)) {
       sample(call);
     } else {
-      stray = call;
+      heldBack = call;
     }
   }
 
-  private void releaseStray() {
-    CallRecord call = stray;
-    stray = null;
+  private void releaseHeldBack() {
+    CallRecord call = heldBack;
+    heldBack = null;
     if (call != null) {
       sample(call);
     }

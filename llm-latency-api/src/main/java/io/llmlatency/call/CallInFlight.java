@@ -8,25 +8,20 @@ import java.util.function.Consumer;
  * A live view of a call that has not ended; see {@link ListenerContext#watchCalls}. Thread-safe.
  */
 public interface CallInFlight {
-  /** How far a call has got. */
-  enum Stage {
-    /** No output has come, and the caller is ready for it. */
-    WAITING,
-    /** No output has been read, but the caller is not reading, or its client has not sent yet. */
-    HELD_UP,
-    /** Output has come. */
-    ANSWERED,
-    /** The attempt ended without output. A retry may follow. */
-    ENDED
-  }
 
   /**
    * What is known of the request now. A wrapped call learns more from the HTTP request under it.
    */
   CallRequest request();
 
-  /** How far the call has got. */
-  Stage stage();
+  /** Whether any output has come. */
+  boolean hasOutput();
+
+  /**
+   * Whether the call is waiting for the server's first output. It is not while the client has yet
+   * to send it, while the caller is not reading, or between attempts.
+   */
+  boolean isWaiting();
 
   /** From the sending of the request to the first output, or to now. */
   Duration waited();
@@ -37,12 +32,14 @@ public interface CallInFlight {
   /** For an HTTP request under a wrapper, what the wrapper was started with. */
   Optional<CallRequest> wrapper();
 
-  /** Puts a guard's decision in the call's record. A diverted call stays so. */
+  /**
+   * Puts a guard's decision in the call's record. Once it is {@code DIVERTED}, it is not replaced.
+   */
   void note(GuardDecision decision);
 
-  /** Has the call's record passed to {@code action}, once. Call this as the call starts. */
-  void whenRecorded(Consumer<CallRecord> action);
-
-  /** Runs {@code action} if the request turns out to be no LLM call, and so gets no record. */
-  void whenDiscarded(Runnable action);
+  /**
+   * Runs {@code action} once, with the call's record, or with none if the request turns out to be
+   * no LLM call. Call this as the call starts.
+   */
+  void whenEnded(Consumer<Optional<CallRecord>> action);
 }

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides when calls are diverted from the primary, and when they return to it. Not thread-safe.
  *
- * <p>A queue of this process's own calls can be watched as it drains. One that showed in their
- * waits may be other clients' work, so one call tries the primary before the rest follow.
+ * <p>If the queue's length tripped it, the guard can see the queue drain. If waiting time did, the
+ * load may be other clients', so one call probes the primary before the rest follow.
  */
 final class CircuitBreaker {
   /** Neither calls that hang nor an old decision may keep the breaker tripped forever. */
@@ -50,7 +50,7 @@ final class CircuitBreaker {
     probing = false;
   }
 
-  /** The latest call to be answered was prompt, which shows as much as a probe would. */
+  /** The latest call to be answered was on time, so no probe is needed. */
   void gotThrough() {
     needsProbe = false;
   }

@@ -96,8 +96,8 @@ final class EndpointQueue {
 
   synchronized void bind(QueueEntry entry, CallInFlight call) {
     entry.call = call;
-    call.whenRecorded(record -> finish(entry, record));
-    call.whenDiscarded(() -> release(entry));
+    call.whenEnded(
+        record -> record.ifPresentOrElse(ended -> finish(entry, ended), () -> release(entry)));
   }
 
   /** Removes an entry whose call has ended or never started. */
@@ -115,7 +115,7 @@ final class EndpointQueue {
 
   private QueueState scan(long now) {
     for (QueueEntry entry : List.copyOf(unanswered)) {
-      if (entry.stage() == CallInFlight.Stage.ANSWERED) {
+      if (entry.hasOutput()) {
         answered(entry);
         judgeByWait(entry);
       }
@@ -125,7 +125,7 @@ final class EndpointQueue {
     int overdue = 0;
     long longest = lateCalls.latestQueueNanos(now);
     for (QueueEntry entry : unanswered) {
-      if (entry.stage() != CallInFlight.Stage.WAITING) {
+      if (!entry.isWaiting()) {
         continue;
       }
       Forecast forecast = forecast(entry);
@@ -152,7 +152,10 @@ final class EndpointQueue {
     service.started();
   }
 
-  /** A long wait that may have been the call's own work is left for its record to explain. */
+  /**
+   * If the unqueued wait is unknown, a long wait may be the call's own work. It is judged later, by
+   * its record.
+   */
   private void judgeByWait(QueueEntry entry) {
     long at = entry.since + entry.waitedNanos();
     Optional<Long> unqueued = entry.unqueuedWaitNanos(forecast(entry));
@@ -169,7 +172,7 @@ final class EndpointQueue {
     if (thresholds.isLongWait(queueNanos)) {
       lateCalls.late(entry.number, queueNanos, at);
     } else {
-      lateCalls.prompt(entry.number);
+      lateCalls.onTime(entry.number);
     }
     if (entry.probing) {
       entry.probing = false;

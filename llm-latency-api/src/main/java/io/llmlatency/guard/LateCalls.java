@@ -8,21 +8,21 @@ import java.util.TreeSet;
  * The answered calls that were queued too long, and that no later call has overtaken. Calls are
  * numbered in the order of their admission. Not thread-safe.
  *
- * <p>A queue delays every call behind it, while noise delays only some. So one prompt answer clears
- * all the calls before it, however many of them were slow. This is CoDel's test, that even the
- * shortest recent wait is too long (Nichols and Jacobson, "Controlling Queue Delay", 2012).
+ * <p>A queue delays every call behind it, while noise delays only some. So one answer on time
+ * clears all the calls before it, however many of them were slow. This is CoDel's test, that even
+ * the shortest recent wait is too long (Nichols and Jacobson, "Controlling Queue Delay", 2012).
  */
 final class LateCalls {
-  /** A queue that no call has shown for this long says nothing of the present. */
+  /** A late call older than this no longer counts. */
   private static final long RECENT_NANOS = Duration.ofSeconds(10).toNanos();
 
   private final NavigableSet<Long> numbers = new TreeSet<>();
-  private long latestPrompt;
+  private long latestOnTime;
   private long latestQueueNanos;
   private long latestAt;
 
-  void prompt(long number) {
-    latestPrompt = Math.max(latestPrompt, number);
+  void onTime(long number) {
+    latestOnTime = Math.max(latestOnTime, number);
     numbers.headSet(number, /* inclusive= */ true).clear();
   }
 
@@ -38,7 +38,7 @@ final class LateCalls {
   }
 
   boolean isOvertaken(long number) {
-    return number <= latestPrompt;
+    return number <= latestOnTime;
   }
 
   int count(long now) {

@@ -8,8 +8,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * What tells a queue from a model that is loading, behind a buffer, or has much to do. Not
- * thread-safe.
+ * What is known of one model, so that its loading, a buffering proxy or a long prompt is not
+ * mistaken for a queue. Not thread-safe.
  */
 final class ModelState {
   /** After this long without a call, a server may have unloaded the model. */

@@ -9,8 +9,8 @@ import java.util.Collections;
 import java.util.Set;
 
 /**
- * The queue that a finished call met, as far as the guard may rely on it. One that is not known is
- * zero, since only evidence keeps calls away.
+ * How long a finished call was queued. An unknown or doubtful time counts as zero, so that calls
+ * are diverted only on evidence.
  *
  * @param nanos how long the call was queued
  * @param nanosSince from the queue's end to the call's end

@@ -37,8 +37,12 @@ final class QueueEntry {
     return asked.streamed();
   }
 
-  CallInFlight.Stage stage() {
-    return call == null ? CallInFlight.Stage.WAITING : call.stage();
+  boolean hasOutput() {
+    return call != null && call.hasOutput();
+  }
+
+  boolean isWaiting() {
+    return call == null || call.isWaiting();
   }
 
   long waitedNanos() {
@@ -53,8 +57,8 @@ final class QueueEntry {
   /** Returns the wait for output if nothing is queued, where the request is enough to tell it. */
   Optional<Long> unqueuedWaitNanos(Forecast forecast) {
     CallRequest request = request();
-    boolean showsItsSize = !request.refersToStoredInput() || request.promptTokens().isPresent();
-    return showsItsSize && showsFirstToken(forecast)
+    boolean sizeIsKnown = !request.refersToStoredInput() || request.promptTokens().isPresent();
+    return sizeIsKnown && showsFirstToken(forecast)
         ? forecast.floor().map(Duration::toNanos)
         : Optional.empty();
   }

@@ -150,7 +150,7 @@ public final class QueueGuard {
 
   private <T, E extends Exception> T run(ActiveDecision decided, Opener<T, E> opener) throws E {
     ActiveDecision outer = active.get();
-    // A fallback may be guarded in turn, and is no less a fallback for being admitted there.
+    // A fallback that is guarded in turn is still recorded as diverted.
     ActiveDecision current =
         outer != null && outer.decision == GuardDecision.DIVERTED
             ? new ActiveDecision(outer.decision, decided.queue, decided.reserved)

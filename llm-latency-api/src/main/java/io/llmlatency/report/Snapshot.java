@@ -2,7 +2,6 @@ package io.llmlatency.report;
 
 import io.llmlatency.alert.AlertSnapshot;
 import io.llmlatency.alert.Change;
-import io.llmlatency.alert.PeriodComparison;
 import io.llmlatency.alert.TrendAlerts;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.Rule;
@@ -40,7 +39,7 @@ public final class Snapshot {
   private final Optional<PercentileSnapshot> percentiles;
   private final Optional<ObjectiveSnapshot> objectives;
   private final Optional<AlertSnapshot> alerts;
-  private final List<Change> changes;
+
   private final List<TimeoutFinding> timeouts;
   private final Optional<Diagnosis> diagnosis;
   private final Optional<TraceSnapshot> traces;
@@ -48,15 +47,7 @@ public final class Snapshot {
   private Snapshot(List<? extends CallListener> rules) {
     this.percentiles = read(rules, Percentiles.class);
     this.objectives = read(rules, Objectives.class);
-    Optional<PeriodComparison> period = find(rules, PeriodComparison.class);
-    this.alerts =
-        read(rules, TrendAlerts.class)
-            .map(all -> period.map(it -> all.since(it.since())).orElse(all));
-    this.changes =
-        period
-            .map(PeriodComparison::snapshot)
-            .or(() -> alerts.map(AlertSnapshot::changes))
-            .orElse(List.of());
+    this.alerts = read(rules, TrendAlerts.class);
     this.timeouts = read(rules, TimeoutCheck.class).orElse(List.of());
     this.diagnosis = read(rules, Diagnoser.class).orElse(Optional.empty());
     this.traces = read(rules, Traces.class);
@@ -67,12 +58,9 @@ public final class Snapshot {
     return new Snapshot(rules);
   }
 
-  /**
-   * What is worse than the alerts' baseline, the worst first. With a {@link PeriodComparison} among
-   * the rules, it is that one's result.
-   */
+  /** What is worse than the alerts' baseline, the worst first. */
   public List<Change> changes() {
-    return changes;
+    return alerts.map(AlertSnapshot::changes).orElse(List.of());
   }
 
   /** The percentiles of each figure, in total and by group. */
@@ -144,10 +132,6 @@ public final class Snapshot {
 
   private static <S> Optional<S> read(
       List<? extends CallListener> rules, Class<? extends Rule<S>> kind) {
-    return find(rules, kind).map(Rule::snapshot);
-  }
-
-  private static <R> Optional<R> find(List<? extends CallListener> rules, Class<R> kind) {
-    return rules.stream().filter(kind::isInstance).findFirst().map(kind::cast);
+    return rules.stream().filter(kind::isInstance).findFirst().map(kind::cast).map(Rule::snapshot);
   }
 }

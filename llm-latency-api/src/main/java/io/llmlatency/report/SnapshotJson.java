@@ -34,10 +34,7 @@ final class SnapshotJson {
     Optional<AlertSnapshot> alerts = snapshot.alerts();
     return new JsonObject()
         .put("v", VERSION)
-        .put(
-            "changes",
-            Optional.of(each(snapshot.changes(), ChangeReport::json))
-                .filter(all -> alerts.isPresent() || !all.isEmpty()))
+        .put("changes", alerts.map(all -> each(all.changes(), ChangeReport::json)))
         .put("diagnosis", snapshot.diagnosis().map(SnapshotJson::diagnosis))
         .put("total", snapshot.percentiles().map(all -> figures(Figures.withRates(all.total()))))
         .put("groups", snapshot.percentiles().map(SnapshotJson::groups))

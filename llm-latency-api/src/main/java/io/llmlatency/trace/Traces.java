@@ -29,13 +29,13 @@ public final class Traces implements Rule<TraceSnapshot> {
   private static final int SLOW_CALLS = 3;
   private static final Duration WINDOW = Duration.ofMinutes(5);
 
-  /** An id that comes again after so long was reused, or its user went away and came back. */
+  /** An id that comes again after so long a pause starts a new turn. */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
   private static final Comparator<TracedCall> SLOWEST_FIRST =
       Comparator.comparing(TracedCall::duration).reversed().thenComparing(TracedCall::startedAt);
 
-  private final Striped<Kept> stripes = new Striped<>(Kept::new);
+  private final Striped<Stripe> stripes = new Striped<>(Stripe::new);
   private final RuleContext context = new RuleContext(null);
   private final boolean wholeRun;
   private final int capacity;
@@ -65,7 +65,7 @@ public final class Traces implements Rule<TraceSnapshot> {
   @Override
   public void onCall(CallRecord call) {
     if (call.request().traceId().isPresent() || call.request().id().isPresent()) {
-      stripes.update(kept -> kept.add(TracedCall.of(call)));
+      stripes.update(stripe -> stripe.add(TracedCall.of(call)));
     }
   }
 
@@ -76,10 +76,10 @@ public final class Traces implements Rule<TraceSnapshot> {
     List<TracedCall> slowOlder = new ArrayList<>();
     List<Instant> omittedUntil = new ArrayList<>();
     stripes.forEach(
-        kept -> {
-          calls.addAll(kept.latest);
-          slowOlder.addAll(kept.slowestOfOmitted);
-          omittedUntil.add(kept.omittedUntil);
+        stripe -> {
+          calls.addAll(stripe.latest);
+          slowOlder.addAll(stripe.slowestOfOmitted);
+          omittedUntil.add(stripe.omittedUntil);
         });
     return new TraceSnapshot(
         turns(calls).filter(turn -> turn.startedAt().plus(turn.duration()).isAfter(from)).toList(),
@@ -136,7 +136,7 @@ public final class Traces implements Rule<TraceSnapshot> {
         .toList();
   }
 
-  private final class Kept {
+  private final class Stripe {
     private final Deque<TracedCall> latest = new ArrayDeque<>();
     private List<TracedCall> slowestOfOmitted = List.of();
     private Instant omittedUntil = Instant.MIN;

@@ -33,7 +33,8 @@ class ChangeTest {
 
   private final SplittableRandom random = new SplittableRandom(1);
   private final TrendAlerts alerts = TrendAlerts.builder().logWarnings(false).build();
-  private final PeriodComparison period = TrendAlerts.builder().compareSince(startOf(100));
+  private final TrendAlerts period =
+      TrendAlerts.builder().logWarnings(false).buildSince(startOf(100));
   private final LlmLatency latency = LlmLatency.builder().build();
   private UnaryOperator<CallRecord> edit = call -> call;
   private int made;
@@ -108,7 +109,7 @@ class ChangeTest {
     calls(100, call -> call.queue(6).prefill(200));
     calls(20, call -> call.withoutRoundTrip().queue(1_500).prefill(200));
 
-    assertThat(Snapshot.of(List.of(alerts, period)).toString())
+    assertThat(Snapshot.of(List.of(period)).toString())
         .startsWith(
             """
             What changed
@@ -211,7 +212,7 @@ class ChangeTest {
   void aPeriodLikeTheCallsBeforeItHasNoCause() {
     healthyCalls(150);
 
-    assertThat(period.snapshot())
+    assertThat(period.snapshot().changes())
         .singleElement()
         .returns(List.of(), Change::causes)
         .returns(100, change -> change.before().calls())
@@ -225,7 +226,7 @@ class ChangeTest {
     healthyCalls(25);
     calls(20, call -> call.queue(random.nextDouble(600, 620)));
 
-    assertThat(period.snapshot())
+    assertThat(period.snapshot().changes())
         .singleElement()
         .returns(List.of(Cause.QUEUE_OR_NETWORK), Change::causes);
   }
@@ -244,7 +245,7 @@ class ChangeTest {
     made = 80;
     healthyCalls(60);
 
-    assertThat(period.snapshot()).isEmpty();
+    assertThat(period.snapshot().changes()).isEmpty();
   }
 
   private void healthyCalls(int count) {
@@ -277,8 +278,8 @@ class ChangeTest {
   private List<Change> bothChanges() {
     List<Change> running = alerts.finish().changes();
     assertThat(running).hasSize(1);
-    assertThat(period.snapshot()).hasSize(1);
-    return List.of(running.get(0), period.snapshot().get(0));
+    assertThat(period.snapshot().changes()).hasSize(1);
+    return List.of(running.get(0), period.snapshot().changes().get(0));
   }
 
   private Alert onlyAlert() {

@@ -1,6 +1,5 @@
 package io.llmlatency.internal.recording;
 
-import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
@@ -231,18 +230,14 @@ final class Attempt {
     onDiscard.run();
   }
 
-  synchronized CallInFlight.Stage stage() {
-    if (arrivals.hasOutput()) {
-      return CallInFlight.Stage.ANSWERED;
-    } else if (ended || pendingEnding != null) {
-      return CallInFlight.Stage.ENDED;
+  synchronized boolean isWaiting() {
+    if (arrivals.hasOutput() || ended || pendingEnding != null) {
+      return false;
     }
     boolean undispatched =
         inDispatcherSince != null
             && Durations.atLeast(call.elapsed().minus(inDispatcherSince), USUAL_DISPATCH);
-    return undispatched || arrivals.isUnattended(call.elapsedNanos())
-        ? CallInFlight.Stage.HELD_UP
-        : CallInFlight.Stage.WAITING;
+    return !undispatched && !arrivals.isUnattended(call.elapsedNanos());
   }
 
   synchronized Duration waited() {

@@ -41,8 +41,13 @@ final class AttemptView implements CallInFlight {
   }
 
   @Override
-  public Stage stage() {
-    return attempt.stage();
+  public boolean hasOutput() {
+    return attempt.hasOutput();
+  }
+
+  @Override
+  public boolean isWaiting() {
+    return attempt.isWaiting();
   }
 
   @Override
@@ -68,12 +73,7 @@ final class AttemptView implements CallInFlight {
   }
 
   @Override
-  public void whenRecorded(Consumer<CallRecord> action) {
-    attempt.call().whenRecorded(action);
-  }
-
-  @Override
-  public void whenDiscarded(Runnable action) {
-    attempt.call().whenDiscarded(action);
+  public void whenEnded(Consumer<Optional<CallRecord>> action) {
+    attempt.call().whenEnded(action);
   }
 }

@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -34,8 +35,7 @@ final class LiveCall {
   private final Pipeline pipeline;
   private final Timestamp start;
   private final List<Observer> observers;
-  private final CompletableFuture<CallRecord> recorded = new CompletableFuture<>();
-  private final CompletableFuture<@Nullable Void> discarded = new CompletableFuture<>();
+  private final CompletableFuture<Optional<CallRecord>> ended = new CompletableFuture<>();
   private volatile @Nullable String traceId;
 
   /** An observer and its listener, which a fault is blamed on. */
@@ -121,26 +121,21 @@ final class LiveCall {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // What the action throws goes to the faults.
-  void whenRecorded(Consumer<CallRecord> action) {
-    recorded.thenAccept(
+  void whenEnded(Consumer<Optional<CallRecord>> action) {
+    ended.thenAccept(
         record -> pipeline.faults().forEach(List.of(action), each -> each.accept(record)));
   }
 
-  /** Ends the call. Whoever holds it does so once. */
+  /** Ends the call. This is called once. */
   void end(Evidence evidence) {
     CallRecord record = pipeline.attribute(withTraceId(evidence));
-    recorded.complete(record);
+    ended.complete(Optional.of(record));
     forEachObserver(observer -> observer.onEnd(record));
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // What the action throws goes to the faults.
-  void whenDiscarded(Runnable action) {
-    discarded.thenRun(() -> pipeline.faults().forEach(List.of(action), Runnable::run));
   }
 
   /** Ends the call without a record, in place of {@link #end}. */
   void discard() {
-    discarded.complete(null);
+    ended.complete(Optional.empty());
     forEachObserver(CallObserver::onDiscard);
   }
 

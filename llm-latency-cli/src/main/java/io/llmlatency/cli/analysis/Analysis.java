@@ -25,7 +25,6 @@ import io.llmlatency.stats.Percentiles;
 import io.llmlatency.stats.Summary;
 import io.llmlatency.timeout.TimeoutCheck;
 import io.llmlatency.trace.Traces;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -56,9 +55,6 @@ public final class Analysis {
   private final Period period;
   private final List<CallListener> listeners;
 
-  /** The rules that also need the calls before the period. */
-  private final List<CallListener> baselines;
-
   /**
    * Replaces the library's default check, which would log. It also sees calls outside the period.
    */
@@ -69,11 +65,8 @@ public final class Analysis {
     this.steps = new StepTallies(rules.objectives()::build, comparedWithAnotherRun);
     this.loads = new LoadTally(rules.objectives());
     this.objectives = rules.objectives().build();
-    this.alerts = rules.alerts().build();
-    this.baselines =
-        period.since() == null
-            ? List.of(alerts)
-            : List.of(alerts, rules.alerts().compareSince(period.since()));
+    this.alerts =
+        period.since() == null ? rules.alerts().build() : rules.alerts().buildSince(period.since());
     this.diagnoser = rules.diagnoser().build();
     this.timeouts = rules.timeouts().build();
     this.libraryTimeouts = period.equals(Period.ALL) ? timeouts : rules.timeouts().build();
@@ -107,9 +100,8 @@ public final class Analysis {
   /** Makes the report, once the last call has ended. */
   public Report report(Floors floors, Comparison.@Nullable Run earlier) {
     AlertSnapshot trends = alerts.finish();
-    List<CallListener> rules = new ArrayList<>(baselines);
-    rules.addAll(List.of(percentiles, objectives, diagnoser, timeouts, traces));
-    Snapshot snapshot = Snapshot.of(rules);
+    Snapshot snapshot =
+        Snapshot.of(List.of(percentiles, objectives, alerts, diagnoser, timeouts, traces));
     Figures total = Figures.withRates(snapshot.percentiles().orElseThrow().total());
     Workload asked = workload.snapshot(total.summary());
     List<String> unsustainable = steps.unsustainable();
@@ -149,7 +141,7 @@ public final class Analysis {
       return;
     }
     if (!period.endsBefore(call)) {
-      baselines.forEach(rule -> rule.onCall(call));
+      alerts.onCall(call); // The calls before the period are its baseline.
     }
     if (period.holds(call)) {
       addToPeriod(call);

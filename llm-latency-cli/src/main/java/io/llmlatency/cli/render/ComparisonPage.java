@@ -99,16 +99,10 @@ final class ComparisonPage {
   }
 
   private static Map<String, Object> row(FigureChange change) {
-    ChangeRow row = ChangeRow.of(change);
+
     return Map.of(
-        "name", row.name(),
+        "cells", ChangeRow.of(change),
         "kind", FigureChange.MAIN.contains(change.figure()) ? "main" : "part",
-        "before", row.before(),
-        "after", row.after(),
-        "change", row.change(),
-        "interval", row.interval(),
-        "verdict", row.verdict(),
-        "needs", row.needs(),
         "plot", Stream.ofNullable(change.size()).map(ComparisonPage::plot).toList());
   }
 
