@@ -51,7 +51,9 @@ class CapacityPromiseTest {
       new OkHttpClient.Builder().readTimeout(Duration.ofMinutes(1)).build();
   private final SplittableRandom random = new SplittableRandom(1);
 
-  /** Quiet spells, peaks and the calls that check the promise take turns, since CPU speed drifts. */
+  /**
+   * Quiet spells, peaks and the calls that check the promise take turns, since CPU speed drifts.
+   */
   @Test
   void theSameCallsOneAtATimeTakeWhatCapacityPromised() throws Exception {
     Diagnoser diagnoser = Diagnoser.builder().wholeRun().build();
@@ -94,7 +96,8 @@ class CapacityPromiseTest {
   }
 
   private JsonNode probeOnce(Object... options) throws IOException {
-    List<Object> args = new ArrayList<>(List.of("probe", "--url", server, "--api", "anthropic", "--model", "tiny"));
+    List<Object> args =
+        new ArrayList<>(List.of("probe", "--url", server, "--api", "anthropic", "--model", "tiny"));
     Collections.addAll(args, "--no-stream", "--prompt-tokens", 30, "--calls", 1, "--json", "-");
     Collections.addAll(args, options);
     return Cli.JSON.readTree(Cli.run(args.toArray()).out());
@@ -102,7 +105,10 @@ class CapacityPromiseTest {
 
   private String newBody() {
     String prompt =
-        random.ints(random.nextInt(5, 25), 100, 1_000).mapToObj(String::valueOf).collect(Collectors.joining(" "));
+        random
+            .ints(random.nextInt(5, 25), 100, 1_000)
+            .mapToObj(String::valueOf)
+            .collect(Collectors.joining(" "));
     return """
         {"model": "tiny", "max_tokens": %d, "messages": [{"role": "user", "content": "%s"}]}
         """

@@ -30,7 +30,7 @@ final class Timeline {
         new Section(
             "Timeline",
             List.of(),
-            List.of("from", "calls", "failed", "P50", "max"),
+            List.of("from", "calls", "failed", "P50", "max", "load"),
             intervals.stream().map(interval -> row(interval, Math.max(1, longest))).toList(),
             List.of()));
   }
@@ -47,7 +47,11 @@ final class Timeline {
             Formats.count(interval.calls()),
             Formats.count(interval.failures()),
             Formats.time(interval.of(Figure.DURATION).p50()),
-            Formats.time(interval.of(Figure.DURATION).max())),
+            Formats.time(interval.of(Figure.DURATION).max()),
+            interval
+                .load()
+                .map(share -> "≈" + Math.round(share.load() * 100) + "%")
+                .orElse(Formats.ABSENT)),
         bar);
   }
 

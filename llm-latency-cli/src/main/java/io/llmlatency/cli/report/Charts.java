@@ -2,6 +2,7 @@ package io.llmlatency.cli.report;
 
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Phase;
+import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.report.Figures;
 import io.llmlatency.stats.Distribution;
 import io.llmlatency.stats.Summary;
@@ -28,16 +29,17 @@ public final class Charts {
       long calls,
       long failures,
       Map<String, Object> duration,
-      Map<Phase, Double> shares) {
+      Map<Phase, Double> shares,
+      @Nullable Double loadShare) {
     public static Interval of(Summary summary) {
-
       return new Interval(
           summary.from(),
           summary.to(),
           summary.calls(),
           summary.failures(),
           Figures.of(summary).toMap(Figure.DURATION),
-          summary.phaseShares());
+          summary.phaseShares(),
+          summary.load().map(LoadShare::load).orElse(null));
     }
   }
 

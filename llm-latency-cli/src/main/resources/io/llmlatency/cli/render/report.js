@@ -36,7 +36,7 @@
   }
 
   const timeAxis = settings => axis({type: 'value', axisLabel: {formatter: time}, ...settings});
-  const legend = names => ({type: 'scroll', top: 4, left: 0, data: names, itemHeight: 9, textStyle: {color: colour('faint')}});
+  const legend = names => ({type: 'scroll', top: 4, left: 0, data: names, itemWidth: 14, itemHeight: 9, textStyle: {color: colour('faint')}});
 
   const pending = [];
 
@@ -153,11 +153,14 @@
         xAxis: Math.max(0, intervals.findLastIndex(interval => Date.parse(interval.from) < Date.parse(alert.started_at))),
       })),
     };
+    const unloaded = intervals.map(interval => 'load_share' in interval ? (1 - interval.load_share) * interval.duration.mean_ms : null);
+    const lines = unloaded.some(Boolean) ? [{name: 'without load (estimated)', type: 'line', symbolSize: 3, color: colour('text'), data: unloaded}] : [];
     const width = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
     card(row, 'The phases over time', `The mean call in each ${width} that had any`, {
+      legend: legend(lines.map(line => line.name)),
       xAxis: axis({type: 'category', name: 'UTC', data: intervals.map(interval => moment(interval.from))}),
       yAxis: timeAxis({}),
-      series,
+      series: [...series, ...lines],
     });
   }
 
