@@ -10,6 +10,8 @@ import io.llmlatency.anthropic.AnthropicLatency;
 import io.llmlatency.aws.AwsLatency;
 import io.llmlatency.jdk.JdkLatency;
 import io.llmlatency.okhttp.OkHttpLatency;
+import io.llmlatency.spring.RestClientLatency;
+import io.llmlatency.spring.WebClientLatency;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -28,6 +30,10 @@ import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
 import okio.BufferedSink;
+import org.springframework.core.io.FileSystemResource;
+import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.reactive.function.client.WebClient;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
@@ -62,6 +68,38 @@ public enum FileUpload {
       HttpRequest request =
           HttpRequest.newBuilder(URI.create(url + PATH)).POST(BodyPublishers.ofFile(file)).build();
       JdkLatency.create(latency).instrument(base).send(request, BodyHandlers.discarding());
+    }
+  },
+
+  REST_CLIENT {
+    @Override
+    public void post(LlmLatency latency, String url, Path file) {
+      HttpClient base = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+      RestClient.builder()
+          .requestFactory(
+              RestClientLatency.create(latency).instrument(new JdkClientHttpRequestFactory(base)))
+          .build()
+          .post()
+          .uri(url + PATH)
+          .body(new FileSystemResource(file))
+          .exchange(
+              (request, response) ->
+                  response.getBody().transferTo(OutputStream.nullOutputStream()));
+    }
+  },
+
+  WEB_CLIENT {
+    @Override
+    public void post(LlmLatency latency, String url, Path file) {
+      WebClient.builder()
+          .filter(WebClientLatency.create(latency).filter())
+          .build()
+          .post()
+          .uri(url + PATH)
+          .bodyValue(new FileSystemResource(file))
+          .retrieve()
+          .toBodilessEntity()
+          .block();
     }
   },
 
