@@ -68,7 +68,7 @@ class AutoConfigurationTest {
                 "okhttp3"))
         .run(
             context -> {
-              client(context, "rest").apply("m");
+              assertThat(client(context, "rest").apply("m")).contains("Sunny");
 
               assertThat(calls)
                   .singleElement()
@@ -130,6 +130,24 @@ class AutoConfigurationTest {
   }
 
   @Test
+  void aBodyThatIsWrittenByHandIsRead() {
+    runner.run(
+        context -> {
+          context
+              .getBean(RestClient.Builder.class)
+              .build()
+              .post()
+              .uri(server.url() + CHAT_PATH)
+              .body(out -> out.write("{\"model\":\"m\"}".getBytes(UTF_8)))
+              .retrieve()
+              .body(String.class);
+
+          assertThat(server.requests.get(0).body()).isEqualTo("{\"model\":\"m\"}");
+          assertThat(calls.get(0).request().model()).contains("m");
+        });
+  }
+
+  @Test
   void aReactiveBodyIsReadAsItPasses() {
     Flux<byte[]> pieces =
         Flux.just("{\"input\":\"", "x".repeat(500_000), "\",\"model\":\"m\"}")
@@ -172,7 +190,7 @@ class AutoConfigurationTest {
     List<CallRecord> own = new CopyOnWriteArrayList<>();
     runner
         .withBean("own", LlmLatency.class, () -> LlmLatency.builder().listener(own::add).build())
-        .run(context -> client(context, "web").apply("m"));
+        .run(context -> assertThat(client(context, "web").apply("m")).contains("Sunny"));
 
     assertThat(own).hasSize(1);
     assertThat(calls).isEmpty();
@@ -189,7 +207,7 @@ class AutoConfigurationTest {
             () -> builder -> builder.scenarioForPromptsFrom(0, "customized"))
         .run(
             context -> {
-              client(context, "rest").apply("m");
+              assertThat(client(context, "rest").apply("m")).contains("Sunny");
 
               assertThat(context.getBean(LlmLatency.class).context().listeners(Objectives.class))
                   .containsExactly(own);
@@ -229,7 +247,7 @@ class AutoConfigurationTest {
             "llm-latency.call-log=" + log)
         .run(
             context -> {
-              client(context, "rest").apply("m");
+              assertThat(client(context, "rest").apply("m")).contains("Sunny");
 
               LlmLatency latency = context.getBean(LlmLatency.class);
               assertThat(latency.snapshot().toJson()).contains("ttft.p95<2s", "duration.p50<9s");
