@@ -133,7 +133,10 @@ public final class LlmLatency implements AutoCloseable {
     return pipeline.faults().count();
   }
 
-  /** Records the calls still in flight as abandoned, without harming them, and closes listeners. */
+  /**
+   * Records the calls still in flight as abandoned, without harming them, waits up to three seconds
+   * for those that other threads are recording, and closes the listeners.
+   */
   @Override
   public void close() {
     pipeline.close();

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -108,6 +109,40 @@ class LifecycleTest {
 
     assertThat(tokens).toIterable().containsExactly("a", "b");
     assertThat(rig.onlyCall().outcome()).isEqualTo(Outcome.ABANDONED);
+  }
+
+  /** A caller may be done with a call while the client's thread is still recording it. */
+  @Test
+  void closingWaitsForACallThatAnotherThreadIsRecording() throws InterruptedException {
+    CountDownLatch recording = new CountDownLatch(1);
+    CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    CallListener slow =
+        call -> {
+          recording.countDown();
+          closed.completeOnTimeout(false, 300, TimeUnit.MILLISECONDS).join();
+        };
+    List<String> events = new CopyOnWriteArrayList<>();
+    class Sink implements CallListener, AutoCloseable {
+      @Override
+      public void onCall(CallRecord call) {
+        events.add("call");
+      }
+
+      @Override
+      public void close() {
+        events.add("close");
+        closed.complete(true);
+      }
+    }
+    LlmLatency latency = LlmLatency.builder().listener(slow).listener(new Sink()).build();
+    Thread client = new Thread(latency.call("m").start()::end);
+
+    client.start();
+    recording.await();
+    latency.close();
+    client.join();
+
+    assertThat(events).containsExactly("call", "close");
   }
 
   @Test

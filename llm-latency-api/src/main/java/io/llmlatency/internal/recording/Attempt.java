@@ -16,6 +16,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,7 @@ final class Attempt {
   private final Timeline.Builder timeline = Timeline.builder();
   private final Reply.Builder reply = Reply.builder();
   private final List<Runnable> beforeEnd = new ArrayList<>(2);
+  private final CompletableFuture<@Nullable Void> passedOn = new CompletableFuture<>();
   private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
 
   private CallRequest request;
@@ -75,6 +77,11 @@ final class Attempt {
       }
     }
     action.run();
+  }
+
+  /** Completes once the attempt has ended and its evidence has been passed on. */
+  CompletableFuture<@Nullable Void> passedOn() {
+    return passedOn;
   }
 
   synchronized CallRequest request() {
@@ -226,8 +233,7 @@ final class Attempt {
       }
       ended = true;
     }
-    beforeEnd.forEach(Runnable::run);
-    onDiscard.run();
+    passOn(onDiscard);
   }
 
   synchronized boolean isWaiting() {
@@ -272,8 +278,16 @@ final class Attempt {
       }
       evidence = evidence(finalEnding(ending));
     }
-    beforeEnd.forEach(Runnable::run);
-    onEnd.accept(evidence);
+    passOn(() -> onEnd.accept(evidence));
+  }
+
+  private void passOn(Runnable handOver) {
+    try {
+      beforeEnd.forEach(Runnable::run);
+      handOver.run();
+    } finally {
+      passedOn.complete(null);
+    }
   }
 
   private Ending finalEnding(Ending ending) {

@@ -5,7 +5,11 @@ import io.llmlatency.internal.BoundedMap;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class InFlight {
   private static final long IDLE_MILLIS = 5_000;
+  private static final long CLOSE_WAIT_MILLIS = 3_000;
   private static final int MAX_ENDPOINTS = 1_024;
 
   private final Set<Entry> entries = ConcurrentHashMap.newKeySet();
@@ -34,7 +39,8 @@ final class InFlight {
       attempt.updateRequest(request -> request.inFlightAtStart(others));
     }
     entries.add(entry);
-    attempt.beforeEnd(entry::remove);
+    attempt.beforeEnd(entry::uncount);
+    CompletableFuture<?> unused = attempt.passedOn().thenRun(entry::remove);
     startSweeper();
     return entry;
   }
@@ -42,6 +48,7 @@ final class InFlight {
   /** Ends what is still open, and the thread. A later attempt starts it again. */
   void close() {
     entries.forEach(Entry::abandon);
+    awaitOtherThreads();
     Thread thread = sweeper.get();
     if (thread != null && thread != Thread.currentThread()) {
       thread.interrupt();
@@ -50,6 +57,22 @@ final class InFlight {
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
       }
+    }
+  }
+
+  /** A caller may be done with a call that its client's thread is still giving to the listeners. */
+  private void awaitOtherThreads() {
+    CompletableFuture<?>[] ending =
+        entries.stream()
+            .filter(entry -> entry.attempt.hasEnded())
+            .map(entry -> entry.attempt.passedOn())
+            .toArray(CompletableFuture<?>[]::new);
+    try {
+      CompletableFuture.allOf(ending).get(CLOSE_WAIT_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException stuckListener) {
+      // Closing goes on without that call.
     }
   }
 
@@ -113,7 +136,6 @@ final class InFlight {
     }
 
     private void remove() {
-      uncount();
       entries.remove(this);
       clear();
     }
