@@ -1,61 +1,73 @@
 package io.llmlatency.examples;
 
-import io.llmlatency.LlmLatency;
-import io.llmlatency.otel.OtelListener;
-import io.opentelemetry.sdk.OpenTelemetrySdk;
-import io.opentelemetry.sdk.metrics.SdkMeterProvider;
-import io.opentelemetry.sdk.testing.exporter.InMemoryMetricReader;
-import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
-import io.opentelemetry.sdk.trace.SdkTracerProvider;
-import io.opentelemetry.sdk.trace.data.SpanData;
-import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
-import java.util.List;
-import okhttp3.OkHttpClient;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Runs the docs' code as an application would, and fails unless its results appear. */
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.opentelemetry.api.OpenTelemetry;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import okhttp3.MediaType;
+import okhttp3.Request;
+import okhttp3.RequestBody;
+
+/** Runs the README's code against a model and a collector, and fails unless it exports the call. */
 public final class Main {
+  private static final String QUESTION =
+      """
+      {"model":"my-model","stream":true,"messages":[{"role":"user","content":"Hello"}]}
+      """;
+  private static final String ANSWER =
+      """
+      data: {"choices":[{"index":0,"delta":{"content":"Hi"},"finish_reason":"stop"}]}
+
+      data: [DONE]
+
+      """;
+
   private Main() {}
 
-  public static void main(String[] args) {
-    InMemorySpanExporter spans = InMemorySpanExporter.create();
-    SdkTracerProvider tracing =
-        SdkTracerProvider.builder().addSpanProcessor(SimpleSpanProcessor.create(spans)).build();
-    OpenTelemetrySdk openTelemetry = OpenTelemetrySdk.builder().setTracerProvider(tracing).build();
-
-    QuickStart.run(
-        openTelemetry, new OkHttpClient(), prompt -> List.of(prompt, "\n").iterator(), "Hello");
-
-    List<String> names = spans.getFinishedSpanItems().stream().map(SpanData::getName).toList();
-    if (!names.equals(List.of("server", "decode", "chat my-model"))) {
-      throw new AssertionError("The spans are " + names);
+  public static void main(String[] args) throws IOException {
+    StringBuffer exported = new StringBuffer();
+    HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    server.createContext("/v1/chat/completions", exchange -> answer(exchange, ANSWER));
+    server.createContext("/otlp", exchange -> exported.append(answer(exchange, "")));
+    server.start();
+    try {
+      callAndExport("http://127.0.0.1:" + server.getAddress().getPort());
+    } finally {
+      server.stop(0);
     }
-    checkRules();
+    for (String name : List.of("chat my-model", "network", "llm.latency.phase.duration")) {
+      if (exported.indexOf(name) < 0) {
+        throw new AssertionError(name + " was not exported");
+      }
+    }
   }
 
-  private static void checkRules() {
-    InMemoryMetricReader metrics = InMemoryMetricReader.create();
-    OpenTelemetrySdk otel =
-        OpenTelemetrySdk.builder()
-            .setMeterProvider(SdkMeterProvider.builder().registerMetricReader(metrics).build())
-            .build();
-    LlmLatency latency =
-        LlmLatency.builder()
-            .defaultRules()
-            .objectives("ttft.p95<1.5s")
-            .listener(OtelListener.create(otel))
+  private static void callAndExport(String url) throws IOException {
+    System.setProperty("otel.exporter.otlp.endpoint", url + "/otlp");
+    System.setProperty("otel.exporter.otlp.protocol", "http/protobuf");
+    Request request =
+        new Request.Builder()
+            .url(url + "/v1/chat/completions")
+            .post(RequestBody.create(QUESTION, MediaType.get("application/json")))
             .build();
 
-    latency.call("my-model").iterate(List.of("a", "b")::iterator).forEachRemaining(token -> {});
-    System.out.println(latency.snapshot());
-
-    expect("Diagnosis", latency.snapshot().toString());
-    expect("\"objective\":\"ttft.p95<1.5s\"", latency.snapshot().toJson());
-    expect("llm.latency.objective.calls", metrics.collectAllMetrics().toString());
+    OpenTelemetry sdk = QuickStart.run(client -> client.newCall(request).execute().body().string());
+    ((Closeable) sdk).close(); // Exports what is pending.
   }
 
-  private static void expect(String part, String text) {
-    if (!text.contains(part)) {
-      throw new AssertionError(part + " is not in " + text);
+  /** Sends the answer, and returns the request's body. */
+  private static String answer(HttpExchange exchange, String answer) throws IOException {
+    try (exchange) {
+      String request = new String(exchange.getRequestBody().readAllBytes(), ISO_8859_1);
+      exchange.sendResponseHeaders(200, 0);
+      exchange.getResponseBody().write(answer.getBytes(UTF_8));
+      return request;
     }
   }
 }

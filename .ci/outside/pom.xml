@@ -24,20 +24,15 @@
   </dependencyManagement>
 
   <dependencies>
-    <!-- The README's dependencies go here. -->
+    <!-- The manual's dependencies go here. -->
     <dependency>
       <groupId>io.llmlatency</groupId>
       <artifactId>llm-latency-jdk</artifactId>
     </dependency>
     <dependency>
       <groupId>com.squareup.okhttp3</groupId>
-      <artifactId>okhttp</artifactId>
-      <version>4.12.0</version>
-    </dependency>
-    <dependency>
-      <groupId>io.opentelemetry</groupId>
-      <artifactId>opentelemetry-sdk-testing</artifactId>
-      <version>1.68.0</version>
+      <artifactId>okhttp-jvm</artifactId>
+      <version>5.5.1</version>
     </dependency>
   </dependencies>
 </project>

@@ -1,4 +1,4 @@
-# Each objective's error budget over 30 days, and how fast it burns. See docs/dashboards.md.
+# Each objective's error budget over 30 days, and how fast it burns. See docs/telemetry.md.
 groups:
   - name: llm-latency-objectives
     interval: 1m

@@ -1,5 +1,5 @@
 # Alerts when a phase is more than 30% slower than its baseline, and sooner when it is five
-# times as slow. See docs/dashboards.md.
+# times as slow. See docs/telemetry.md.
 #
 # It judges means, which are exact. A percentile is interpolated within a bucket, so it can jump by
 # 30% when calls barely cross a bound. Each query reads exponential or explicit-bucket histograms.

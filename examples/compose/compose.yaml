@@ -1,4 +1,4 @@
-# Jaeger, Prometheus and Grafana for one machine, reachable on loopback only. See docs/dashboards.md.
+# Jaeger, Prometheus and Grafana for one machine, reachable on loopback only. See docs/setup.md.
 name: llm-latency
 
 services:

@@ -4,30 +4,28 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.okhttp.OkHttpLatency;
 import io.llmlatency.otel.OtelListener;
 import io.opentelemetry.api.OpenTelemetry;
-import java.util.Iterator;
+import io.opentelemetry.sdk.autoconfigure.AutoConfiguredOpenTelemetrySdk;
+import java.io.IOException;
 import okhttp3.OkHttpClient;
 
 /** The code at the top of the README. */
 final class QuickStart {
   private QuickStart() {}
 
-  /** Any source of tokens. */
-  interface Model {
-    Iterator<String> tokenIterator(String prompt);
+  /** Any code that calls a model through OkHttp. */
+  interface Application {
+    void run(OkHttpClient client) throws IOException;
   }
 
-  static OkHttpClient run(
-      OpenTelemetry openTelemetry, OkHttpClient baseClient, Model model, String prompt) {
-    LlmLatency latency = LlmLatency.builder().listener(OtelListener.create(openTelemetry)).build();
+  static OpenTelemetry run(Application myApplication) throws IOException {
+    // Reads the OTEL_* variables. Under OpenTelemetry's Java agent, use GlobalOpenTelemetry.get().
+    OpenTelemetry openTelemetry = AutoConfiguredOpenTelemetrySdk.initialize().getOpenTelemetrySdk();
+    LlmLatency latency =
+        LlmLatency.builder().defaultRules().listener(OtelListener.create(openTelemetry)).build();
+    OkHttpClient client = OkHttpLatency.create(latency).instrument(new OkHttpClient());
 
-    // Measure every LLM call that an HTTP client makes,
-    OkHttpClient client = OkHttpLatency.create(latency).instrument(baseClient);
-
-    // or wrap any source of tokens.
-    try (var tokens =
-        latency.call("my-model").scenario("chat").iterate(() -> model.tokenIterator(prompt))) {
-      tokens.forEachRemaining(System.out::print);
-    }
-    return client;
+    myApplication.run(client);
+    System.out.println(latency.snapshot()); // percentiles, alerts and the diagnosis
+    return openTelemetry;
   }
 }
