@@ -18,8 +18,8 @@ import java.util.Optional;
  * @param traffic the calls concerned
  * @param phase the phase to blame
  * @param cause what is behind it
- * @param estimated whether the blame rests on a floor, or on a queue that is only what the server's
- *     timings leave over
+ * @param estimated whether the choice of phase depends on a floor, or on a queue that the server
+ *     did not report and that is only the remainder of its timings
  * @param measured the phases whose sum the two times are: several, if they are judged together
  * @param statistic what the two times are
  * @param baseline the time in the baseline

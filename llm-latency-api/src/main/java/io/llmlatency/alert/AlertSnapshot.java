@@ -9,8 +9,8 @@ import java.util.List;
  * @param changes what is different now from the baselines, the worst first
  * @param alerts the phases that are or were slower
  * @param workloadChanges the prompts and answers that are or were longer
- * @param judgedWindows how many windows had a baseline to be judged by. While it is zero, the
- *     absence of alerts says nothing
+ * @param judgedWindows how many windows had a baseline to be judged by. While it is zero, no alert
+ *     can have been raised
  * @param unwatchedCalls how many calls were skipped because their key found no room
  */
 public record AlertSnapshot(

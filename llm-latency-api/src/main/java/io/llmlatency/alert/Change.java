@@ -53,7 +53,7 @@ public record Change(
    * What some calls were like. Times are of those that succeeded or timed out, and each phase has
    * its own percentile, so they need not add up to the duration.
    *
-   * @param calls how many calls the figures rest on, which may be a sample
+   * @param calls how many calls the figures come from, which may be a sample
    * @param duration absent if every call failed
    * @param phases those that took any time
    * @param splitEstimated whether a floor split the time at the server of any of them

@@ -68,8 +68,8 @@ public enum Figure {
   }
 
   /**
-   * Whether this figure's value in a call rests on the model's floor. Slowdown always does. Decode
-   * does when the call was split by the floor and did not show its tokens as they were made.
+   * Whether this figure's value in a call is estimated from the model's floor. Slowdown always is.
+   * Decode is when the call was split by the floor and did not show its tokens as they were made.
    */
   public boolean isEstimateIn(CallRecord call) {
     return switch (this) {

@@ -2,7 +2,9 @@ package io.llmlatency.call;
 
 /** Why a call has a {@link Phase#SERVER} phase. */
 public enum UnsplitReason {
-  /** The answer came whole, and it has no token counts or its model has no floor with a pace. */
+  /**
+   * The answer was not streamed, and it has no token counts or its model has no floor with a pace.
+   */
   NOT_STREAMED,
   /** No token came. */
   NO_OUTPUT,
@@ -10,7 +12,7 @@ public enum UnsplitReason {
   SLOW_CONSUMER,
   /** The answer came in one burst. */
   BURST,
-  /** The wait holds reasoning that was not streamed, and nothing shows how long it took. */
+  /** The wait includes reasoning that was not streamed, and nothing shows how long it took. */
   HIDDEN_REASONING,
   /** The first output held several tokens, and nothing shows how long they took. */
   HELD_TOKENS,
@@ -22,9 +24,9 @@ public enum UnsplitReason {
   UNREADABLE,
   /** Neither the prompt's tokens nor the request's bytes are known. */
   UNKNOWN_PROMPT_SIZE,
-  /** Every answer came whole and had about the same length, so nothing shows the pace. */
+  /** No answer was streamed and all had about one length, so the time per token is unknown. */
   ANSWERS_ALIKE,
-  /** The prompt is far longer than any that the floor rests on. */
+  /** The prompt is far longer than any that the floor was learned from. */
   BEYOND_FLOOR,
   /** The server reported no timings, and no floor is known for this endpoint and model. */
   NO_FLOOR

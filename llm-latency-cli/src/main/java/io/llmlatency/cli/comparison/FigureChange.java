@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param figure the figure
  * @param percentile 50 or 95
  * @param verdict what the interval says
- * @param estimated whether the figure rests on a floor, on either side
+ * @param estimated whether the figure is estimated from a floor, on either side
  * @param size the change and its interval; null with too few calls
  * @param callsNeeded for an unknown verdict, about how many calls on each side would settle it;
  *     null if more calls would not

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param durationMs their mean duration
  * @param shares each phase's share of it
  * @param loadShare the share that was queue or slowdown; null if most calls do not show it
- * @param estimated whether most calls' queue rests on a floor
+ * @param estimated whether most calls' queue is estimated from a floor
  */
 public record MeanCall(
     double durationMs, Map<Phase, Double> shares, @Nullable Double loadShare, boolean estimated) {

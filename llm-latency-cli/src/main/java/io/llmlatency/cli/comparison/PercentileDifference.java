@@ -30,7 +30,7 @@ record PercentileDifference(
   /** The fewest autocorrelation times in a section. With 3, queues differ from themselves. */
   private static final int MEDIAN_SECTION = 6;
 
-  /** A high percentile rests on a few busy periods, and so needs longer sections. */
+  /** A high percentile depends on a few busy periods, and so needs longer sections. */
   private static final int TAIL_SECTION = 9;
 
   /** The 97.5th percentile of Student's t, for 1 to 5 degrees of freedom. */

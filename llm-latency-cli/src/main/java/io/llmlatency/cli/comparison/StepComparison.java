@@ -85,7 +85,7 @@ public record StepComparison(
                         && FigureChange.MAIN.contains(change.figure()));
   }
 
-  /** A phase that only a few calls have, such as the first ones, says nothing about the rest. */
+  /** A phase that only a few calls have, such as the first ones, is not typical of the rest. */
   private static boolean isCommon(Figure figure, CallSample sample) {
     return FigureChange.MAIN.contains(figure)
         ? sample.values(figure).length > 0
