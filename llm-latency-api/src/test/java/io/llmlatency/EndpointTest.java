@@ -3,6 +3,7 @@ package io.llmlatency;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.llmlatency.testing.FakeRequest;
 import io.llmlatency.testing.Rig;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,6 +25,16 @@ class EndpointTest {
   })
   void onlyTheHostAndPortAreKept(String given, String kept) {
     assertThat(call.endpoint(given).request().endpoint()).contains(kept);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"::1", "[::1]"})
+  void anAdaptersIpv6HostGetsOnePairOfBrackets(String host) {
+    FakeRequest chat = FakeRequest.chat();
+    FakeRequest request = new FakeRequest(host, chat.path(), chat.body(), chat.headers());
+
+    assertThat(new Rig().latency.http().describe(request).orElseThrow().endpoint())
+        .contains("[::1]:" + request.port());
   }
 
   @ParameterizedTest

@@ -6,7 +6,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The endpoints that have ever sent a byte. Once the set is full, every endpoint counts. Thread-safe.
+ * The endpoints that have ever sent a byte. Once the set is full, every endpoint counts.
+ * Thread-safe.
  */
 final class RespondingEndpoints {
   private static final int CAPACITY = 1_024;
