@@ -31,6 +31,15 @@
       <artifactId>llm-latency-otel</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.llmlatency</groupId>
+      <artifactId>llm-latency-micrometer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.squareup.okhttp3</groupId>
       <artifactId>okhttp</artifactId>
     </dependency>

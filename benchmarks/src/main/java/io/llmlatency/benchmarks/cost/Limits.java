@@ -65,25 +65,29 @@ final class Limits {
 
   private List<Limit> throughSdk() {
     return List.of(
-        againstPeer("time", ".ns", "us"), againstPeer("allocation", ".bytes", "kB"), longCall());
+        againstPeer("time added per call", "ours", ".ns", 2),
+        againstPeer("the same, set up as by the starter", "starter", ".ns", 3),
+        againstPeer("the same, with a span that is not sampled", "unsampled", ".ns", 2),
+        againstPeer("allocation added per call", "ours", ".bytes", 2),
+        longCall());
   }
 
   /**
    * The limit is on a call with no tokens. Two tokens add more spans and metrics, to ours alone.
    */
-  private Limit againstPeer(String what, String figure, String unit) {
-    ToDoubleFunction<Iteration> ours = it -> it.added("ours", "Empty" + figure) / 1e3;
+  private Limit againstPeer(String what, String setUp, String figure, double limit) {
+    ToDoubleFunction<Iteration> ours = it -> it.added(setUp, "Empty" + figure) / 1e3;
     ToDoubleFunction<Iteration> peer = it -> it.added("peer", "Empty" + figure) / 1e3;
     double withTokens =
-        ratio(it -> it.added("ours", "Short" + figure), it -> it.added("peer", "Short" + figure));
+        ratio(it -> it.added(setUp, "Short" + figure), it -> it.added("peer", "Short" + figure));
     return new Limit(
-        what + " added per call / opentelemetry-openai-java",
+        what + " / the peer's",
         ratio(ours, peer),
         AT_MOST,
-        2,
+        limit,
         text(
             "%.1f against %.1f %s; with two tokens the ratio is %.2f",
-            median(ours), median(peer), unit, withTokens));
+            median(ours), median(peer), figure.equals(".ns") ? "us" : "kB", withTokens));
   }
 
   private Limit longCall() {

@@ -8,22 +8,32 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Split;
 import io.llmlatency.okhttp.OkHttpLatency;
 import io.llmlatency.otel.OtelListener;
+import io.opentelemetry.api.OpenTelemetry;
 import java.util.List;
 import okhttp3.OkHttpClient;
 import org.jspecify.annotations.Nullable;
 
-/** The default set-up with OpenTelemetry, which fails a run in which it did less than its job. */
+/** A set-up of the library, which fails a run in which it did less than its job. */
 final class Ours implements AutoCloseable {
   final SimulatedTime time = new SimulatedTime();
 
   private @Nullable CallRecord last;
-  private final LlmLatency latency =
-      LlmLatency.builder()
-          .clock(time, time)
-          .listener(OtelListener.create(Telemetry.recording()))
-          .listener(this::note)
-          .build();
-  final OkHttpLatency adapter = OkHttpLatency.create(latency);
+  private final LlmLatency latency;
+  final OkHttpLatency adapter;
+
+  /** Records every span and metric with OpenTelemetry. */
+  Ours() {
+    this(Telemetry.recording());
+  }
+
+  Ours(OpenTelemetry openTelemetry) {
+    this(LlmLatency.builder().listener(OtelListener.create(openTelemetry)));
+  }
+
+  Ours(LlmLatency.Builder setUp) {
+    latency = setUp.clock(time, time).listener(this::note).build();
+    adapter = OkHttpLatency.create(latency);
+  }
 
   OkHttpClient bare(List<String> answer) {
     return MemoryServer.streaming(answer, time).client();

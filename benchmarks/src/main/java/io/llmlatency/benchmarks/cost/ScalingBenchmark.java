@@ -8,6 +8,7 @@ import io.llmlatency.benchmarks.DirectRequest;
 import io.llmlatency.benchmarks.SimulatedTime;
 import io.llmlatency.benchmarks.cost.Tally.Variant;
 import io.llmlatency.http.HttpExchange;
+import io.llmlatency.stats.Percentiles;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
@@ -61,7 +62,7 @@ public class ScalingBenchmark {
   private static LlmLatency instance() {
     return LlmLatency.builder()
         .clock(InstantSource.system(), () -> TIME.get().getAsLong())
-        // PCT
+        .listener(Percentiles.create())
         .build();
   }
 

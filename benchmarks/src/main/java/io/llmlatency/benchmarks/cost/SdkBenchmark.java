@@ -6,13 +6,16 @@ import com.openai.models.chat.completions.ChatCompletionCreateParams;
 import com.openai.models.chat.completions.ChatCompletionStreamOptions;
 import io.llmlatency.benchmarks.Api;
 import io.llmlatency.benchmarks.MemoryServer;
+import io.llmlatency.benchmarks.SimulatedTime;
 import io.llmlatency.benchmarks.Telemetry;
 import io.llmlatency.benchmarks.cost.Tally.Variant;
 import io.opentelemetry.instrumentation.openai.v1_1.OpenAITelemetry;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import okhttp3.OkHttpClient;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
@@ -32,7 +35,11 @@ public class SdkBenchmark {
           .streamOptions(ChatCompletionStreamOptions.builder().includeUsage(true).build())
           .build();
 
-  private final Ours ours = new Ours();
+  private final Map<String, Ours> ours =
+      Map.of(
+          "ours", new Ours(),
+          "starter", new Ours(Telemetry.asInStarter()),
+          "unsampled", new Ours(Telemetry.unsampled()));
   private final OpenAITelemetry peer = OpenAITelemetry.create(Telemetry.recording());
   private final List<Variant> variants = new ArrayList<>();
 
@@ -51,24 +58,28 @@ public class SdkBenchmark {
 
   @TearDown
   public void tearDown() {
-    ours.close();
+    ours.values().forEach(Ours::close);
   }
 
   private void add(String length, List<String> answer, int repeats, Blackhole sink) {
-    Map.of(
-            "bare", sdk(answer).build(),
-            "peer", peer.wrap(sdk(answer).build()),
-            "ours", sdk(answer).addInterceptor(ours.adapter.interceptor()).build())
-        .forEach(
-            (name, client) ->
-                variants.add(new Variant(name + length, repeats, () -> chat(client, sink))));
+    MemoryServer server = MemoryServer.streaming(answer, new SimulatedTime());
+    Map<String, OpenAIClient> clients = new HashMap<>();
+    clients.put("bare", sdk(server.client()).build());
+    clients.put("peer", peer.wrap(sdk(server.client()).build()));
+    ours.forEach(
+        (name, setUp) ->
+            clients.put(
+                name, sdk(setUp.bare(answer)).addInterceptor(setUp.adapter.interceptor()).build()));
+    clients.forEach(
+        (name, client) ->
+            variants.add(new Variant(name + length, repeats, () -> chat(client, sink))));
   }
 
-  private OpenAIOkHttpClient.Builder sdk(List<String> answer) {
+  private static OpenAIOkHttpClient.Builder sdk(OkHttpClient client) {
     return OpenAIOkHttpClient.builder()
         .baseUrl(MemoryServer.url("/v1"))
         .apiKey("dummy")
-        .okHttpClient(ours.bare(answer));
+        .okHttpClient(client);
   }
 
   private static void chat(OpenAIClient client, Blackhole sink) {

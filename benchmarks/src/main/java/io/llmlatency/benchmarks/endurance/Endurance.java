@@ -11,13 +11,14 @@ public final class Endurance {
         switch (args.length == 1 ? args[0] : "") {
           case "calls" -> ManyCalls.run(1_000_000, 100_000);
           case "stream" -> LongStream.run(1L << 30);
+          case "upload" -> LargeUpload.run(1L << 30);
           case "threads" -> ManyStreams.onPlatformThreads(2_000);
           case "virtual-threads" -> ManyStreams.onVirtualThreads(2_000);
           case "faults" -> BrokenSurroundings.run(20_000);
           case "closing" -> Closing.run(5_000);
           default ->
               throw new IllegalArgumentException(
-                  "Name one of: calls, stream, threads, virtual-threads, faults, closing");
+                  "Name one of: calls, stream, upload, threads, virtual-threads, faults, closing");
         };
     System.out.println("ok  " + args[0] + ": " + result);
   }

@@ -3,16 +3,12 @@ package io.llmlatency.benchmarks.endurance;
 import static io.llmlatency.benchmarks.endurance.Endurance.check;
 
 import io.llmlatency.LlmLatency;
-import io.llmlatency.alert.TrendAlerts;
 import io.llmlatency.benchmarks.Telemetry;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.diagnosis.Diagnoser;
-import io.llmlatency.objective.Objectives;
-import io.llmlatency.otel.OtelListener;
 import io.llmlatency.stats.Percentiles;
 import java.time.Duration;
 import java.util.Map;
@@ -33,14 +29,11 @@ final class Ledger implements CallListener {
   private final Map<Outcome, Long> ended = new ConcurrentHashMap<>();
   private volatile int othersInFlight;
 
-  /** Returns a builder with this ledger, OpenTelemetry, and every rule. */
+  /** Returns a builder with the starter's set-up, an objective and this ledger. */
   LlmLatency.Builder withEveryListener() {
-    return LlmLatency.builder()
-        .listener(OtelListener.create(Telemetry.recording()))
+    return Telemetry.asInStarter()
         .listener(Percentiles.builder().maxBytes(PERCENTILES_BYTES).build())
-        .listener(Objectives.create("ttft.p95<1.5s"))
-        .listener(TrendAlerts.create())
-        .listener(Diagnoser.create())
+        .objectives("ttft.p95<1.5s")
         .listener(this);
   }
 

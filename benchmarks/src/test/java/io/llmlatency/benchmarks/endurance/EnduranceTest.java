@@ -34,6 +34,11 @@ class EnduranceTest {
   }
 
   @Test
+  void aLargeUploadKeepsMemoryFlat() throws Exception {
+    assertThat(LargeUpload.run(20 << 20)).startsWith("20 MB");
+  }
+
+  @Test
   void manyStreamsAtOnceEachEndOnce() throws Exception {
     assertThat(ManyStreams.onPlatformThreads(100)).startsWith("100 streams");
   }
