@@ -11,8 +11,6 @@ import io.llmlatency.metrics.CallMetrics;
 import io.llmlatency.metrics.Labels;
 import io.llmlatency.text.Formats;
 import io.opentelemetry.api.common.AttributeKey;
-import io.opentelemetry.api.common.Attributes;
-import io.opentelemetry.api.common.AttributesBuilder;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.SpanContext;
@@ -32,41 +30,41 @@ import java.util.Optional;
 
 /** The span of one call, from its start. */
 final class CallSpan implements CallObserver {
-  private final Tracer tracer;
-  private final TextMapPropagator propagator;
-  private final CallMetrics<Context> metrics;
-  private final TimeoutAttributes timeouts;
+  private final Shared shared;
   private final boolean parentHasUsage;
   private final CallRequest atStart;
   private final Span span;
   private final Context context;
 
-  CallSpan(
+  /** What the spans of one listener share. */
+  record Shared(
       Tracer tracer,
       TextMapPropagator propagator,
       CallMetrics<Context> metrics,
-      TimeoutAttributes timeouts,
-      Context parent,
-      boolean parentHasUsage,
-      CallRequest request) {
-    this.tracer = tracer;
-    this.propagator = propagator;
-    this.metrics = metrics;
-    this.timeouts = timeouts;
+      boolean recordsMetrics,
+      TimeoutAttributes timeouts) {}
+
+  /** A span or its builder. */
+  private interface AttributeSetter {
+    <T> void set(AttributeKey<T> key, T value);
+  }
+
+  CallSpan(Shared shared, Context parent, boolean parentHasUsage, CallRequest request) {
+    this.shared = shared;
     this.parentHasUsage = parentHasUsage;
     this.atStart = request;
     SpanBuilder builder =
-        tracer
+        shared
+            .tracer()
             .spanBuilder(name(request))
             .setParent(parent)
             .setSpanKind(SpanKind.CLIENT)
             .setStartTimestamp(request.startedAt());
-    AttributesBuilder known = target(request);
-    if (request.model().isEmpty()) {
-      // This may yet turn out to be no LLM call, and a span's attributes cannot be removed.
-      known.remove(Keys.OPERATION).remove(Keys.PROVIDER);
+    // With no model this may yet turn out to be no LLM call, and attributes cannot be removed.
+    if (request.model().isPresent()) {
+      describeOperation(request, builder::setAttribute);
     }
-    builder.setAllAttributes(known.build());
+    describeTarget(request, builder::setAttribute);
     this.span = builder.startSpan();
     this.context = parent.with(span);
   }
@@ -81,7 +79,9 @@ final class CallSpan implements CallObserver {
     // Baggage must not reach a provider, and some propagators take it from the current context.
     Context spanOnly = Context.root().with(span);
     try (Scope unused = spanOnly.makeCurrent()) {
-      propagator.inject(spanOnly, headers, (carrier, name, value) -> headers.put(name, value));
+      shared
+          .propagator()
+          .inject(spanOnly, headers, (carrier, name, value) -> headers.put(name, value));
     }
     return headers;
   }
@@ -112,14 +112,16 @@ final class CallSpan implements CallObserver {
           describeUsage(call.reply());
         }
         describeConclusions(call);
-        timeouts.describe(call, span);
+        shared.timeouts().describe(call, span);
         addEvents(start, call.timeline());
-        PhaseSpans.add(tracer, context, start, call);
+        PhaseSpans.add(shared.tracer(), context, start, call);
       }
     } finally {
       span.end(start.plus(call.duration()));
     }
-    metrics.record(call, context);
+    if (shared.recordsMetrics()) {
+      shared.metrics().record(call, context);
+    }
   }
 
   /** The span has been propagated, so it ends as that of a plain request. */
@@ -132,25 +134,32 @@ final class CallSpan implements CallObserver {
     String model = request.model().orElse(null);
     return model == null
         ? request.operation()
-        : request.operation() + " " + metrics.modelName(model);
+        : request.operation() + " " + shared.metrics().modelName(model);
   }
 
-  /** What samplers may decide by. */
-  private static AttributesBuilder target(CallRequest request) {
-    AttributesBuilder target =
-        Attributes.builder()
-            .put(Keys.OPERATION, request.operation())
-            .put(Keys.PROVIDER, request.provider().orElse(Labels.OTHER))
-            .put(Keys.SCENARIO, request.scenario());
-    request.model().ifPresent(model -> target.put(Keys.REQUEST_MODEL, model));
-    request.endpoint().map(Labels::ofEndpoint).map(Keys::attributes).ifPresent(target::putAll);
-    return target;
+  private static void describeOperation(CallRequest request, AttributeSetter attributes) {
+    attributes.set(Keys.OPERATION, request.operation());
+    attributes.set(Keys.PROVIDER, request.provider().orElse(Labels.OTHER));
+  }
+
+  /** Samplers may decide by this, and by the operation. */
+  private static void describeTarget(CallRequest request, AttributeSetter attributes) {
+    attributes.set(Keys.SCENARIO, request.scenario());
+    request.model().ifPresent(model -> attributes.set(Keys.REQUEST_MODEL, model));
+    Map<String, Object> server = request.endpoint().map(Labels::ofEndpoint).orElse(Map.of());
+    if (server.get(Labels.SERVER_ADDRESS) instanceof String address) {
+      attributes.set(Keys.SERVER_ADDRESS, address);
+    }
+    if (server.get(Labels.SERVER_PORT) instanceof Long port) {
+      attributes.set(Keys.SERVER_PORT, port);
+    }
   }
 
   private void describeRequest(CallRequest request) {
     if (!hasSameTarget(request)) {
       span.updateName(name(request));
-      span.setAllAttributes(target(request).build());
+      describeOperation(request, span::setAttribute);
+      describeTarget(request, span::setAttribute);
     }
     span.setAttribute(Keys.STREAM, request.streamed());
     set(Keys.ID, request.id());

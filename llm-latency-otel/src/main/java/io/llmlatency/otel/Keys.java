@@ -33,6 +33,8 @@ final class Keys {
       longKey("gen_ai.usage.cache_write.input_tokens");
   static final AttributeKey<Long> REASONING_TOKENS =
       longKey("gen_ai.usage.reasoning.output_tokens");
+  static final AttributeKey<String> SERVER_ADDRESS = stringKey(Labels.SERVER_ADDRESS);
+  static final AttributeKey<Long> SERVER_PORT = longKey(Labels.SERVER_PORT);
   static final AttributeKey<Long> HTTP_STATUS = longKey("http.response.status_code");
   static final AttributeKey<String> ERROR_TYPE = stringKey(Labels.ERROR_TYPE);
 

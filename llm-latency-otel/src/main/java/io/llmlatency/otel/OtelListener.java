@@ -19,9 +19,7 @@ import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.metrics.MeterProvider;
 import io.opentelemetry.api.trace.Span;
-import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
-import io.opentelemetry.context.propagation.TextMapPropagator;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -45,8 +43,7 @@ public final class OtelListener implements CallListener, GuardListener {
   private static final System.Logger LOG = System.getLogger("io.llmlatency");
 
   private final OpenTelemetry meters;
-  private final Tracer tracer;
-  private final TextMapPropagator propagator;
+  private final CallSpan.Shared shared;
   private final int maxNames;
   private final BooleanSupplier parentHasUsage;
   private final CallMetrics<Context> metrics;
@@ -58,8 +55,6 @@ public final class OtelListener implements CallListener, GuardListener {
       Instruments.checkVersion();
     }
     this.meters = builder.spansOnly ? OpenTelemetry.noop() : builder.openTelemetry;
-    this.tracer = builder.openTelemetry.getTracer(SCOPE);
-    this.propagator = builder.openTelemetry.getPropagators().getTextMapPropagator();
     this.maxNames = builder.maxNames;
     this.parentHasUsage = builder.parentHasUsage;
     Meter meter = meters.getMeter(SCOPE);
@@ -67,6 +62,13 @@ public final class OtelListener implements CallListener, GuardListener {
     // An SDK that has no metric reader hands out the no-op meter.
     boolean noop = meter.getClass() == MeterProvider.noop().get(SCOPE).getClass();
     this.warnOfLostMetrics = new AtomicBoolean(noop && !builder.spansOnly);
+    this.shared =
+        new CallSpan.Shared(
+            builder.openTelemetry.getTracer(SCOPE),
+            builder.openTelemetry.getPropagators().getTextMapPropagator(),
+            metrics,
+            /* recordsMetrics= */ !noop,
+            timeouts);
   }
 
   /** Returns a listener with the default settings. */
@@ -127,7 +129,7 @@ public final class OtelListener implements CallListener, GuardListener {
   }
 
   private CallObserver start(Context parent, boolean hasUsage, CallRequest request) {
-    CallSpan span = new CallSpan(tracer, propagator, metrics, timeouts, parent, hasUsage, request);
+    CallSpan span = new CallSpan(shared, parent, hasUsage, request);
     if (span.isRecording() && warnOfLostMetrics.compareAndSet(true, false)) {
       LOG.log(
           System.Logger.Level.WARNING,
