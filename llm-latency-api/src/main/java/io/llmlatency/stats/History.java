@@ -60,12 +60,20 @@ public final class History implements Rule<List<Summary>> {
       byStart = new TreeMap<>();
       // By way of 5 s and 15 s, so that longer intervals start on whole minutes.
       widthMillis *= widthMillis == 1_000 ? 5 : widthMillis == 5_000 ? 3 : 2;
-      narrow.forEach((start, tally) -> tallyAt(start).addAll(tally));
+      narrow.forEach((start, tally) -> byStart.merge(startOf(start), tally, History::combine));
     }
   }
 
+  private static FigureTally combine(FigureTally earlier, FigureTally later) {
+    earlier.addAll(later);
+    return earlier;
+  }
+
   private FigureTally tallyAt(long epochMillis) {
-    long start = epochMillis - Math.floorMod(epochMillis, widthMillis);
-    return byStart.computeIfAbsent(start, unused -> new FigureTally());
+    return byStart.computeIfAbsent(startOf(epochMillis), unused -> new FigureTally());
+  }
+
+  private long startOf(long epochMillis) {
+    return epochMillis - Math.floorMod(epochMillis, widthMillis);
   }
 }

@@ -48,7 +48,7 @@ final class Mixture {
     this.coefficients = quantileRegression(design, quantile);
     Arrays.fill(byKind, new Shares(USUAL_NOISE, 0.3, 0.7 * quantile));
     for (int step = 0; step < STEPS; step++) {
-      improve();
+      improve(/* last= */ step == STEPS - 1);
     }
   }
 
@@ -113,11 +113,10 @@ final class Mixture {
     return Math.log(row.millis() / row.expected(coefficients)) / noise(row.kind());
   }
 
-  private void improve() {
+  private void improve(boolean last) {
     NonNegativeFit fit = new NonNegativeFit(Design.TERMS);
     Sums[] sums = new Sums[byKind.length];
     Arrays.setAll(sums, unused -> new Sums());
-    logLikelihood = 0;
     for (Row row : design.rows()) {
       Shares shares = byKind[row.kind().ordinal()];
       double expected = row.expected(coefficients);
@@ -125,10 +124,10 @@ final class Mixture {
       double on = (1 - shares.above() - shares.below()) * normalDensity(residual, shares.noise());
       double off = residual > 0 ? shares.above() * OUTLIER_DENSITY : densityBelow(row, shares);
       double onCurve = on / (on + off);
-      logLikelihood += Math.log(on + off);
-      if (residual > 0 && row.source().slotWait() > 0) {
+      if (last) {
+        logLikelihood += Math.log(on + off);
         // Its queue is taken out already. Without this: 8% for 0% with a hidden cache on one slot.
-        logLikelihood -= 1 - onCurve;
+        logLikelihood -= residual > 0 && row.source().slotWait() > 0 ? 1 - onCurve : 0;
       }
       sums[row.kind().ordinal()].add(residual, onCurve);
       // One Gauss-Newton step on the logarithms.

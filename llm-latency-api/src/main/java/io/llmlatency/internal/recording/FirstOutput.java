@@ -28,7 +28,7 @@ final class FirstOutput {
 
   private long chunks;
   private long bytes;
-  private long runningCount;
+  private Usage runningUsage = Usage.NONE;
   private long reasoningChunks;
   private long reasoningBytes;
 
@@ -52,7 +52,7 @@ final class FirstOutput {
     } else if (block <= LONGEST_BLOCK_NANOS && arrival - lastArrival > PAUSE_RATIO * block) {
       firstChunks = chunks;
       firstBytes = bytes;
-      firstCount = runningCount;
+      firstCount = streamedTokens(runningUsage);
     }
     lastArrival = arrival;
     everyLengthKnown &= length > 0;
@@ -62,7 +62,7 @@ final class FirstOutput {
       reasoningChunks++;
       reasoningBytes += length;
     }
-    runningCount = streamedTokens(soFar);
+    runningUsage = soFar;
   }
 
   void allWasReasoning() {
@@ -72,7 +72,7 @@ final class FirstOutput {
 
   /** Returns the count, or null if there is no sign of more than one token. */
   @Nullable Long tokens(Usage usage) {
-    boolean countRuns = firstCount > 0 && runningCount > firstCount;
+    boolean countRuns = firstCount > 0 && streamedTokens(runningUsage) > firstCount;
     if (countRuns) {
       return firstCount > 1 ? firstCount : null;
     }
