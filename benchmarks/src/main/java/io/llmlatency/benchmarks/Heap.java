@@ -2,6 +2,7 @@ package io.llmlatency.benchmarks;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 
 /** Reads how much memory is allocated, and how much is kept. */
 public final class Heap {
@@ -13,9 +14,12 @@ public final class Heap {
     return THREADS.getCurrentThreadAllocatedBytes();
   }
 
-  /** The bytes that survive a full collection. */
+  /** The bytes that survive a full collection, without what other threads allocate after it. */
   public static long retained() {
     System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    return ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getType() == MemoryType.HEAP)
+        .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+        .sum();
   }
 }

@@ -25,14 +25,16 @@ final class Closing {
         }
         latency.call("m").start().token();
       }
+      // The JDK's shared threads, on which MicrometerListener looks for new gauges, stay.
       List<Thread> left =
           Thread.getAllStackTraces().keySet().stream()
               .filter(thread -> !before.contains(thread))
+              .filter(thread -> thread.getName().startsWith("llm-latency"))
               .toList();
       check(left.isEmpty(), "threads were left behind: " + left);
       int lines = Files.readAllLines(log).size();
       check(lines == calls, "the log has " + lines + " of " + calls + " calls");
-      return "all " + calls + " calls are in the log, and no thread is left";
+      return "all " + calls + " calls are in the log, and none of its threads is left";
     } finally {
       Files.delete(log);
     }
