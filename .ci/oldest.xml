@@ -15,6 +15,7 @@
     <jackson>2.13.4</jackson>
     <okhttp>4.4.0</okhttp>
     <opentelemetry>1.32.0</opentelemetry>
+    <spring>6.2.0</spring>
   </properties>
 
   <dependencyManagement>
@@ -55,6 +56,11 @@
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
       <version>${hdrhistogram}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
+      <version>${spring}</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -8,6 +8,8 @@ import io.llmlatency.anthropic.AnthropicLatency;
 import io.llmlatency.aws.AwsLatency;
 import io.llmlatency.okhttp.OkHttpLatency;
 import io.llmlatency.otel.OtelListener;
+import io.llmlatency.spring.RestClientLatency;
+import io.llmlatency.spring.WebClientLatency;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
@@ -37,6 +39,8 @@ class TooOldTest {
       assertRefused(() -> OkHttpLatency.create(latency), "OkHttp 4.4");
       assertRefused(() -> AnthropicLatency.create(latency), "version 3");
       assertRefused(() -> AwsLatency.create(latency), "AWS SDK 2.27");
+      assertRefused(() -> RestClientLatency.create(latency), "Spring 6.2");
+      assertRefused(() -> WebClientLatency.create(latency), "Spring 6.2");
     }
   }
 

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.guard.QueueGuard;
+import io.llmlatency.spring.RestClientLatency;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -31,6 +33,10 @@ final class Adapters implements SmartInitializingSingleton {
   @Override
   public void afterSingletonsInstantiated() {
     LlmLatency instance = latency.getObject();
+    if (ClassUtils.isPresent("org.springframework.http.HttpRequest", getClass().getClassLoader())) {
+      // Refuses a Spring that is too old now, and not at the first request.
+      var unused = RestClientLatency.create(instance);
+    }
     parts =
         guard == null
             ? new Parts(instance, null, null)

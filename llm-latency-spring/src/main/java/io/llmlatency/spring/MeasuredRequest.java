@@ -14,42 +14,34 @@ import org.springframework.http.HttpMethod;
 import org.springframework.http.StreamingHttpOutputMessage;
 import org.springframework.http.client.AbstractClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequest;
-import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpResponse;
 import org.springframework.util.FastByteArrayOutputStream;
 
-/** A blocking request that is handed to the real factory once its headers and body are known. */
+/** A blocking request that is passed on to the real one once its headers and body are known. */
 final class MeasuredRequest extends AbstractClientHttpRequest
     implements StreamingHttpOutputMessage {
-  private final ClientHttpRequestFactory factory;
-  private final URI uri;
-  private final HttpMethod method;
+  private final ClientHttpRequest request;
   private final HttpRecorder recorder;
   private final @Nullable String scenario;
   private @Nullable FastByteArrayOutputStream buffer;
   private @Nullable Body body;
 
-  MeasuredRequest(
-      ClientHttpRequestFactory factory,
-      URI uri,
-      HttpMethod method,
-      HttpRecorder recorder,
-      @Nullable String scenario) {
-    this.factory = factory;
-    this.uri = uri;
-    this.method = method;
+  MeasuredRequest(ClientHttpRequest request, HttpRecorder recorder, @Nullable String scenario) {
+    this.request = request;
     this.recorder = recorder;
     this.scenario = scenario;
+    // Converters and initializers must see, and may replace, the headers that a factory has set.
+    request.getHeaders().forEach(getHeaders()::addAll);
   }
 
   @Override
   public HttpMethod getMethod() {
-    return method;
+    return request.getMethod();
   }
 
   @Override
   public URI getURI() {
-    return uri;
+    return request.getURI();
   }
 
   @Override
@@ -70,19 +62,19 @@ final class MeasuredRequest extends AbstractClientHttpRequest
 
   @Override
   protected ClientHttpResponse executeInternal(HttpHeaders headers) throws IOException {
-    ClientHttpRequest request = factory.createRequest(uri, method);
+    request.getHeaders().clear();
     RequestView.copyForServer(headers, request.getHeaders());
     request.getAttributes().putAll(getAttributes());
     Body content = body;
     HttpExchange exchange = content == null ? null : start(headers);
     if (content == null || exchange == null) {
-      return send(request, content);
+      return send(content);
     }
     request.getAttributes().put(RequestView.markFor(recorder), true);
     exchange.requestHeaders().forEach(request.getHeaders()::set);
     ReportedBody reported = new ReportedBody(content, headers.getContentLength(), exchange);
     try (CallScope unused = exchange.makeCurrent()) {
-      return new MeasuredResponse(send(request, reported), exchange);
+      return new MeasuredResponse(send(reported), exchange);
     } catch (Throwable failure) {
       exchange.failed(failure);
       throw failure;
@@ -92,12 +84,12 @@ final class MeasuredRequest extends AbstractClientHttpRequest
   }
 
   private @Nullable HttpExchange start(HttpHeaders headers) {
-    if (!RequestView.mayBeLlmCall(recorder, method, uri)
+    if (!RequestView.mayBeLlmCall(recorder, getMethod(), getURI())
         || getAttributes().containsKey(RequestView.markFor(recorder))) {
       return null;
     }
     RequestView view =
-        new RequestView(method, uri, headers, null, scenario) {
+        new RequestView(getMethod(), getURI(), headers, null, scenario) {
           @Override
           public boolean blocksCaller() {
             return true;
@@ -106,8 +98,7 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     return recorder.start(view, recorder.captureOrigin()).orElse(null);
   }
 
-  private static ClientHttpResponse send(ClientHttpRequest request, @Nullable Body content)
-      throws IOException {
+  private ClientHttpResponse send(@Nullable Body content) throws IOException {
     if (content != null && request instanceof StreamingHttpOutputMessage streaming) {
       streaming.setBody(content);
     } else if (content != null) {

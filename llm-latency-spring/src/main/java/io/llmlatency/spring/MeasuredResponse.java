@@ -1,7 +1,9 @@
 package io.llmlatency.spring;
 
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.BodyTaps;
 import io.llmlatency.http.HttpExchange;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import org.springframework.http.HttpHeaders;
@@ -49,7 +51,10 @@ final class MeasuredResponse implements ClientHttpResponse {
   public InputStream getBody() throws IOException {
     getStatusCode();
     try {
-      return BodyTaps.stream(response.getBody(), exchange);
+      InputStream body = response.getBody();
+      return body instanceof ByteArrayInputStream buffered
+          ? reportedWhole(buffered)
+          : BodyTaps.stream(body, exchange);
     } catch (Throwable failure) {
       exchange.failed(failure);
       throw failure;
@@ -60,5 +65,20 @@ final class MeasuredResponse implements ClientHttpResponse {
   public void close() {
     exchange.closed();
     response.close();
+  }
+
+  /** A buffered body has arrived already, and interceptors may rewind it or read it again. */
+  private InputStream reportedWhole(ByteArrayInputStream body) throws IOException {
+    body.mark(0);
+    body.transferTo(
+        new BodySink() {
+          @Override
+          public void write(byte[] bytes, int offset, int length) {
+            exchange.bodyReceived(bytes, offset, length);
+          }
+        });
+    exchange.bodyEnded();
+    body.reset();
+    return body;
   }
 }

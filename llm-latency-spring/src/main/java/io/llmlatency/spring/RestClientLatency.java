@@ -28,6 +28,7 @@ public final class RestClientLatency {
   private final @Nullable String scenario;
 
   private RestClientLatency(Builder builder) {
+    SpringVersion.check();
     this.recorder = builder.latency.http();
     this.scenario = builder.scenario;
   }
@@ -48,7 +49,8 @@ public final class RestClientLatency {
    */
   public ClientHttpRequestFactory instrument(ClientHttpRequestFactory factory) {
     requireNonNull(factory, "factory");
-    return (uri, method) -> new MeasuredRequest(factory, uri, method, recorder, scenario);
+    return (uri, method) ->
+        new MeasuredRequest(factory.createRequest(uri, method), recorder, scenario);
   }
 
   /** Builds a {@link RestClientLatency}. */
@@ -69,7 +71,11 @@ public final class RestClientLatency {
       return this;
     }
 
-    /** Returns a new adapter. */
+    /**
+     * Returns a new adapter.
+     *
+     * @throws IllegalStateException if Spring is older than 6.2
+     */
     public RestClientLatency build() {
       return new RestClientLatency(this);
     }

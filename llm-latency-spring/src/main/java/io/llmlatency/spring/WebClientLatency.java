@@ -27,6 +27,7 @@ public final class WebClientLatency {
   private final @Nullable String scenario;
 
   private WebClientLatency(Builder builder) {
+    SpringVersion.check();
     this.recorder = builder.latency.http();
     this.scenario = builder.scenario;
   }
@@ -68,7 +69,11 @@ public final class WebClientLatency {
       return this;
     }
 
-    /** Returns a new adapter. */
+    /**
+     * Returns a new adapter.
+     *
+     * @throws IllegalStateException if Spring is older than 6.2
+     */
     public WebClientLatency build() {
       return new WebClientLatency(this);
     }

@@ -1,14 +1,75 @@
 package io.llmlatency.compatibility.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.llmlatency.compatibility.testing.Task;
 import io.llmlatency.spring.RestClientLatency;
 import java.io.InputStream;
 import java.net.http.HttpClient;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.springframework.http.MediaType;
+import org.springframework.http.client.BufferingClientHttpRequestFactory;
+import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequestFactory;
+import org.springframework.http.client.ClientHttpResponse;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.web.client.RestClient;
 
 class RestClientTest extends RawClientContract {
+  @Test
+  void aHeaderThatTheFactorySetsIsReplacedAndNotRepeated() {
+    ClientHttpRequestFactory withDefaults =
+        (uri, method) -> {
+          ClientHttpRequest request =
+              new SimpleClientHttpRequestFactory().createRequest(uri, method);
+          request.getHeaders().setContentType(MediaType.APPLICATION_JSON);
+          request.getHeaders().set("Tenant", "default");
+          return request;
+        };
+
+    chatThrough(
+        measured(withDefaults)
+            .requestInitializer(request -> request.getHeaders().set("Tenant", "own")));
+
+    assertThat(server.headers())
+        .containsEntry("Content-Type", "application/json")
+        .containsEntry("Tenant", "own");
+  }
+
+  @Test
+  void anInterceptorMayRewindABufferedResponseAndReadItAgain() {
+    chatThrough(
+        measured(new BufferingClientHttpRequestFactory(new SimpleClientHttpRequestFactory()))
+            .requestInterceptor(
+                (request, body, next) -> {
+                  ClientHttpResponse response = next.execute(request, body);
+                  InputStream start = response.getBody();
+                  start.mark(20);
+                  assertThat(start.readNBytes(20)).hasSize(20);
+                  start.reset();
+                  return response;
+                }));
+  }
+
+  private RestClient.Builder measured(ClientHttpRequestFactory factory) {
+    return RestClient.builder()
+        .baseUrl(fixture.server.url())
+        .requestFactory(RestClientLatency.create(fixture.latency).instrument(factory));
+  }
+
+  private void chatThrough(RestClient.Builder builder) {
+    RestClient.RequestBodySpec request =
+        builder.build().post().uri(RawCaller.CHAT_PATH).body(RawCaller.CHAT);
+    Task<byte[]> answer = Task.start(() -> request.retrieve().body(byte[].class));
+    server = fixture.server.accept();
+    dialect.serve(server);
+
+    assertThat(answer.get()).isEqualTo(dialect.answer());
+    fixture.answeredCall();
+  }
+
   @Override
   Caller connect(Caller.Settings settings) {
     JdkClientHttpRequestFactory bare =

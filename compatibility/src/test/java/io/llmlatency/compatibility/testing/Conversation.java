@@ -30,7 +30,10 @@ public final class Conversation {
     this.channel = channel;
     this.target = request.uri();
     this.body = new String(ByteBufUtil.getBytes(request.content()), UTF_8);
-    request.headers().forEach(header -> headers.put(header.getKey(), header.getValue()));
+    request
+        .headers()
+        .forEach(
+            header -> headers.merge(header.getKey(), header.getValue(), (a, b) -> a + ", " + b));
   }
 
   /** The path and the query. */
