@@ -63,7 +63,7 @@ public record Alert(
             isActive() ? "is slower" : "was slower",
             statistic,
             measured.size() > 1
-                ? measured.stream().map(Formats::label).collect(joining(" and ", " of ", ""))
+                ? measured.stream().map(Formats::label).collect(joining(" + ", " of ", ""))
                 : "",
             Formats.time(baseline),
             Formats.time(current),

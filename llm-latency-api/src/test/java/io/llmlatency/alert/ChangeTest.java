@@ -101,7 +101,7 @@ class ChangeTest {
 
     assertCauses(Cause.SERVER);
     assertThat(onlyAlert().toString())
-        .startsWith("server is slower: P50 of queue and prefill and server");
+        .startsWith("server is slower: P50 of queue + prefill + server");
   }
 
   @Test
