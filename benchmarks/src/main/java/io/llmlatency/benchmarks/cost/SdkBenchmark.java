@@ -26,7 +26,7 @@ import org.openjdk.jmh.infra.Blackhole;
 
 /** A streamed chat through openai-java: bare, under OpenTelemetry's instrumentation, and ours. */
 @State(Scope.Thread)
-@Warmup(iterations = 35)
+@Warmup(iterations = 50)
 public class SdkBenchmark {
   private static final ChatCompletionCreateParams CHAT =
       ChatCompletionCreateParams.builder()
