@@ -32,8 +32,6 @@ import okhttp3.Response;
 import okio.BufferedSink;
 import org.springframework.core.io.FileSystemResource;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
-import org.springframework.http.codec.ResourceHttpMessageWriter;
-import org.springframework.http.converter.ResourceHttpMessageConverter;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.reactive.function.client.WebClient;
 import software.amazon.awssdk.core.SdkBytes;
@@ -73,14 +71,11 @@ public enum FileUpload {
     }
   },
 
-  /** Spring's default codecs are left out here and below, since they need a newer Jackson. */
   REST_CLIENT {
     @Override
     public void post(LlmLatency latency, String url, Path file) {
       HttpClient base = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
       RestClient.builder()
-          .configureMessageConverters(
-              only -> only.addCustomConverter(new ResourceHttpMessageConverter()))
           .requestFactory(
               RestClientLatency.create(latency).instrument(new JdkClientHttpRequestFactory(base)))
           .build()
@@ -97,11 +92,6 @@ public enum FileUpload {
     @Override
     public void post(LlmLatency latency, String url, Path file) {
       WebClient.builder()
-          .codecs(
-              only -> {
-                only.registerDefaults(false);
-                only.customCodecs().register(new ResourceHttpMessageWriter());
-              })
           .filter(WebClientLatency.create(latency).filter())
           .build()
           .post()
