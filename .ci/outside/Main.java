@@ -5,12 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.llmlatency.LlmLatency;
+import io.llmlatency.okhttp.OkHttpLatency;
+import io.llmlatency.otel.OtelListener;
 import io.opentelemetry.api.OpenTelemetry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import okhttp3.MediaType;
+import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 
@@ -58,7 +62,23 @@ public final class Main {
             .build();
 
     OpenTelemetry sdk = QuickStart.run(client -> client.newCall(request).execute().body().string());
+    judgeAnObjective(sdk, request);
     ((Closeable) sdk).close(); // Exports what is pending.
+  }
+
+  private static void judgeAnObjective(OpenTelemetry sdk, Request request) throws IOException {
+    LlmLatency latency =
+        LlmLatency.builder()
+            .defaultRules()
+            .objectives("ttft.p95<1.5s")
+            .listener(OtelListener.create(sdk))
+            .build();
+    OkHttpClient client = OkHttpLatency.create(latency).instrument(new OkHttpClient());
+    client.newCall(request).execute().body().string();
+
+    if (!latency.snapshot().toJson().contains("ttft.p95")) {
+      throw new AssertionError("The snapshot lacks the objective: " + latency.snapshot());
+    }
   }
 
   /** Sends the answer, and returns the request's body. */

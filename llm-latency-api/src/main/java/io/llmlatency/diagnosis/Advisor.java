@@ -21,6 +21,9 @@ final class Advisor {
   /** Changing models is costly, so the alternative must be about ten times as fast. */
   private static final double LEAST_SPEED_UP = 8;
 
+  /** The first few calls also pay for connecting and for loading classes. */
+  private static final int FEWEST_CALLS = 5;
+
   private static final double LEAST_ADVISED_GAIN = 0.05;
 
   /** Less is within the error of two histograms. */
@@ -101,7 +104,9 @@ final class Advisor {
     Breakdown worst = slowest.orElse(typical);
     double share = Math.max(share(lever, typical), share(lever, worst));
     double load = typical.load().map(LoadShare::load).orElse(0.0);
-    if (share < LEAST_SHARE && worst.mainPhase() != phase) {
+    if (calls < FEWEST_CALLS) {
+      return Optional.of("but that rests on only " + Formats.count(calls, "call"));
+    } else if (share < LEAST_SHARE && worst.mainPhase() != phase) {
       return Optional.of(
           "%s of the %s time is %s"
               .formatted(

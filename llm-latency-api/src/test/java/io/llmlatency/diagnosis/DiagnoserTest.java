@@ -193,6 +193,7 @@ class DiagnoserTest {
 
     assertThat(advised(diagnose(30, far)))
         .containsExactly(Lever.CONNECTION_REUSE, Lever.NEARER_REGION);
+    assertThat(advised(diagnose(1, far))).isEmpty();
     assertThat(advised(diagnose(30, i -> far.apply(i).withoutRoundTrip()))).isEmpty();
   }
 
