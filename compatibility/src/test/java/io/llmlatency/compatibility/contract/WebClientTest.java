@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.spring.WebClientLatency;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -61,7 +62,7 @@ class WebClientTest extends RawClientContract {
     WebClient client = builder.build();
     return new RawCaller(settings) {
       @Override
-      Reply post(String path, Map<String, String> headers, String body) {
+      Reply post(String path, Map<String, String> headers, String body) throws IOException {
         ResponseEntity<Flux<DataBuffer>> response =
             client
                 .post()
@@ -73,6 +74,10 @@ class WebClientTest extends RawClientContract {
                 .toEntityFlux(DataBuffer.class)
                 .block();
         InputStream answer = new BodyStream(response.getBody());
+        if (response.getStatusCode().value() == 429) {
+          // As WebClient does by default. A cancel could reach the event loop after the back-off.
+          answer = new ByteArrayInputStream(answer.readAllBytes());
+        }
         return new Reply(response.getStatusCode().value(), answer, answer);
       }
 
