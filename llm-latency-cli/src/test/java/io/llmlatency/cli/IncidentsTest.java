@@ -155,8 +155,12 @@ class IncidentsTest {
     return snapshot;
   }
 
+  /** Slow calls leave only a few in each window, so an incident may take more than one round. */
   private Snapshot callAndLook(int words) throws IOException {
-    callFor(INCIDENT_CALLS, WINDOW.multipliedBy(3), words);
+    int rounds = 0;
+    do {
+      callFor(INCIDENT_CALLS, WINDOW.multipliedBy(3), words);
+    } while (++rounds < 3 && latency.snapshot().changes().isEmpty());
     return latency.snapshot();
   }
 
