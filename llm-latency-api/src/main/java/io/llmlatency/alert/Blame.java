@@ -2,7 +2,6 @@ package io.llmlatency.alert;
 
 import io.llmlatency.alert.Baseline.Rise;
 import io.llmlatency.call.Phase;
-import io.llmlatency.call.RoundTrip;
 import io.llmlatency.call.Split;
 import io.llmlatency.internal.Durations;
 import java.time.Duration;
@@ -154,14 +153,12 @@ record Blame(Signal signal, Rise rise, List<CallSample> slowCalls) {
    * every call is late by the same amount.
    */
   private boolean mayBeNetwork() {
-    if (mostly(
-        call -> call.reportsQueue || call.roundTripSource == RoundTrip.Source.SERVER_TIMING)) {
+    if (mostly(call -> call.reportsQueue || (call.hasRoundTrip && !call.hasHandshake))) {
       return false;
     }
     boolean uniform =
         queue(0.75) - queue(0.25) <= Math.min(UNIFORM_SHARE * queue(0.5), UNIFORM_MILLIS);
-    return mostly(call -> call.roundTripSource == null)
-        || (rise.statistic() == Statistic.P50 && uniform);
+    return mostly(call -> !call.hasRoundTrip) || (rise.statistic() == Statistic.P50 && uniform);
   }
 
   private double queue(double quantile) {

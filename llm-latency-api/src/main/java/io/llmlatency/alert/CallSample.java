@@ -7,7 +7,6 @@ import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.PromptSize;
 import io.llmlatency.call.Reply;
-import io.llmlatency.call.RoundTrip;
 import io.llmlatency.call.Split;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Calls;
@@ -16,7 +15,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the trends keep of a call: times in milliseconds, and NaN where the call has no such value.
@@ -32,7 +30,8 @@ final class CallSample {
 
   final long startMillis;
   final Split split;
-  final RoundTrip.@Nullable Source roundTripSource;
+  final boolean hasRoundTrip;
+  final boolean hasHandshake;
   final boolean reportsQueue;
   final boolean retried;
   final boolean rateLimited;
@@ -56,7 +55,8 @@ final class CallSample {
     call.phases().forEach((phase, time) -> phases[phase.ordinal()] = millis(Optional.of(time)));
     startMillis = call.request().startedAt().toEpochMilli();
     split = call.split();
-    roundTripSource = call.roundTrip().map(RoundTrip::source).orElse(null);
+    hasRoundTrip = call.roundTrip().isPresent();
+    hasHandshake = call.timeline().handshake().isPresent();
     reportsQueue = reply.reported().queue().isPresent();
     retried = call.request().attempt() > 1 || call.flags().contains(Flag.BACK_OFF);
     rateLimited = reply.isRateLimited();

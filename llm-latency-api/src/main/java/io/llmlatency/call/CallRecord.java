@@ -36,8 +36,11 @@ public abstract class CallRecord {
   /** Why the call has a {@link Phase#SERVER} phase, if it has one. */
   public abstract Optional<UnsplitReason> unsplitReason();
 
-  /** The round trip in the network phase. */
-  public abstract Optional<RoundTrip> roundTrip();
+  /**
+   * The round trip in the network phase. It is the {@link Timeline#handshake}, which reaches only
+   * the nearest hop, or without one the client's wait less the time that the server reports.
+   */
+  public abstract Optional<Duration> roundTrip();
 
   /**
    * The time from the first output to the last, divided by the tokens that were made in it. Absent
@@ -160,7 +163,7 @@ public abstract class CallRecord {
 
     public abstract Builder unsplitReason(@Nullable UnsplitReason reason);
 
-    public abstract Builder roundTrip(@Nullable RoundTrip roundTrip);
+    public abstract Builder roundTrip(@Nullable Duration time);
 
     public abstract Builder timePerOutputToken(@Nullable Duration time);
 

@@ -1,8 +1,9 @@
 package io.llmlatency.call;
 
-import io.llmlatency.floor.Forecast;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -34,6 +35,12 @@ public interface ListenerContext {
    */
   void watchCalls(Consumer<CallInFlight> watcher);
 
-  /** Returns what the calls so far say about the wait of a request that has no answer yet. */
-  Forecast forecast(CallRequest request);
+  /**
+   * Returns a request's wait for its first token if nothing is queued and nothing cached. Absent
+   * with no floor yet, or for a prompt of unknown size or far longer than any seen.
+   */
+  Optional<Duration> unqueuedWait(CallRequest request);
+
+  /** Whether a long silence may be reasoning, going by a request and its model's earlier calls. */
+  boolean mayReasonUnseen(CallRequest request);
 }

@@ -1,5 +1,6 @@
 package io.llmlatency.diagnosis;
 
+import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import java.time.Duration;
 import java.util.Collections;

@@ -2,6 +2,7 @@ package io.llmlatency.diagnosis;
 
 import static io.llmlatency.text.Formats.percent;
 
+import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import io.llmlatency.text.Formats;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package io.llmlatency.diagnosis;
 
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import java.time.Duration;
 import java.util.Arrays;

@@ -8,7 +8,6 @@ import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.floor.Forecast;
 import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Durations;
 import java.time.Duration;
@@ -88,7 +87,7 @@ final class EndpointQueue {
     model.called(now);
     QueueEntry entry = new QueueEntry(++entered, now, request, model);
     unanswered.add(entry);
-    if (entry.showsFirstToken(forecast(entry))) {
+    if (entry.showsFirstToken(context)) {
       state = state.withOneMoreWaiting();
     }
     return entry;
@@ -128,9 +127,10 @@ final class EndpointQueue {
       if (!entry.isWaiting()) {
         continue;
       }
-      Forecast forecast = forecast(entry);
-      waiting += entry.showsFirstToken(forecast) ? 1 : 0;
-      Optional<Long> known = entry.unqueuedWaitNanos(forecast);
+
+      boolean showsFirstToken = entry.showsFirstToken(context);
+      waiting += showsFirstToken ? 1 : 0;
+      Optional<Long> known = showsFirstToken ? entry.floorNanos(context) : Optional.empty();
       Optional<Long> allowed =
           known.or(() -> entry.model.longestUnqueuedWait(entry.request().scenario()));
       if (allowed.isPresent() && !lateCalls.isOvertaken(entry.number)) {
@@ -158,7 +158,7 @@ final class EndpointQueue {
    */
   private void judgeByWait(QueueEntry entry) {
     long at = entry.since + entry.waitedNanos();
-    Optional<Long> unqueued = entry.unqueuedWaitNanos(forecast(entry));
+    Optional<Long> unqueued = entry.unqueuedWaitNanos(context);
     long queue = entry.model.whileLoaded(entry.waitedNanos(), at) - unqueued.orElse(0L);
     if (unqueued.isPresent() || thresholds.isShortWait(queue)) {
       judge(entry, queue, at);
@@ -206,16 +206,12 @@ final class EndpointQueue {
     if (record.outcome() == Outcome.OK && entry.askedToStream()) {
       entry.model.learnFrom(record);
     }
-    Forecast forecast = forecast(entry);
-    PastQueue queue = PastQueue.of(record, entry.showsFirstToken(forecast));
-    if (record.outcome() == Outcome.OK && entry.unqueuedWaitNanos(forecast).isEmpty()) {
+
+    PastQueue queue = PastQueue.of(record, entry.showsFirstToken(context));
+    if (record.outcome() == Outcome.OK && entry.unqueuedWaitNanos(context).isEmpty()) {
       entry.model.waitedUnqueued(record.request().scenario(), entry.waitedNanos() - queue.nanos());
     }
     judge(entry, entry.model.whileLoaded(queue.nanos(), now - queue.nanosSince()), now);
-  }
-
-  private Forecast forecast(QueueEntry entry) {
-    return context.forecast(entry.request());
   }
 
   private Queued describe(long now) {

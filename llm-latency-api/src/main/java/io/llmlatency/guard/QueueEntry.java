@@ -2,7 +2,7 @@ package io.llmlatency.guard;
 
 import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRequest;
-import io.llmlatency.floor.Forecast;
+import io.llmlatency.call.ListenerContext;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -50,16 +50,19 @@ final class QueueEntry {
   }
 
   /** Whether output will come straight after prefill, rather than after decoding of any length. */
-  boolean showsFirstToken(Forecast forecast) {
-    return request().streamed() && !model.isBuffered() && !forecast.mayReasonUnseen();
+  boolean showsFirstToken(ListenerContext context) {
+    return request().streamed() && !model.isBuffered() && !context.mayReasonUnseen(request());
   }
 
   /** Returns the wait for output if nothing is queued, where the request is enough to tell it. */
-  Optional<Long> unqueuedWaitNanos(Forecast forecast) {
+  Optional<Long> unqueuedWaitNanos(ListenerContext context) {
+    return showsFirstToken(context) ? floorNanos(context) : Optional.empty();
+  }
+
+  /** Returns the same for a call that is known to show its first token. */
+  Optional<Long> floorNanos(ListenerContext context) {
     CallRequest request = request();
     boolean sizeIsKnown = !request.refersToStoredInput() || request.promptTokens().isPresent();
-    return sizeIsKnown && showsFirstToken(forecast)
-        ? forecast.floor().map(Duration::toNanos)
-        : Optional.empty();
+    return sizeIsKnown ? context.unqueuedWait(request).map(Duration::toNanos) : Optional.empty();
   }
 }

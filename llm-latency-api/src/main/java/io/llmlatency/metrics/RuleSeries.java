@@ -9,8 +9,9 @@ import io.llmlatency.objective.Compliance;
 import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.text.Formats;
-import io.llmlatency.timeout.Headroom;
+import io.llmlatency.timeout.Hop;
 import io.llmlatency.timeout.TimeoutCheck;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -84,14 +85,15 @@ public final class RuleSeries {
         check,
         List.of(Catalog.TIMEOUT_HEADROOM),
         values -> {
-          for (Headroom headroom : check.headroom()) {
+          for (Map.Entry<Hop, Duration> headroom : check.headroom().entrySet()) {
+            Hop hop = headroom.getKey();
             Map<String, Object> labels =
                 Map.of(
-                    Labels.SCENARIO, scenarios.admit(headroom.scenario()),
-                    Labels.TIMEOUT_HOP, headroom.hop().name(),
-                    Labels.TIMEOUT_KIND, Formats.label(headroom.hop().kind()));
+                    Labels.SCENARIO, scenarios.admit(hop.scenario().orElseThrow()),
+                    Labels.TIMEOUT_HOP, hop.name(),
+                    Labels.TIMEOUT_KIND, Formats.label(hop.kind()));
             Series series = new Series(Catalog.TIMEOUT_HEADROOM, labels);
-            values.merge(series, CallMetrics.seconds(headroom.remaining()), Math::min);
+            values.merge(series, CallMetrics.seconds(headroom.getValue()), Math::min);
           }
         });
   }

@@ -3,9 +3,9 @@ package io.llmlatency.report;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.call.Figure;
+import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
-import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.stats.Dimension;
 import io.llmlatency.stats.Distribution;
 import io.llmlatency.stats.PercentileSnapshot;

@@ -1,7 +1,7 @@
 package io.llmlatency.stats;
 
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.diagnosis.LoadShare;
+import io.llmlatency.call.LoadShare;
 import java.time.Duration;
 import java.util.Optional;
 

@@ -1,10 +1,10 @@
 package io.llmlatency.stats;
 
 import io.llmlatency.call.Figure;
+import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
-import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.internal.aggregation.Period;
 import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.text.Formats;

@@ -3,9 +3,11 @@ package io.llmlatency.timeout;
 import io.llmlatency.timeout.TimeoutFinding.Basis;
 import io.llmlatency.timeout.TimeoutFinding.Kind;
 import io.llmlatency.timeout.TimeoutFinding.Severity;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -45,12 +47,12 @@ final class LimitCheck {
     }
   }
 
-  Optional<Headroom> headroom() {
-    if (readings.isEmpty()) {
-      return Optional.empty();
+  /** Adds the limit less what is needed at P99, if any call shows that. */
+  void addHeadroomTo(Map<Hop, Duration> byHop) {
+    if (!readings.isEmpty()) {
+      Reading p99 = p99();
+      byHop.put(p99.hop.forScenario(scenario), p99.hop.limit().minus(Micros.duration(p99.time())));
     }
-    Reading p99 = p99();
-    return Optional.of(new Headroom(scenario, p99.hop, Micros.duration(p99.time())));
   }
 
   /** Judges real calls. */

@@ -64,10 +64,8 @@ final class ScenarioReview {
     }
   }
 
-  List<Headroom> headroom() {
-    return distinctSettings().stream()
-        .flatMap(setting -> limitCheck(setting, samples).headroom().stream())
-        .toList();
+  void addHeadroomTo(Map<Hop, Duration> byHop) {
+    distinctSettings().forEach(setting -> limitCheck(setting, samples).addHeadroomTo(byHop));
   }
 
   /**

@@ -128,11 +128,14 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
         .toList();
   }
 
-  /** Returns how far each timeout is from what each scenario's calls need. */
-  public List<Headroom> headroom() {
-    return byScenario.asMap().values().stream()
-        .flatMap(recent -> new ScenarioReview(settings, recent).headroom().stream())
-        .toList();
+  /**
+   * Returns each limit less what the latest calls need of it at P99, with a hop for each
+   * {@linkplain Hop#scenario scenario}. It is zero or negative once calls are cut.
+   */
+  public Map<Hop, Duration> headroom() {
+    Map<Hop, Duration> byHop = new LinkedHashMap<>();
+    scenarios().forEach(recent -> new ScenarioReview(settings, recent).addHeadroomTo(byHop));
+    return byHop;
   }
 
   /** Says which timeout ended a call, and in which phase. Empty if none did, as far as is known. */

@@ -15,7 +15,6 @@ import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.testing.Made;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -141,16 +140,16 @@ class LearningTest {
   }
 
   @Test
-  void aForecastGivesTheFloorOfARequestInFlight() {
+  void theContextGivesTheFloorOfARequestInFlight() {
     CallRequest request = call().request(r -> r.bytes(500L)).evidence().request();
-    assertThat(latency.context().forecast(request))
-        .isEqualTo(new Forecast(Optional.empty(), false));
+    assertThat(latency.context().unqueuedWait(request)).isEmpty();
+    assertThat(latency.context().mayReasonUnseen(request)).isFalse();
 
     repeat(10, () -> sizedCall().request(r -> r.bytes(500L)));
 
-    assertThat(latency.context().forecast(request).floor().orElseThrow())
+    assertThat(latency.context().unqueuedWait(request).orElseThrow())
         .isBetween(ofMillis(195), ofMillis(200));
-    assertThat(latency.context().forecast(request.toBuilder().bytes(50_000L).build()).floor())
+    assertThat(latency.context().unqueuedWait(request.toBuilder().bytes(50_000L).build()))
         .isEmpty();
   }
 

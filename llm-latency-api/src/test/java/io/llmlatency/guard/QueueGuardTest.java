@@ -90,11 +90,11 @@ class QueueGuardTest {
 
   @Test
   void aLongQueueIsLimitedExactlyAndAnAdmissionLooksAtFewOfItsCalls() {
-    AtomicLong forecasts = new AtomicLong();
+    AtomicLong looks = new AtomicLong();
     ListenerContext real = rig.latency.context();
     InvocationHandler counting =
         (proxy, method, arguments) -> {
-          forecasts.addAndGet(method.getName().equals("forecast") ? 1 : 0);
+          looks.addAndGet(method.getName().equals("mayReasonUnseen") ? 1 : 0);
           return method.invoke(real, arguments);
         };
     ListenerContext context =
@@ -108,7 +108,7 @@ class QueueGuardTest {
         IntStream.range(0, 6_000).filter(i -> queue.admit(request).entry() != null).count();
 
     assertThat(admitted).isEqualTo(5_000);
-    assertThat(forecasts.get() / 6_000).isLessThan(40);
+    assertThat(looks.get() / 6_000).isLessThan(40);
   }
 
   @Test

@@ -17,6 +17,7 @@ import io.llmlatency.timeout.TimeoutFinding.Basis;
 import io.llmlatency.timeout.TimeoutFinding.Kind;
 import io.llmlatency.timeout.TimeoutFinding.Severity;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -230,8 +231,7 @@ class LimitsAgainstCallsTest {
   @Test
   void headroomIsTheLimitLessP99() {
     assertThat(new Traffic(USER).streams(99, 4).streams(1, 30).check.headroom())
-        .extracting(Headroom::remaining)
-        .containsExactly(ofSeconds(6));
+        .isEqualTo(Map.of(USER.forScenario("default"), ofSeconds(6)));
   }
 
   @Test

@@ -166,7 +166,8 @@ class NotificationTest {
     }
     latency.call("m").scenario("chat").start().end();
 
-    assertThat(check.headroom().stream().map(Headroom::scenario).distinct())
+    assertThat(
+            check.headroom().keySet().stream().flatMap(hop -> hop.scenario().stream()).distinct())
         .hasSize(101)
         .contains("chat", "_OTHER");
   }

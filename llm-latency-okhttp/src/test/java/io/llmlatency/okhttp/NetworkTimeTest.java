@@ -9,7 +9,6 @@ import static org.mockito.Mockito.when;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
-import io.llmlatency.call.RoundTrip;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -100,8 +99,7 @@ class NetworkTimeTest extends OkHttpFixture {
         .contains(entry(Phase.NETWORK, ofMillis(230)), entry(Phase.SERVER, ofMillis(500)));
     CallRecord pooled = nextCall();
     assertThat(pooled.timeline().connect()).isEmpty();
-    assertThat(pooled.roundTrip())
-        .contains(new RoundTrip(ofMillis(100), RoundTrip.Source.HANDSHAKE));
+    assertThat(pooled.roundTrip()).contains(ofMillis(100)).isEqualTo(pooled.timeline().handshake());
     assertThat(pooled.phases())
         .contains(entry(Phase.NETWORK, ofMillis(100)), entry(Phase.SERVER, ofMillis(500)));
   }

@@ -84,8 +84,7 @@ class RealGuardTest {
     for (int i = 0; i < 12; i++) {
       assertThat(shortCall(client)).as("under light load").isEqualTo(GuardDecision.ADMITTED);
     }
-    assertThat(latency.context().forecast(calls.get(calls.size() - 1).request()).floor())
-        .isPresent();
+    assertThat(latency.context().unqueuedWait(calls.get(calls.size() - 1).request())).isPresent();
 
     // The other client keeps the only slot until it is told to stop.
     AtomicBoolean busy = new AtomicBoolean(true);

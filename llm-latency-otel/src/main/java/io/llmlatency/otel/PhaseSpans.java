@@ -6,7 +6,6 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
-import io.llmlatency.call.RoundTrip;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.text.Formats;
@@ -64,9 +63,9 @@ final class PhaseSpans {
     timeline.connect().ifPresent(time -> span.setAttribute(Keys.CONNECT, seconds(time)));
     timeline.tls().ifPresent(time -> span.setAttribute(Keys.TLS, seconds(time)));
     if (call.roundTrip().isPresent()) {
-      RoundTrip roundTrip = call.roundTrip().get();
-      span.setAttribute(Keys.ROUND_TRIP, seconds(roundTrip.time()));
-      span.setAttribute(Keys.ROUND_TRIP_SOURCE, Formats.label(roundTrip.source()));
+      span.setAttribute(Keys.ROUND_TRIP, seconds(call.roundTrip().get()));
+      span.setAttribute(
+          Keys.ROUND_TRIP_SOURCE, timeline.handshake().isPresent() ? "handshake" : "server_timing");
     }
     if (call.flags().contains(Flag.NETWORK_PARTIAL)) {
       span.setAttribute(Keys.PARTIAL, true);

@@ -251,8 +251,8 @@ class AutoConfigurationTest {
 
               LlmLatency latency = context.getBean(LlmLatency.class);
               assertThat(latency.snapshot().toJson()).contains("ttft.p95<2s", "duration.p50<9s");
-              assertThat(latency.context().listeners(TimeoutCheck.class).get(0).headroom())
-                  .extracting(headroom -> headroom.hop().name())
+              assertThat(latency.context().listeners(TimeoutCheck.class).get(0).headroom().keySet())
+                  .extracting(hop -> hop.name())
                   .contains("lb", "nginx");
             });
 

@@ -9,7 +9,6 @@ import com.openai.models.chat.completions.ChatCompletionCreateParams;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.call.RoundTrip;
 import io.llmlatency.compatibility.testing.Dialect;
 import io.llmlatency.compatibility.testing.Task;
 import io.llmlatency.okhttp.OkHttpLatency;
@@ -82,7 +81,8 @@ class OpenAiSdkTest extends AdapterContract {
       chat(Map.of());
 
       CallRecord call = fixture.answeredCall();
-      assertThat(call.roundTrip().map(RoundTrip::source)).contains(RoundTrip.Source.HANDSHAKE);
+      assertThat(call.timeline().handshake()).isPresent();
+      assertThat(call.roundTrip()).isPresent();
       assertThat(call.flags()).doesNotContain(Flag.NETWORK_PARTIAL);
     }
   }

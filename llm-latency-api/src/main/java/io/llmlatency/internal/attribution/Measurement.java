@@ -2,7 +2,6 @@ package io.llmlatency.internal.attribution;
 
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
-import io.llmlatency.call.RoundTrip;
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.internal.floor.Reasoning;
 import java.time.Duration;
@@ -38,7 +37,7 @@ record Measurement(
     Optional<Duration> timePerOutputToken,
     Optional<Duration> pace,
     Optional<Long> outputTokens,
-    Optional<RoundTrip> roundTrip,
+    Optional<Duration> roundTrip,
     Set<Flag> flags,
     boolean isForLearning,
     Reasoning reasoning) {

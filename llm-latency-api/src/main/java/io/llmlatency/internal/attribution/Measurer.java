@@ -4,7 +4,6 @@ import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
-import io.llmlatency.call.RoundTrip;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.call.UnsplitReason;
@@ -48,7 +47,7 @@ final class Measurer {
 
   private Measurement measure() {
     raiseFlags();
-    Optional<RoundTrip> roundTrip = Network.roundTrip(evidence, flags);
+    Optional<Duration> roundTrip = Network.roundTrip(evidence, flags);
     if (timeline.sent().isPresent() && roundTrip.isEmpty()) {
       flags.add(Flag.NETWORK_PARTIAL);
     }
@@ -91,7 +90,7 @@ final class Measurer {
    * Cuts in order of trust, so that the weaker evidence yields where the two do not fit. Returns as
    * much of the unseen decoding as did fit.
    */
-  private Duration cutAtServer(Optional<Duration> unseen, Optional<RoundTrip> roundTrip) {
+  private Duration cutAtServer(Optional<Duration> unseen, Optional<Duration> roundTrip) {
     Optional<Duration> tail = delivery.tail();
     tail.ifPresent(time -> phases.cut(Phase.TAIL, time));
     if (timeline.firstToken().isPresent() && (!delivery.isBurst() || unseen.isPresent())) {

@@ -4,7 +4,6 @@ import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
-import io.llmlatency.call.RoundTrip;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.internal.Durations;
@@ -27,7 +26,7 @@ final class Network {
   }
 
   static void cutClientAndNetwork(
-      Evidence evidence, Optional<RoundTrip> roundTrip, PhaseCutter phases) {
+      Evidence evidence, Optional<Duration> roundTrip, PhaseCutter phases) {
     Timeline timeline = evidence.timeline();
     timeline.attemptStart().ifPresent(start -> phases.cut(Phase.CLIENT, start));
     if (!wasCrossed(evidence)) {
@@ -35,11 +34,11 @@ final class Network {
     } else if (timeline.sent().isPresent()) {
       Duration upload =
           Durations.excess(timeline.sent().get(), timeline.attemptStart().orElse(Duration.ZERO));
-      phases.cut(Phase.NETWORK, upload.plus(roundTrip.map(RoundTrip::time).orElse(Duration.ZERO)));
+      phases.cut(Phase.NETWORK, upload.plus(roundTrip.orElse(Duration.ZERO)));
     }
   }
 
-  static Optional<RoundTrip> roundTrip(Evidence evidence, Set<Flag> flags) {
+  static Optional<Duration> roundTrip(Evidence evidence, Set<Flag> flags) {
     Timeline timeline = evidence.timeline();
     if (timeline.sent().isEmpty()) {
       return Optional.empty();
@@ -48,21 +47,15 @@ final class Network {
     Duration longest = longestPossibleRoundTrip(evidence, sent);
     return timeline
         .handshake()
-        .map(time -> new RoundTrip(Durations.min(time, longest), RoundTrip.Source.HANDSHAKE))
-        .or(
-            () ->
-                unexplainedByServer(evidence, sent, flags)
-                    .map(
-                        t ->
-                            new RoundTrip(
-                                Durations.min(t, longest), RoundTrip.Source.SERVER_TIMING)));
+        .or(() -> unexplainedByServer(evidence, sent, flags))
+        .map(time -> Durations.min(time, longest));
   }
 
   /** The time that the server's total leaves over besides the round trip, as at a distant hop. */
   static Optional<Duration> beyondRoundTrip(
-      Evidence evidence, Optional<RoundTrip> roundTrip, Duration tail) {
+      Evidence evidence, Optional<Duration> roundTrip, Duration tail) {
     Timeline timeline = evidence.timeline();
-    Duration known = tail.plus(roundTrip.map(RoundTrip::time).orElse(Duration.ZERO));
+    Duration known = tail.plus(roundTrip.orElse(Duration.ZERO));
     return timeline
         .sent()
         .flatMap(sent -> evidence.reply().reported().total().map(sent::plus))

@@ -4,7 +4,6 @@ import io.llmlatency.call.CallRequest;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
-import io.llmlatency.floor.Forecast;
 import io.llmlatency.internal.BoundedMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,10 +41,6 @@ public final class Histories {
 
   public boolean promptsAreAlike(CallRequest request) {
     return alikeScenarios.contains(request.scenario());
-  }
-
-  public Forecast forecast(CallRequest request) {
-    return of(request).forecast(request);
   }
 
   public Floors floors() {

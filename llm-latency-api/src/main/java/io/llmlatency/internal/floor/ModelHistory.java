@@ -7,7 +7,6 @@ import io.llmlatency.call.PromptSize;
 import io.llmlatency.call.Usage;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
-import io.llmlatency.floor.Forecast;
 import io.llmlatency.internal.BoundedMap;
 import java.time.Duration;
 import java.time.Instant;
@@ -104,14 +103,15 @@ public final class ModelHistory {
     }
   }
 
-  Forecast forecast(CallRequest request) {
+  public Optional<Duration> unqueuedWait(CallRequest request) {
     boolean sized = PromptSize.of(request, Usage.NONE).isPresent();
-    Optional<Duration> wait =
-        learnerFor(latestRoute, request, sized, /* alike= */ false)
-            .flatMap(FloorLearner::floor)
-            .flatMap(floor -> floor.at(promptSize(request, Usage.NONE).tokens()));
-    return new Forecast(
-        wait, habit.reasonsUnseen() || (request.asksForReasoning() && !habit.streams()));
+    return learnerFor(latestRoute, request, sized, /* alike= */ false)
+        .flatMap(FloorLearner::floor)
+        .flatMap(floor -> floor.at(promptSize(request, Usage.NONE).tokens()));
+  }
+
+  public boolean mayReasonUnseen(CallRequest request) {
+    return habit.reasonsUnseen() || (request.asksForReasoning() && !habit.streams());
   }
 
   void addFloorsTo(Map<FloorKey, Floor> floors) {

@@ -10,15 +10,16 @@ import io.llmlatency.call.Evidence;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
-import io.llmlatency.floor.Forecast;
 import io.llmlatency.internal.Faults;
 import io.llmlatency.internal.attribution.Attributor;
 import io.llmlatency.internal.floor.Histories;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -74,8 +75,13 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
   }
 
   @Override
-  public Forecast forecast(CallRequest request) {
-    return histories.forecast(request);
+  public Optional<Duration> unqueuedWait(CallRequest request) {
+    return histories.of(request).unqueuedWait(request);
+  }
+
+  @Override
+  public boolean mayReasonUnseen(CallRequest request) {
+    return histories.of(request).mayReasonUnseen(request);
   }
 
   @Override

@@ -8,7 +8,6 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
-import io.llmlatency.call.RoundTrip;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
 import org.junit.jupiter.api.Test;
@@ -52,8 +51,7 @@ class AttributionTest {
   @Test
   void withoutAHandshakeTheServersTotalGivesTheRoundTrip() {
     call.reported.total(ofMillis(1_130));
-    assertThat(call.attribute().roundTrip())
-        .contains(new RoundTrip(ofMillis(70), RoundTrip.Source.SERVER_TIMING));
+    assertThat(call.attribute().roundTrip()).contains(ofMillis(70));
 
     call.reported.total(ofMillis(1_300));
     assertThat(call.attribute().roundTrip()).isEmpty();

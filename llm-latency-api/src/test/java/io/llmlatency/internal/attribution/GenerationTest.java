@@ -93,7 +93,7 @@ class GenerationTest {
     Seen.chunks(101, 10_400, 12_400).counted(601, 500).into(latency);
 
     assertThat(uncounted.into(latency).unsplitReason()).contains(UnsplitReason.HIDDEN_REASONING);
-    assertThat(latency.context().forecast(uncounted.request.build()).mayReasonUnseen()).isTrue();
+    assertThat(latency.context().mayReasonUnseen(uncounted.request.build())).isTrue();
     assertThat(Seen.chunks(20, 500, 900).counted(60, 0).into(latency).split())
         .isEqualTo(Split.ESTIMATED);
   }
@@ -107,7 +107,7 @@ class GenerationTest {
       plain.into(latency);
     }
 
-    assertThat(latency.context().forecast(plain.request.build()).mayReasonUnseen()).isFalse();
+    assertThat(latency.context().mayReasonUnseen(plain.request.build())).isFalse();
   }
 
   @Test
@@ -115,10 +115,10 @@ class GenerationTest {
     Seen call = Seen.chunks(601, 400, 12_400).counted(601, 500);
     call.request.asksForReasoning(true);
     call.reply.reasoningChunks(500);
-    assertThat(latency.context().forecast(call.request.build()).mayReasonUnseen()).isTrue();
+    assertThat(latency.context().mayReasonUnseen(call.request.build())).isTrue();
 
     assertThat(phases(call.into(latency))).isEqualTo("queue 300, prefill 100, decode 12000");
-    assertThat(latency.context().forecast(call.request.build()).mayReasonUnseen()).isFalse();
+    assertThat(latency.context().mayReasonUnseen(call.request.build())).isFalse();
   }
 
   @Test

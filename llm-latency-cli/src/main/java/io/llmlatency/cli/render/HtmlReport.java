@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.mustachejava.DefaultMustacheFactory;
 import io.llmlatency.call.Figure;
+import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import io.llmlatency.cli.report.Charts;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.diagnosis.Breakdown;
 import io.llmlatency.diagnosis.Diagnosis;
-import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.report.Sections;
 import io.llmlatency.report.Snapshot;
 import io.llmlatency.text.Formats;

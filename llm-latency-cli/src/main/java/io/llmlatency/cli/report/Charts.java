@@ -1,8 +1,8 @@
 package io.llmlatency.cli.report;
 
 import io.llmlatency.call.Figure;
+import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
-import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.report.Figures;
 import io.llmlatency.stats.Distribution;
 import io.llmlatency.stats.Summary;

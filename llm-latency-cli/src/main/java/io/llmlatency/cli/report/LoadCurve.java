@@ -1,7 +1,7 @@
 package io.llmlatency.cli.report;
 
+import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
-import io.llmlatency.diagnosis.LoadShare;
 import io.llmlatency.report.Figures;
 import io.llmlatency.stats.Summary;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.llmlatency.diagnosis;
+package io.llmlatency.call;
 
 /**
  * How much of some calls' time was load and how much was work, by their floors. These are
