@@ -18,8 +18,7 @@ public final class DirectRequest implements OutgoingRequest {
 
   /** Starts an attempt, and writes its request. */
   public HttpExchange send(LlmLatency latency) {
-    HttpExchange exchange =
-        latency.http().start(this, latency.http().captureOrigin()).orElseThrow();
+    HttpExchange exchange = latency.http().start(this).orElseThrow();
     exchange.requestSent(body.length);
     return exchange;
   }
@@ -55,17 +54,12 @@ public final class DirectRequest implements OutgoingRequest {
 
   @Override
   public @Nullable String header(String name) {
-    return null;
+    return name.equals(LlmLatency.SCENARIO_HEADER) ? scenario : null;
   }
 
   @Override
   public boolean peekBody(BodySink sink) {
     sink.write(body);
     return true;
-  }
-
-  @Override
-  public String defaultScenario() {
-    return scenario;
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.anthropic.core.http.Interceptor;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.http.HttpRecorder;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Measures the LLM calls of Anthropic's SDK, synchronous or not, on any of its backends. Other
@@ -26,12 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AnthropicLatency {
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
 
   private AnthropicLatency(Builder builder) {
     SdkInternals.checkVersion();
-    this.recorder = builder.latency.http();
-    this.scenario = builder.scenario;
+    this.recorder = builder.recorder;
   }
 
   /** Returns an adapter with the default settings. */
@@ -50,24 +47,20 @@ public final class AnthropicLatency {
    * <p>It takes over from one that was added just before it for the same {@link LlmLatency}.
    */
   public Interceptor interceptor() {
-    return next -> MeasuredClient.around(next, recorder, scenario);
+    return next -> MeasuredClient.around(next, recorder);
   }
 
   /** Builds an {@link AnthropicLatency}. */
   public static final class Builder {
-    private final LlmLatency latency;
-    private @Nullable String scenario;
+    private HttpRecorder recorder;
 
     private Builder(LlmLatency latency) {
-      this.latency = requireNonNull(latency, "latency");
+      this.recorder = requireNonNull(latency, "latency").http();
     }
 
     /** Names the scenario of calls that name none, by a header or by a wrapper. */
     public Builder scenario(String name) {
-      if (requireNonNull(name, "scenario").isBlank()) {
-        throw new IllegalArgumentException("scenario must not be blank");
-      }
-      this.scenario = name;
+      recorder = recorder.withScenario(name);
       return this;
     }
 

@@ -2,20 +2,11 @@ package io.llmlatency.anthropic;
 
 import com.anthropic.core.http.Headers;
 import com.anthropic.core.http.HttpResponse;
-import io.llmlatency.http.BodyTaps;
 import io.llmlatency.http.HttpExchange;
 import java.io.InputStream;
 
 /** A response whose body is reported as the SDK reads it. */
-final class Download implements HttpResponse {
-  private final HttpResponse response;
-  private final HttpExchange exchange;
-
-  private Download(HttpResponse response, HttpExchange exchange) {
-    this.response = response;
-    this.exchange = exchange;
-  }
-
+record Download(HttpResponse response, HttpExchange exchange) implements HttpResponse {
   static HttpResponse of(HttpResponse response, HttpExchange exchange) {
     Headers headers = response.headers();
     exchange.responseStarted(response.statusCode(), name -> RequestView.first(headers, name));
@@ -34,7 +25,7 @@ final class Download implements HttpResponse {
 
   @Override
   public InputStream body() {
-    return BodyTaps.stream(response.body(), exchange);
+    return exchange.tap(response.body());
   }
 
   @Override

@@ -6,7 +6,6 @@ import com.anthropic.core.http.HttpRequest;
 import com.anthropic.core.http.HttpRequestBody;
 import com.anthropic.core.http.HttpResponse;
 import io.llmlatency.call.CallScope;
-import io.llmlatency.http.ControlHeaders;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import io.opentelemetry.api.trace.Span;
@@ -22,19 +21,17 @@ import org.jspecify.annotations.Nullable;
 final class MeasuredClient implements HttpClient {
   private final HttpClient next;
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
 
-  private MeasuredClient(HttpClient next, HttpRecorder recorder, @Nullable String scenario) {
+  private MeasuredClient(HttpClient next, HttpRecorder recorder) {
     this.next = next;
     this.recorder = recorder;
-    this.scenario = scenario;
   }
 
   /** The SDK applies interceptors from the last to the first. */
-  static HttpClient around(HttpClient next, HttpRecorder recorder, @Nullable String scenario) {
-    return next instanceof MeasuredClient later && later.recorder == recorder
+  static HttpClient around(HttpClient next, HttpRecorder recorder) {
+    return next instanceof MeasuredClient later && later.recorder.id().equals(recorder.id())
         ? later
-        : new MeasuredClient(next, recorder, scenario);
+        : new MeasuredClient(next, recorder);
   }
 
   @Override
@@ -77,8 +74,8 @@ final class MeasuredClient implements HttpClient {
     boolean traced = sdkCall != null && Span.fromContext(sdkCall).isRecording();
     // An asynchronous retry comes on a thread where the SDK's span is not current.
     try (Scope unused = sdkCall == null ? Scope.noop() : sdkCall.makeCurrent()) {
-      RequestView view = new RequestView(request, options, traced, blocking, scenario);
-      return recorder.start(view, recorder.captureOrigin()).orElse(null);
+      RequestView view = new RequestView(request, options, traced, blocking);
+      return recorder.start(view).orElse(null);
     }
   }
 
@@ -97,7 +94,8 @@ final class MeasuredClient implements HttpClient {
   }
 
   private static HttpRequest withoutControlHeaders(HttpRequest request) {
-    List<String> names = ControlHeaders.toStrip(name -> RequestView.first(request.headers(), name));
+    List<String> names =
+        HttpRecorder.headersToStrip(name -> RequestView.first(request.headers(), name));
     return names.isEmpty()
         ? request
         : request.toBuilder().removeAllHeaders(Set.copyOf(names)).build();

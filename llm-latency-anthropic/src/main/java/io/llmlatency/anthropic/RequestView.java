@@ -16,26 +16,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A request that has a body, as the recorder sees it. */
-final class RequestView implements OutgoingRequest {
-  private final HttpRequest request;
-  private final RequestOptions options;
-  private final boolean traced;
-  private final boolean blocking;
-  private final @Nullable String scenario;
-  private @Nullable URL url;
-
-  RequestView(
-      HttpRequest request,
-      RequestOptions options,
-      boolean traced,
-      boolean blocking,
-      @Nullable String scenario) {
-    this.request = request;
-    this.options = options;
-    this.traced = traced;
-    this.blocking = blocking;
-    this.scenario = scenario;
-  }
+record RequestView(
+    HttpRequest request,
+    RequestOptions options,
+    @Override boolean tracedByClient,
+    @Override boolean blocksCaller)
+    implements OutgoingRequest {
 
   static @Nullable String first(Headers headers, String name) {
     List<String> values = headers.values(name);
@@ -54,7 +40,8 @@ final class RequestView implements OutgoingRequest {
 
   @Override
   public int port() {
-    return url().getPort() != -1 ? url().getPort() : url().getDefaultPort();
+    URL url = url();
+    return url.getPort() != -1 ? url.getPort() : url.getDefaultPort();
   }
 
   @Override
@@ -92,28 +79,10 @@ final class RequestView implements OutgoingRequest {
         .build();
   }
 
-  @Override
-  public boolean tracedByClient() {
-    return traced;
-  }
-
-  @Override
-  public boolean blocksCaller() {
-    return blocking;
-  }
-
-  @Override
-  public @Nullable String defaultScenario() {
-    return scenario;
-  }
-
   /** Unlike a URI, a URL takes a host with an underscore, as OkHttp does. */
   private URL url() {
     try {
-      if (url == null) {
-        url = new URL(request.url());
-      }
-      return url;
+      return new URL(request.url());
     } catch (MalformedURLException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,9 +1,14 @@
 package io.llmlatency.http;
 
 import io.llmlatency.call.CallScope;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Flow;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +62,12 @@ public interface HttpExchange {
   void requestSent(long bytes);
 
   /**
+   * Notes that the latest sink has been shown the whole body, which the client never asked for. A
+   * call that fails to connect can thus name its model.
+   */
+  void requestBodyUnsent();
+
+  /**
    * Notes a failure, such as an error status, that the client may retry by itself. Without this, a
    * request that is sent again within 250 ms is taken to have met a closed connection, and stays
    * the same attempt.
@@ -89,4 +100,33 @@ public interface HttpExchange {
    * itself keeps the exchange reachable, where the owner is what only the caller holds.
    */
   void abandonWith(Object owner);
+
+  /**
+   * Returns a sink that reports the request's start, its body and its end. Give it each piece just
+   * before the client takes that piece, and close it after the last.
+   *
+   * @param length the size of the body, or -1 if it is unknown
+   */
+  default BodySink upload(long length) {
+    return new UploadTap(this, length);
+  }
+
+  /**
+   * Returns a response body that reports each read, and its own closing. Bytes and exceptions are
+   * unchanged, and nothing is read ahead of the caller.
+   */
+  default InputStream tap(InputStream body) {
+    return new StreamTap(body, this);
+  }
+
+  /**
+   * Returns a subscriber to a response body that reports each element, and the demand of {@code
+   * downstream}. Elements, demand and exceptions are unchanged.
+   *
+   * @param forEachBuffer shows an element's bytes to an action, which does not consume them
+   */
+  default <T> Flow.Subscriber<T> tap(
+      Flow.Subscriber<? super T> downstream, BiConsumer<T, Consumer<ByteBuffer>> forEachBuffer) {
+    return new SubscriberTap<>(downstream, this, forEachBuffer);
+  }
 }

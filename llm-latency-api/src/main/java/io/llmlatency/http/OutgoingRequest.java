@@ -45,9 +45,4 @@ public interface OutgoingRequest {
   default boolean blocksCaller() {
     return false;
   }
-
-  /** The adapter's scenario, for a call that names none. */
-  default @Nullable String defaultScenario() {
-    return null;
-  }
 }

@@ -3,7 +3,7 @@ package io.llmlatency.aws;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.LlmLatency;
-import org.jspecify.annotations.Nullable;
+import io.llmlatency.http.HttpRecorder;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.core.interceptor.SdkInternalExecutionAttribute;
 
@@ -31,7 +31,7 @@ public final class AwsLatency {
 
   private AwsLatency(Builder builder) {
     checkVersion();
-    this.interceptor = new MeasuringInterceptor(builder.latency.http(), builder.scenario);
+    this.interceptor = new MeasuringInterceptor(builder.recorder);
   }
 
   /** Returns an adapter with the default settings. */
@@ -59,19 +59,15 @@ public final class AwsLatency {
 
   /** Builds an {@link AwsLatency}. */
   public static final class Builder {
-    private final LlmLatency latency;
-    private @Nullable String scenario;
+    private HttpRecorder recorder;
 
     private Builder(LlmLatency latency) {
-      this.latency = requireNonNull(latency, "latency");
+      this.recorder = requireNonNull(latency, "latency").http();
     }
 
     /** Names the scenario of calls that name none, by a header or by a wrapper. */
     public Builder scenario(String name) {
-      if (requireNonNull(name, "scenario").isBlank()) {
-        throw new IllegalArgumentException("scenario must not be blank");
-      }
-      this.scenario = name;
+      recorder = recorder.withScenario(name);
       return this;
     }
 

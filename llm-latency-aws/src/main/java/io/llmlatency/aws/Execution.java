@@ -1,6 +1,5 @@
 package io.llmlatency.aws;
 
-import io.llmlatency.http.BodyTaps;
 import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
@@ -24,19 +23,17 @@ final class Execution {
   private final HttpRecorder recorder;
   private final CallOrigin origin;
   private final RequestOverrides overrides;
-  private final @Nullable String scenario;
   private volatile @Nullable HttpExchange exchange;
   private volatile boolean answered;
 
-  Execution(HttpRecorder recorder, RequestOverrides overrides, @Nullable String scenario) {
+  Execution(HttpRecorder recorder, RequestOverrides overrides) {
     this.recorder = recorder;
     this.origin = recorder.captureOrigin();
     this.overrides = overrides;
-    this.scenario = scenario;
   }
 
   void sending(SdkHttpRequest request, ExecutionAttributes attributes) {
-    RequestView view = new RequestView(request, overrides, attributes, scenario);
+    RequestView view = new RequestView(request, overrides, attributes);
     HttpExchange current = exchange;
     if (current == null || answered) {
       finished();
@@ -66,7 +63,7 @@ final class Execution {
     if (current == null) {
       return body;
     }
-    InputStream tapped = BodyTaps.stream(body, current);
+    InputStream tapped = current.tap(body);
     return body instanceof Abortable connection
         ? AbortableInputStream.create(tapped, connection)
         : tapped;
@@ -79,7 +76,8 @@ final class Execution {
     }
     return subscriber -> {
       Flow.Subscriber<? super ByteBuffer> sdk = FlowAdapters.toFlowSubscriber(subscriber);
-      body.subscribe(FlowAdapters.toSubscriber(BodyTaps.buffers(sdk, current)));
+      Flow.Subscriber<ByteBuffer> tap = current.tap(sdk, (buffer, action) -> action.accept(buffer));
+      body.subscribe(FlowAdapters.toSubscriber(tap));
     };
   }
 

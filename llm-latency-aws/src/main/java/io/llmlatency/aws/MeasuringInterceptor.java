@@ -5,7 +5,6 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import software.amazon.awssdk.core.SdkRequest;
 import software.amazon.awssdk.core.interceptor.Context;
@@ -19,11 +18,9 @@ final class MeasuringInterceptor implements ExecutionInterceptor {
   private static final String SERVICE = "BedrockRuntime";
 
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
 
-  MeasuringInterceptor(HttpRecorder recorder, @Nullable String scenario) {
+  MeasuringInterceptor(HttpRecorder recorder) {
     this.recorder = recorder;
-    this.scenario = scenario;
   }
 
   /** This runs on the caller's thread, also for an asynchronous client. */
@@ -34,7 +31,7 @@ final class MeasuringInterceptor implements ExecutionInterceptor {
     }
     RequestOverrides overrides = new RequestOverrides(context.request());
     if (SERVICE.equals(attributes.getAttribute(SdkExecutionAttribute.SERVICE_NAME))) {
-      Execution execution = new Execution(recorder, overrides, scenario);
+      Execution execution = new Execution(recorder, overrides);
       attributes.putAttribute(Running.KEY, new Running(this, execution));
     }
     return overrides.withoutControlHeaders();

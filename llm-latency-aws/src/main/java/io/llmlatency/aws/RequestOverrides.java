@@ -1,6 +1,6 @@
 package io.llmlatency.aws;
 
-import io.llmlatency.http.ControlHeaders;
+import io.llmlatency.http.HttpRecorder;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +24,7 @@ record RequestOverrides(SdkRequest request) {
   }
 
   SdkRequest withoutControlHeaders() {
-    List<String> names = ControlHeaders.toStrip(this::header);
+    List<String> names = HttpRecorder.headersToStrip(this::header);
     if (names.isEmpty() || !(request instanceof AwsRequest aws)) {
       return request;
     }

@@ -19,10 +19,7 @@ import software.amazon.awssdk.http.SdkHttpRequest;
 
 /** A signed request, with the headers that were taken from it, as the recorder sees it. */
 record RequestView(
-    SdkHttpRequest request,
-    RequestOverrides overrides,
-    ExecutionAttributes attributes,
-    @Override @Nullable String defaultScenario)
+    SdkHttpRequest request, RequestOverrides overrides, ExecutionAttributes attributes)
     implements OutgoingRequest {
 
   @Override

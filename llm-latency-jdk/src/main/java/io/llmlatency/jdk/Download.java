@@ -2,7 +2,6 @@ package io.llmlatency.jdk;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.http.BodyTaps;
 import io.llmlatency.http.HttpExchange;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.nio.ByteBuffer;
@@ -19,7 +18,7 @@ final class Download<T> implements BodySubscriber<T> {
 
   Download(BodySubscriber<T> subscriber, HttpExchange exchange, Consumer<Throwable> onFailure) {
     this.subscriber = requireNonNull(subscriber);
-    this.tap = BodyTaps.bufferLists(subscriber, exchange);
+    this.tap = exchange.tap(subscriber, List::forEach);
     this.onFailure = onFailure;
   }
 

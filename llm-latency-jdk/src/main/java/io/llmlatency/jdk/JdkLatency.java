@@ -8,7 +8,6 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.net.http.HttpClient;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Measures the LLM calls of the JDK's HTTP client, with any body handler. Other requests pass
@@ -27,11 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JdkLatency {
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
 
   private JdkLatency(Builder builder) {
-    this.recorder = builder.latency.http();
-    this.scenario = builder.scenario;
+    this.recorder = builder.recorder;
   }
 
   /** Returns an adapter with the default settings. */
@@ -51,7 +48,7 @@ public final class JdkLatency {
    * <p>If the client is already measured for the same {@link LlmLatency}, this adapter takes over.
    */
   public HttpClient instrument(HttpClient client) {
-    return MeasuredClient.around(requireNonNull(client, "client"), recorder, scenario);
+    return MeasuredClient.around(requireNonNull(client, "client"), recorder);
   }
 
   /**
@@ -80,19 +77,15 @@ public final class JdkLatency {
 
   /** Builds a {@link JdkLatency}. */
   public static final class Builder {
-    private final LlmLatency latency;
-    private @Nullable String scenario;
+    private HttpRecorder recorder;
 
     private Builder(LlmLatency latency) {
-      this.latency = requireNonNull(latency, "latency");
+      this.recorder = requireNonNull(latency, "latency").http();
     }
 
     /** Names the scenario of calls that name none, by a header or by a wrapper. */
     public Builder scenario(String name) {
-      if (requireNonNull(name, "scenario").isBlank()) {
-        throw new IllegalArgumentException("scenario must not be blank");
-      }
-      this.scenario = name;
+      recorder = recorder.withScenario(name);
       return this;
     }
 

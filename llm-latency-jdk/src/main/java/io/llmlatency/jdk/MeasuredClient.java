@@ -16,18 +16,16 @@ import org.jspecify.annotations.Nullable;
 /** Measures each request that is an LLM call. */
 final class MeasuredClient extends ForwardingClient {
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
 
-  private MeasuredClient(HttpClient client, HttpRecorder recorder, @Nullable String scenario) {
+  private MeasuredClient(HttpClient client, HttpRecorder recorder) {
     super(client);
     this.recorder = recorder;
-    this.scenario = scenario;
   }
 
-  static HttpClient around(HttpClient client, HttpRecorder recorder, @Nullable String scenario) {
-    return client instanceof MeasuredClient earlier && earlier.recorder == recorder
-        ? new MeasuredClient(earlier.client, recorder, scenario)
-        : new MeasuredClient(client, recorder, scenario);
+  static HttpClient around(HttpClient client, HttpRecorder recorder) {
+    return client instanceof MeasuredClient earlier && earlier.recorder.id().equals(recorder.id())
+        ? new MeasuredClient(earlier.client, recorder)
+        : new MeasuredClient(client, recorder);
   }
 
   @Override
@@ -65,9 +63,9 @@ final class MeasuredClient extends ForwardingClient {
     if (request.bodyPublisher().isEmpty()) {
       return null;
     }
-    RequestView view = new RequestView(request, client, scenario);
+    RequestView view = new RequestView(request, client);
     return recorder
-        .start(view, recorder.captureOrigin())
+        .start(view)
         .map(exchange -> new MeasuredRequest(exchange, request))
         .orElse(null);
   }

@@ -16,9 +16,7 @@ import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
 /** A request that has a body, as the recorder sees it. */
-record RequestView(
-    HttpRequest request, HttpClient client, @Override @Nullable String defaultScenario)
-    implements OutgoingRequest {
+record RequestView(HttpRequest request, HttpClient client) implements OutgoingRequest {
   /** The publishers that hold their bytes, and give them up on the subscribing thread. */
   private static final Set<Class<?>> IN_MEMORY =
       Set.copyOf(

@@ -1,6 +1,6 @@
 package io.llmlatency.jdk;
 
-import io.llmlatency.http.ControlHeaders;
+import io.llmlatency.http.HttpRecorder;
 import java.net.http.HttpRequest;
 import java.util.Collection;
 import java.util.List;
@@ -15,7 +15,7 @@ final class Requests {
   }
 
   static List<String> controlHeaders(HttpRequest request) {
-    return ControlHeaders.toStrip(name -> header(request, name));
+    return HttpRecorder.headersToStrip(name -> header(request, name));
   }
 
   static HttpRequest.Builder without(HttpRequest request, Collection<String> headers) {

@@ -3,7 +3,6 @@ package io.llmlatency.okhttp;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.call.CallScope;
-import io.llmlatency.http.ControlHeaders;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import java.io.IOException;
@@ -78,7 +77,7 @@ final class MeasuringInterceptor implements Interceptor {
 
   private static Request withoutControlHeaders(Request request) {
     Request stripped = request;
-    for (String name : ControlHeaders.toStrip(request::header)) {
+    for (String name : HttpRecorder.headersToStrip(request::header)) {
       stripped = stripped.newBuilder().removeHeader(name).build();
     }
     return stripped;

@@ -76,7 +76,7 @@ public final class OkHttpGuard implements Interceptor {
       throw new IOException("OkHttpGuard must be added before OkHttpLatency's interceptor");
     }
     CallRequest call =
-        body == null ? null : recorder.describe(new RequestView(request, chain, null)).orElse(null);
+        body == null ? null : recorder.describe(new RequestView(request, chain)).orElse(null);
     if (call == null) {
       return chain.proceed(request);
     } else if (!fallback.isEmpty()) {

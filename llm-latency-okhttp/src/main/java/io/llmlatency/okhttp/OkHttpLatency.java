@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.ClientTimeouts;
+import io.llmlatency.http.HttpRecorder;
 import java.time.Duration;
 import java.util.List;
 import okhttp3.Call;
 import okhttp3.EventListener;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Measures the LLM calls of an OkHttp client. Other requests pass through unrecorded. Thread-safe.
@@ -29,7 +29,7 @@ public final class OkHttpLatency {
 
   private OkHttpLatency(Builder builder) {
     checkVersion();
-    this.calls = new RunningCalls(builder.latency.http(), builder.scenario);
+    this.calls = new RunningCalls(builder.recorder);
     this.interceptor = new MeasuringInterceptor(calls);
   }
 
@@ -91,24 +91,21 @@ public final class OkHttpLatency {
 
   private boolean reportsToSameInstance(Interceptor other) {
     Interceptor first = other instanceof MeasuringInterceptor last ? last.calls() : other;
-    return first instanceof RunningCalls others && others.recorder() == calls.recorder();
+    return first instanceof RunningCalls others
+        && others.recorder().id().equals(calls.recorder().id());
   }
 
   /** Builds an {@link OkHttpLatency}. */
   public static final class Builder {
-    private final LlmLatency latency;
-    private @Nullable String scenario;
+    private HttpRecorder recorder;
 
     private Builder(LlmLatency latency) {
-      this.latency = requireNonNull(latency, "latency");
+      this.recorder = requireNonNull(latency, "latency").http();
     }
 
     /** Names the scenario of calls that name none, by a header or by a wrapper. */
     public Builder scenario(String name) {
-      if (requireNonNull(name, "scenario").isBlank()) {
-        throw new IllegalArgumentException("scenario must not be blank");
-      }
-      this.scenario = name;
+      recorder = recorder.withScenario(name);
       return this;
     }
 

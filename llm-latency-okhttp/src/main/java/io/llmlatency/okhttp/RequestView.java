@@ -18,9 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param chain null for a request that never left the dispatcher, whose timeouts are unknown
  */
-record RequestView(
-    Request request, Interceptor.@Nullable Chain chain, @Override @Nullable String defaultScenario)
-    implements OutgoingRequest {
+record RequestView(Request request, Interceptor.@Nullable Chain chain) implements OutgoingRequest {
   /**
    * Bodies that are known to be safe to write twice. Many others drain a stream, or report
    * progress, without saying that they are one-shot.

@@ -22,7 +22,6 @@ final class RunningCall {
   }
 
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
   private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.QUEUED);
   private final CallOrigin origin;
   private volatile boolean hasListener;
@@ -33,9 +32,8 @@ final class RunningCall {
   /** Weak, since OkHttp keeps the call, and a dropped response must still be noticed. */
   private volatile @Nullable WeakReference<HttpExchange> download;
 
-  RunningCall(HttpRecorder recorder, @Nullable String scenario) {
+  RunningCall(HttpRecorder recorder) {
     this.recorder = recorder;
-    this.scenario = scenario;
     this.origin = recorder.captureOrigin();
   }
 
@@ -58,7 +56,7 @@ final class RunningCall {
 
   /** Starts measuring an attempt, unless it is no LLM call or was cancelled in the dispatcher. */
   @Nullable HttpExchange startAttempt(Interceptor.Chain chain) {
-    RequestView request = new RequestView(chain.request(), chain, scenario);
+    RequestView request = new RequestView(chain.request(), chain);
     if (chain.call().isCanceled()) {
       reportIfQueued(request);
     }
@@ -94,7 +92,7 @@ final class RunningCall {
    * never read a response again.
    */
   void cancelled(Call call) {
-    reportIfQueued(new RequestView(call.request(), /* chain= */ null, scenario));
+    reportIfQueued(new RequestView(call.request(), /* chain= */ null));
     WeakReference<HttpExchange> latest = download;
     HttpExchange exchange = latest == null ? null : latest.get();
     if (exchange != null) {

@@ -7,7 +7,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import okhttp3.Call;
 import okhttp3.Interceptor;
 import okhttp3.Response;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The calls in progress, which the event listener and the measuring interceptor share. As a
@@ -16,18 +15,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class RunningCalls implements Interceptor {
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
   private final Map<Call, RunningCall> running = new ConcurrentHashMap<>();
 
-  RunningCalls(HttpRecorder recorder, @Nullable String scenario) {
-    this.scenario = scenario;
+  RunningCalls(HttpRecorder recorder) {
     this.recorder = recorder;
   }
 
   @Override
   public Response intercept(Chain chain) throws IOException {
     running
-        .computeIfAbsent(chain.call(), unused -> new RunningCall(recorder, scenario))
+        .computeIfAbsent(chain.call(), unused -> new RunningCall(recorder))
         .dispatched(chain.call());
     try {
       return chain.proceed(chain.request());
@@ -42,7 +39,7 @@ final class RunningCalls implements Interceptor {
 
   /** Notes, on the caller's thread, a call whose events reach a {@link ConnectionListener}. */
   RunningCall add(Call call) {
-    RunningCall added = new RunningCall(recorder, scenario);
+    RunningCall added = new RunningCall(recorder);
     added.listenerAdded();
     running.put(call, added);
     return added;
@@ -51,7 +48,7 @@ final class RunningCalls implements Interceptor {
   /** Returns what is known of a call, which is nothing if the measuring interceptor is alone. */
   RunningCall get(Call call) {
     RunningCall known = running.get(call);
-    return known != null ? known : new RunningCall(recorder, scenario);
+    return known != null ? known : new RunningCall(recorder);
   }
 
   void remove(Call call) {

@@ -79,7 +79,7 @@ final class Upload extends RequestBody {
   }
 
   boolean reportsTo(HttpRecorder other) {
-    return recorder == other;
+    return recorder.id().equals(other.id());
   }
 
   /** Reports to the exchange, unless its response has come. */

@@ -39,7 +39,7 @@ final class BufferedRequest extends AbstractClientHttpRequest {
   }
 
   RequestView view() {
-    return new RequestView(getMethod(), getURI(), getHeaders(), body, null);
+    return new RequestView(getMethod(), getURI(), getHeaders(), body);
   }
 
   ClientRequest unchanged() {

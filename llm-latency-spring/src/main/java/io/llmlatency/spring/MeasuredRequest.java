@@ -1,13 +1,12 @@
 package io.llmlatency.spring;
 
 import io.llmlatency.call.CallScope;
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
-import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
@@ -22,14 +21,12 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     implements StreamingHttpOutputMessage {
   private final ClientHttpRequest request;
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
   private @Nullable FastByteArrayOutputStream buffer;
   private @Nullable Body body;
 
-  MeasuredRequest(ClientHttpRequest request, HttpRecorder recorder, @Nullable String scenario) {
+  MeasuredRequest(ClientHttpRequest request, HttpRecorder recorder) {
     this.request = request;
     this.recorder = recorder;
-    this.scenario = scenario;
     // Converters and initializers must see, and may replace, the headers that a factory has set.
     request.getHeaders().forEach(getHeaders()::addAll);
   }
@@ -70,7 +67,7 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     if (content == null || exchange == null) {
       return send(content);
     }
-    request.getAttributes().put(RequestView.markFor(recorder), true);
+    request.getAttributes().put(recorder.id(), true);
     exchange.requestHeaders().forEach(request.getHeaders()::set);
     ReportedBody reported = new ReportedBody(content, headers.getContentLength(), exchange);
     try (CallScope unused = exchange.makeCurrent()) {
@@ -85,17 +82,17 @@ final class MeasuredRequest extends AbstractClientHttpRequest
 
   private @Nullable HttpExchange start(HttpHeaders headers) {
     if (!RequestView.mayBeLlmCall(recorder, getMethod(), getURI())
-        || getAttributes().containsKey(RequestView.markFor(recorder))) {
+        || getAttributes().containsKey(recorder.id())) {
       return null;
     }
     RequestView view =
-        new RequestView(getMethod(), getURI(), headers, null, scenario) {
+        new RequestView(getMethod(), getURI(), headers, null) {
           @Override
           public boolean blocksCaller() {
             return true;
           }
         };
-    return recorder.start(view, recorder.captureOrigin()).orElse(null);
+    return recorder.start(view).orElse(null);
   }
 
   private ClientHttpResponse send(@Nullable Body content) throws IOException {
@@ -131,21 +128,9 @@ final class MeasuredRequest extends AbstractClientHttpRequest
         body.writeTo(connection);
         return;
       }
-      Upload upload = new Upload(current, length);
-      body.writeTo(
-          new FilterOutputStream(connection) {
-            @Override
-            public void write(int b) throws IOException {
-              write(new byte[] {(byte) b}, 0, 1);
-            }
-
-            @Override
-            public void write(byte[] bytes, int offset, int count) throws IOException {
-              upload.take(ByteBuffer.wrap(bytes, offset, count));
-              out.write(bytes, offset, count);
-            }
-          });
-      upload.end();
+      BodySink upload = current.upload(length);
+      body.writeTo(upload.tee(connection));
+      upload.close();
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.llmlatency.spring;
 
 import io.llmlatency.http.BodySink;
-import io.llmlatency.http.BodyTaps;
 import io.llmlatency.http.HttpExchange;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -54,7 +53,7 @@ final class MeasuredResponse implements ClientHttpResponse {
       InputStream body = response.getBody();
       return body instanceof ByteArrayInputStream buffered
           ? reportedWhole(buffered)
-          : BodyTaps.stream(body, exchange);
+          : exchange.tap(body);
     } catch (Throwable failure) {
       exchange.failed(failure);
       throw failure;

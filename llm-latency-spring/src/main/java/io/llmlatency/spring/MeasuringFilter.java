@@ -1,14 +1,11 @@
 package io.llmlatency.spring;
 
-import io.llmlatency.http.BodyTaps;
 import io.llmlatency.http.CallOrigin;
-import io.llmlatency.http.ControlHeaders;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import io.micrometer.observation.Observation;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 import org.reactivestreams.FlowAdapters;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.web.reactive.function.client.ClientRequest;
@@ -25,21 +22,18 @@ final class MeasuringFilter implements ExchangeFilterFunction {
   private static final String OBSERVATION_KEY = "micrometer.observation";
 
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
 
-  MeasuringFilter(HttpRecorder recorder, @Nullable String scenario) {
+  MeasuringFilter(HttpRecorder recorder) {
     this.recorder = recorder;
-    this.scenario = scenario;
   }
 
   @Override
   public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
     if (!RequestView.mayBeLlmCall(recorder, request.method(), request.url())
-        || request.attribute(RequestView.markFor(recorder)).isPresent()) {
+        || request.attribute(recorder.id()).isPresent()) {
       return next.exchange(withoutControlHeaders(request));
     }
-    RequestView view =
-        new RequestView(request.method(), request.url(), request.headers(), null, scenario);
+    RequestView view = new RequestView(request.method(), request.url(), request.headers(), null);
     return Mono.deferContextual(
         context ->
             recorder
@@ -67,7 +61,7 @@ final class MeasuringFilter implements ExchangeFilterFunction {
     AtomicBoolean answered = new AtomicBoolean();
     ClientRequest measured =
         ClientRequest.from(request)
-            .attribute(RequestView.markFor(recorder), true)
+            .attribute(recorder.id(), true)
             .headers(headers -> exchange.requestHeaders().forEach(headers::set))
             .body(
                 (connection, codecs) ->
@@ -99,15 +93,13 @@ final class MeasuringFilter implements ExchangeFilterFunction {
           Flow.Publisher<DataBuffer> source =
               FlowAdapters.toFlowPublisher(body.contextWrite(context));
           Flow.Publisher<DataBuffer> tapped =
-              caller ->
-                  source.subscribe(
-                      BodyTaps.elements(caller, exchange, ReportedRequest::forEachPiece));
+              caller -> source.subscribe(exchange.tap(caller, ReportedRequest::forEachPiece));
           return FlowAdapters.toPublisher(tapped);
         });
   }
 
   private static ClientRequest withoutControlHeaders(ClientRequest request) {
-    if (ControlHeaders.toStrip(request.headers()::getFirst).isEmpty()) {
+    if (HttpRecorder.headersToStrip(request.headers()::getFirst).isEmpty()) {
       return request;
     }
     return ClientRequest.from(request)

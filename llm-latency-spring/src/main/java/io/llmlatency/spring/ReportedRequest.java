@@ -1,5 +1,6 @@
 package io.llmlatency.spring;
 
+import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
@@ -44,7 +45,7 @@ final class ReportedRequest extends ClientHttpRequestDecorator {
         whole.doOnNext(
             buffer -> {
               size[0] = buffer.readableByteCount();
-              forEachPiece(buffer, new Upload(exchange, size[0])::take);
+              forEachPiece(buffer, exchange.upload(size[0])::write);
             });
     return super.writeWith(reported)
         .doOnSuccess(
@@ -61,15 +62,16 @@ final class ReportedRequest extends ClientHttpRequestDecorator {
         uploading(upload -> Flux.from(body).map(group -> reported(group, upload))));
   }
 
-  private <T> Flux<T> uploading(Function<Upload, Flux<T>> body) {
+  private <T> Flux<T> uploading(Function<BodySink, Flux<T>> body) {
     return Flux.defer(
         () -> {
-          Upload upload = new Upload(exchange, getHeaders().getContentLength());
-          return body.apply(upload).doOnComplete(upload::end);
+          BodySink upload = exchange.upload(getHeaders().getContentLength());
+          return body.apply(upload).doOnComplete(upload::close);
         });
   }
 
-  private static Flux<DataBuffer> reported(Publisher<? extends DataBuffer> buffers, Upload upload) {
-    return Flux.<DataBuffer>from(buffers).doOnNext(buffer -> forEachPiece(buffer, upload::take));
+  private static Flux<DataBuffer> reported(
+      Publisher<? extends DataBuffer> buffers, BodySink upload) {
+    return Flux.<DataBuffer>from(buffers).doOnNext(buffer -> forEachPiece(buffer, upload::write));
   }
 }

@@ -3,7 +3,6 @@ package io.llmlatency.spring;
 import static java.util.Objects.requireNonNullElse;
 
 import io.llmlatency.http.BodySink;
-import io.llmlatency.http.ControlHeaders;
 import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.http.OutgoingRequest;
 import java.net.URI;
@@ -18,36 +17,22 @@ class RequestView implements OutgoingRequest {
   private final URI uri;
   private final HttpHeaders headers;
   private final byte @Nullable [] body;
-  private final @Nullable String scenario;
 
-  RequestView(
-      HttpMethod method,
-      URI uri,
-      HttpHeaders headers,
-      byte @Nullable [] body,
-      @Nullable String scenario) {
+  RequestView(HttpMethod method, URI uri, HttpHeaders headers, byte @Nullable [] body) {
     this.method = method;
     this.uri = uri;
     this.headers = headers;
     this.body = body;
-    this.scenario = scenario;
   }
 
   /** Whether the method and path alone are those of an LLM call. */
   static boolean mayBeLlmCall(HttpRecorder recorder, HttpMethod method, URI uri) {
-    return recorder
-        .describe(new RequestView(method, uri, HttpHeaders.EMPTY, null, null))
-        .isPresent();
-  }
-
-  /** The attribute that marks a request as already reported to this recorder. */
-  static String markFor(HttpRecorder recorder) {
-    return RequestView.class.getName() + "." + System.identityHashCode(recorder);
+    return recorder.describe(new RequestView(method, uri, HttpHeaders.EMPTY, null)).isPresent();
   }
 
   /** Copies all but the control headers. Spring 6 and 7 have no {@code remove} in common. */
   static void copyForServer(HttpHeaders from, HttpHeaders to) {
-    List<String> control = ControlHeaders.toStrip(from::getFirst);
+    List<String> control = HttpRecorder.headersToStrip(from::getFirst);
     from.forEach(
         (name, values) -> {
           if (control.stream().noneMatch(name::equalsIgnoreCase)) {
@@ -100,11 +85,6 @@ class RequestView implements OutgoingRequest {
       sink.write(body, 0, body.length);
     }
     return body != null;
-  }
-
-  @Override
-  public @Nullable String defaultScenario() {
-    return scenario;
   }
 
   /** {@link URI#getHost} is null for a name with an underscore, as Compose services often have. */

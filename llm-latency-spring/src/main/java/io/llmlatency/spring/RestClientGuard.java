@@ -59,7 +59,7 @@ public final class RestClientGuard {
   private ClientHttpResponse route(
       HttpRequest request, byte[] body, ClientHttpRequestExecution next) throws IOException {
     RequestView view =
-        new RequestView(request.getMethod(), request.getURI(), request.getHeaders(), body, null);
+        new RequestView(request.getMethod(), request.getURI(), request.getHeaders(), body);
     CallRequest call = recorder.describe(view).orElse(null);
     String model = fallbackModel;
     if (call == null) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.http.HttpRecorder;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.client.ClientHttpRequestFactory;
 
 /**
@@ -25,12 +24,10 @@ import org.springframework.http.client.ClientHttpRequestFactory;
  */
 public final class RestClientLatency {
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
 
   private RestClientLatency(Builder builder) {
     SpringVersion.check();
-    this.recorder = builder.latency.http();
-    this.scenario = builder.scenario;
+    this.recorder = builder.recorder;
   }
 
   /** Returns an adapter with the default settings. */
@@ -49,25 +46,20 @@ public final class RestClientLatency {
    */
   public ClientHttpRequestFactory instrument(ClientHttpRequestFactory factory) {
     requireNonNull(factory, "factory");
-    return (uri, method) ->
-        new MeasuredRequest(factory.createRequest(uri, method), recorder, scenario);
+    return (uri, method) -> new MeasuredRequest(factory.createRequest(uri, method), recorder);
   }
 
   /** Builds a {@link RestClientLatency}. */
   public static final class Builder {
-    private final LlmLatency latency;
-    private @Nullable String scenario;
+    private HttpRecorder recorder;
 
     private Builder(LlmLatency latency) {
-      this.latency = requireNonNull(latency, "latency");
+      this.recorder = requireNonNull(latency, "latency").http();
     }
 
     /** Names the scenario of calls that name none, by a header or by a wrapper. */
     public Builder scenario(String name) {
-      if (requireNonNull(name, "scenario").isBlank()) {
-        throw new IllegalArgumentException("scenario must not be blank");
-      }
-      this.scenario = name;
+      recorder = recorder.withScenario(name);
       return this;
     }
 

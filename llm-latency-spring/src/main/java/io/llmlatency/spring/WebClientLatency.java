@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.http.HttpRecorder;
-import org.jspecify.annotations.Nullable;
 import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
 
 /**
@@ -24,12 +23,10 @@ import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
  */
 public final class WebClientLatency {
   private final HttpRecorder recorder;
-  private final @Nullable String scenario;
 
   private WebClientLatency(Builder builder) {
     SpringVersion.check();
-    this.recorder = builder.latency.http();
-    this.scenario = builder.scenario;
+    this.recorder = builder.recorder;
   }
 
   /** Returns an adapter with the default settings. */
@@ -48,24 +45,20 @@ public final class WebClientLatency {
    * any.
    */
   public ExchangeFilterFunction filter() {
-    return new MeasuringFilter(recorder, scenario);
+    return new MeasuringFilter(recorder);
   }
 
   /** Builds a {@link WebClientLatency}. */
   public static final class Builder {
-    private final LlmLatency latency;
-    private @Nullable String scenario;
+    private HttpRecorder recorder;
 
     private Builder(LlmLatency latency) {
-      this.latency = requireNonNull(latency, "latency");
+      this.recorder = requireNonNull(latency, "latency").http();
     }
 
     /** Names the scenario of calls that name none, by a header or by a wrapper. */
     public Builder scenario(String name) {
-      if (requireNonNull(name, "scenario").isBlank()) {
-        throw new IllegalArgumentException("scenario must not be blank");
-      }
-      this.scenario = name;
+      recorder = recorder.withScenario(name);
       return this;
     }
 

@@ -1,5 +1,7 @@
 package io.llmlatency.internal.recording;
 
+import static java.util.Objects.requireNonNull;
+
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
@@ -16,22 +18,51 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises LLM calls among HTTP requests, and starts or joins a call for each. */
 public final class DefaultHttpRecorder implements HttpRecorder {
   private static final CallRequest UNWRAPPED = CallRequest.builder(Instant.EPOCH).build();
+  private static final AtomicLong INSTANCES = new AtomicLong();
 
   private final Pipeline pipeline;
   private final WrappedCallRegistry wrappedCalls;
   private final List<WireFormat> formats;
-  private final PendingRetries retries = new PendingRetries();
+  private final PendingRetries retries;
+  private final String id;
+  private final String scenario;
 
   public DefaultHttpRecorder(Pipeline pipeline, List<WireFormat> formats) {
     this.pipeline = pipeline;
     this.wrappedCalls = pipeline.wrappedCalls();
     this.formats = List.copyOf(formats);
+    this.retries = new PendingRetries();
+    this.id = "io.llmlatency." + INSTANCES.incrementAndGet();
+    this.scenario = CallRequest.DEFAULT_SCENARIO;
+  }
+
+  private DefaultHttpRecorder(DefaultHttpRecorder shared, String scenario) {
+    this.pipeline = shared.pipeline;
+    this.wrappedCalls = shared.wrappedCalls;
+    this.formats = shared.formats;
+    this.retries = shared.retries;
+    this.id = shared.id;
+    this.scenario = scenario;
+  }
+
+  @Override
+  public HttpRecorder withScenario(String name) {
+    if (requireNonNull(name, "scenario").isBlank()) {
+      throw new IllegalArgumentException("scenario must not be blank");
+    }
+    return new DefaultHttpRecorder(this, Names.capped(name));
+  }
+
+  @Override
+  public String id() {
+    return id;
   }
 
   @Override
@@ -199,7 +230,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
   }
 
   /** Returns what is known of a request without its body. */
-  private static CallRequest.Builder known(
+  private CallRequest.Builder known(
       OutgoingRequest http, CallRequest wrapped, RequestOrigin.AttemptStart start) {
     String host = http.host();
     boolean needsBrackets = host.contains(":") && !host.startsWith("[");
@@ -212,13 +243,11 @@ public final class DefaultHttpRecorder implements HttpRecorder {
         .attempt(Math.max(start.number(), AttemptHeaders.number(http)));
   }
 
-  private static String scenario(OutgoingRequest http, CallRequest wrapped) {
+  private String scenario(OutgoingRequest http, CallRequest wrapped) {
     String header = http.header(Names.SCENARIO_HEADER);
     if (header != null && !header.isBlank()) {
       return Names.capped(header.strip());
     }
-    String adapterDefault = http.defaultScenario();
-    boolean named = !wrapped.scenario().equals(CallRequest.DEFAULT_SCENARIO);
-    return named || adapterDefault == null ? wrapped.scenario() : Names.capped(adapterDefault);
+    return wrapped.scenario().equals(CallRequest.DEFAULT_SCENARIO) ? scenario : wrapped.scenario();
   }
 }

@@ -109,6 +109,12 @@ final class Exchange implements HttpExchange {
   }
 
   @Override
+  public void requestBodyUnsent() {
+    readRequestBody();
+    attempt.requestSize(null);
+  }
+
+  @Override
   public void refused() {
     attempt.refused();
   }
