@@ -1,5 +1,7 @@
 package io.llmlatency.alert;
 
+import io.llmlatency.alert.RiseDetector.Finding;
+import io.llmlatency.alert.RiseDetector.Sums;
 import io.llmlatency.call.Phase;
 import java.time.Instant;
 import java.util.List;
@@ -55,20 +57,29 @@ final class Baseline {
     return CallSample.values(calls, this::value);
   }
 
-  /** Tests the last {@code count} of some calls' values. A rise may have begun in any of them. */
-  Optional<Rise> rise(List<CallSample> calls, double[] values, int count) {
-    return detector
-        .rise(values, count)
-        .map(
-            found ->
-                new Rise(
-                    found.statistic(),
-                    detector.baseline(found.statistic()),
-                    found.value(),
-                    found.high(),
-                    Instant.ofEpochMilli(
-                        signal.callsWithValue(calls).get(found.onset()).startMillis),
-                    count));
+  /**
+   * Returns the rise that the shortest span shows, in its median if any does.
+   *
+   * @param spans the sums of ever more of the last calls
+   */
+  Optional<Rise> rise(List<CallSample> calls, List<Sums> spans) {
+    for (Statistic statistic : Statistic.values()) {
+      for (Sums span : spans) {
+        if (detector.hasRisen(statistic, span)) {
+          Finding found = detector.describe(statistic, values(calls), span.count());
+          long since = signal.callsWithValue(calls).get(found.onset()).startMillis;
+          return Optional.of(
+              new Rise(
+                  found.statistic(),
+                  detector.baseline(found.statistic()),
+                  found.value(),
+                  found.high(),
+                  Instant.ofEpochMilli(since),
+                  span.count()));
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   /** Returns those of some calls that are a part of a rise. */

@@ -11,6 +11,7 @@ import io.llmlatency.call.Split;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Calls;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -79,6 +80,15 @@ final class CallSample {
         Float.isNaN(wait) && succeededOrTimedOut && onlyEndIsVisible(call)
             ? beforeDecode + millis(Phase.DECODE)
             : Float.NaN;
+  }
+
+  /** Returns the later calls, after as many of the earlier ones as make up a count. */
+  static List<CallSample> topUp(List<CallSample> earlier, List<CallSample> later, int count) {
+    int kept = Math.min(earlier.size(), Math.max(0, count - later.size()));
+    List<CallSample> calls =
+        new ArrayList<>(earlier.subList(earlier.size() - kept, earlier.size()));
+    calls.addAll(later);
+    return calls;
   }
 
   /** Returns a value of each call, except where it is NaN. */

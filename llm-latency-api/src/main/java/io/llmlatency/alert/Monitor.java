@@ -5,7 +5,6 @@ import io.llmlatency.alert.Change.Profile;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -22,20 +21,16 @@ final class Monitor {
   /** A change is described by the last window, topped up to this many calls from earlier ones. */
   private static final int LATEST_CALLS = 100;
 
-  /** The cause of a known rise is revised only from this many slow calls, or as many as before. */
-  private static final int CALLS_TO_BLAME = 10;
-
   private final Map<Signal, Trend> trends = new EnumMap<>(Signal.class);
-  private final Map<Signal, Blame> blames = new EnumMap<>(Signal.class);
-  private final Map<Signal, Announced> announced = new EnumMap<>(Signal.class);
+  private final Map<Signal, Reported> reported = new EnumMap<>(Signal.class);
   private final Traffic traffic;
   private final Settings settings;
   private final Consumer<TrendEvent> events;
   private List<CallSample> latest = List.of();
   private long judgedWindows;
 
-  /** An active event, and the value to which its signal had risen. */
-  private record Announced(TrendEvent event, double value) {}
+  /** The value to which a signal had risen when it was reported, and what the user was told. */
+  private record Reported(double value, Optional<TrendEvent> event) {}
 
   Monitor(Traffic traffic, Settings settings, Consumer<TrendEvent> events) {
     this.traffic = traffic;
@@ -46,8 +41,7 @@ final class Monitor {
   Monitor copy(Consumer<TrendEvent> eventsOfCopy) {
     Monitor copy = new Monitor(traffic, settings, eventsOfCopy);
     trends.forEach((signal, trend) -> copy.trends.put(signal, trend.copy()));
-    copy.blames.putAll(blames);
-    copy.announced.putAll(announced);
+    copy.reported.putAll(reported);
     copy.latest = latest;
     copy.judgedWindows = judgedWindows;
     return copy;
@@ -61,14 +55,10 @@ final class Monitor {
     if (trends.values().stream().anyMatch(trend -> trend.baseline().isPresent())) {
       judgedWindows++;
     }
-    int kept = Math.min(latest.size(), Math.max(0, LATEST_CALLS - calls.size()));
-    latest = new ArrayList<>(latest.subList(latest.size() - kept, latest.size()));
-    latest.addAll(calls);
+    latest = CallSample.topUp(latest, calls, LATEST_CALLS);
     for (Signal signal : Signal.values()) {
-      trend(signal).advance(calls, rise -> shouldReport(blame(signal, rise)));
-      trend(signal)
-          .rise()
-          .ifPresentOrElse(rise -> update(signal, rise, end), () -> clear(signal, end));
+      trend(signal).advance(calls);
+      trend(signal).blame().ifPresentOrElse(blame -> report(blame, end), () -> clear(signal, end));
     }
   }
 
@@ -81,7 +71,8 @@ final class Monitor {
   /** Describes the latest calls against the baseline, if any signal has risen. */
   Optional<Change> change() {
     List<Blame> ranked =
-        blames.values().stream()
+        reported.keySet().stream()
+            .flatMap(signal -> trend(signal).blame().stream())
             .sorted(Comparator.comparingDouble(this::addedMillis).reversed())
             .toList();
     Statistic statistic =
@@ -160,46 +151,28 @@ final class Monitor {
     return CallSample.median(blame.slowCalls(), call -> call.promptTokens);
   }
 
-  /** Announces a rise when it starts, and again if it grows tenfold. */
-  private void update(Signal signal, Rise rise, Instant time) {
-    Blame blame = blame(signal, rise);
-    Blame known = blames.get(signal);
-    if (known != null && known.rise().equals(rise)) {
-      if (baseline(signal).slowCalls(latest, rise).size()
-          >= Math.min(CALLS_TO_BLAME, known.slowCalls().size())) {
-        blames.put(signal, blame);
-      }
-      return;
-    }
-    Announced earlier = announced.get(signal);
-    if (earlier == null || rise.to() >= Trend.NEW_RISE_FACTOR * earlier.value()) {
+  /** Reports a rise when it starts, and again if it grows tenfold. */
+  private void report(Blame blame, Instant time) {
+    Signal signal = blame.signal();
+    Reported earlier = reported.get(signal);
+    if (earlier == null
+        ? trend(signal).isRising() && shouldReport(blame)
+        : blame.rise().to() >= Trend.NEW_RISE_FACTOR * earlier.value()) {
       clear(signal, time);
-      blame
-          .event(traffic, time)
-          .ifPresent(
-              event -> {
-                announced.put(signal, new Announced(event, rise.to()));
-                events.accept(event);
-              });
+      Optional<TrendEvent> event = blame.event(traffic, time);
+      reported.put(signal, new Reported(blame.rise().to(), event));
+      event.ifPresent(events);
     }
-    blames.put(signal, blame);
   }
 
   private void clear(Signal signal, Instant time) {
-    blames.remove(signal);
-    Announced earlier = announced.remove(signal);
-    if (earlier != null) {
-      events.accept(TrendEvent.cleared(earlier.event(), time));
-    }
-  }
-
-  private Blame blame(Signal signal, Rise rise) {
-    List<CallSample> slow = baseline(signal).slowCalls(latest, rise);
-    return new Blame(signal, rise, slow.isEmpty() ? latest : slow);
+    Optional.ofNullable(reported.remove(signal))
+        .flatMap(Reported::event)
+        .ifPresent(event -> events.accept(TrendEvent.cleared(event, time)));
   }
 
   private boolean hasRisen(Signal signal) {
-    return blames.containsKey(signal);
+    return reported.containsKey(signal);
   }
 
   private Baseline baseline(Signal signal) {

@@ -1,7 +1,6 @@
 package io.llmlatency.alert;
 
 import java.util.Arrays;
-import java.util.Optional;
 
 /**
  * Tests whether some values are higher than those of a baseline. Immutable.
@@ -39,9 +38,36 @@ final class RiseDetector {
   private final double[] sorted;
   private final double tolerance;
   private final double leastRise;
-  private final double tailCeiling;
+  private final double jumpLimit;
+  private final double tailLimit;
   private final double tolerableTailShare;
   private final double varianceInflation;
+
+  /**
+   * All that the tests need of some values. They are sums, so windows are pooled by adding them.
+   *
+   * @param ranks the values' ranks in the baseline, each from 0 to 1
+   * @param ranksLessHalfMargin the same, after lowering each value by half of the margin
+   * @param inTail how many are above the tail's limit
+   * @param jumps how many are above a jump's
+   */
+  record Sums(
+      int count,
+      double ranks,
+      double ranksLessHalfMargin,
+      double ranksLessMargin,
+      int inTail,
+      int jumps) {
+    Sums plus(Sums other) {
+      return new Sums(
+          count + other.count,
+          ranks + other.ranks,
+          ranksLessHalfMargin + other.ranksLessHalfMargin,
+          ranksLessMargin + other.ranksLessMargin,
+          inTail + other.inTail,
+          jumps + other.jumps);
+    }
+  }
 
   /**
    * A statistic and the value to which it rose.
@@ -58,11 +84,13 @@ final class RiseDetector {
    * @param tailCeiling values above this are in the tail, however many of the baseline's are
    */
   RiseDetector(double[] baseline, double tolerance, double leastRise, double tailCeiling) {
-    this.sorted = baseline.clone();
-    Arrays.sort(sorted);
+    this.sorted = Arrays.stream(baseline).sorted().toArray();
     this.tolerance = tolerance;
     this.leastRise = leastRise;
-    this.tailCeiling = tailCeiling;
+    double median = baseline(Statistic.P50);
+    double p95 = baseline(Statistic.P95);
+    this.jumpLimit = Math.max(JUMP_FACTOR * median, median + JUMP_RISE * leastRise);
+    this.tailLimit = Math.min(tailCeiling, p95 + Math.max(tolerance * p95, TAIL_RISE * leastRise));
     this.tolerableTailShare =
         Math.max(0.05, (1 + tolerance) * countAbove(sorted, tailCeiling) / sorted.length);
     this.varianceInflation =
@@ -71,8 +99,7 @@ final class RiseDetector {
 
   /** Returns a quantile by nearest rank, or NaN if there are no values. */
   static double quantile(double[] values, double quantile) {
-    double[] sorted = values.clone();
-    Arrays.sort(sorted);
+    double[] sorted = Arrays.stream(values).sorted().toArray();
     return sorted.length == 0 ? Double.NaN : sorted[index(sorted, quantile)];
   }
 
@@ -80,37 +107,51 @@ final class RiseDetector {
     return sorted[index(sorted, statistic.quantile())];
   }
 
-  /** Tests the last {@code count} values. A rise that they show may have begun before them. */
-  Optional<Finding> rise(double[] values, int count) {
-    double[] tested = Arrays.copyOfRange(values, values.length - count, values.length);
-    if (medianHasRisen(tested)) {
-      double median = quantile(tested, 0.5);
-      double high = Math.min((baseline(Statistic.P50) + median) / 2, tailLimit(1));
-      return Optional.of(new Finding(Statistic.P50, median, high, onset(values, high)));
-    } else if (!tailHasRisen(tested)) {
-      return Optional.empty();
-    }
-    // A step near the end of the values looks like a tail.
-    double high = tailLimit(1);
-    int onset = onset(values, high);
-    double medianSince = quantile(Arrays.copyOfRange(values, onset, values.length), 0.5);
-    return Optional.of(
-        medianSince > high
-            ? new Finding(Statistic.P50, medianSince, high, onset)
-            : new Finding(Statistic.P95, quantile(tested, 0.95), high, onset));
+  Sums sums(double[] values) {
+    return new Sums(
+        values.length,
+        ranks(values, 0),
+        ranks(values, 0.5),
+        ranks(values, 1),
+        countAbove(values, tailLimit),
+        countAbove(values, jumpLimit));
   }
 
-  /** Whether a statistic is higher by a part of the margin, significantly or not. */
-  boolean exceeds(double[] values, Statistic statistic, double partOfMargin) {
+  /** Whether a statistic is significantly beyond the margin. */
+  boolean hasRisen(Statistic statistic, Sums values) {
+    return statistic == Statistic.P50 ? medianHasRisen(values) : tailHasRisen(values);
+  }
+
+  /** Whether a statistic looks higher, significantly or not. A median does at half the margin. */
+  boolean looksHigher(Statistic statistic, Sums values) {
     return statistic == Statistic.P50
-        ? meanRank(values, partOfMargin) > 0.5
-        : countAbove(values, tailLimit(partOfMargin)) > tolerableTailShare * values.length;
+        ? values.ranksLessHalfMargin > 0.5 * values.count
+        : values.inTail > tolerableTailShare * values.count;
+  }
+
+  /** Whether a rise is over, and has not merely moved between the median and the tail. */
+  boolean isBack(Statistic risen, Sums values) {
+    return !looksHigher(Statistic.P50, values)
+        && !(risen == Statistic.P95 ? looksHigher(risen, values) : tailHasRisen(values));
+  }
+
+  /** Describes a rise that the last {@code count} values show, and may have begun before them. */
+  Finding describe(Statistic risen, double[] values, int count) {
+    double[] tested = Arrays.copyOfRange(values, values.length - count, values.length);
+    double value = quantile(tested, risen.quantile());
+    double high =
+        risen == Statistic.P50 ? Math.min((baseline(risen) + value) / 2, tailLimit) : tailLimit;
+    int onset = onset(values, high, (double) countAbove(tested, high) / count);
+    // A step near the end of the values looks like a tail.
+    double medianSince = quantile(Arrays.copyOfRange(values, onset, values.length), 0.5);
+    return risen == Statistic.P95 && medianSince > high
+        ? new Finding(Statistic.P50, medianSince, high, onset)
+        : new Finding(risen, value, high, onset);
   }
 
   /** Returns the index from which high values are more frequent, by a cumulative sum. */
-  private int onset(double[] values, double high) {
+  private int onset(double[] values, double high, double shareAfter) {
     double shareBefore = 1 - rank(high);
-    double shareAfter = (double) countAbove(values, high) / values.length;
     int onset = 0;
     double sum = 0;
     double greatest = 0;
@@ -124,59 +165,44 @@ final class RiseDetector {
     return onset;
   }
 
-  private boolean medianHasRisen(double[] values) {
-    double n = values.length;
+  private boolean medianHasRisen(Sums values) {
+    double n = values.count;
     double m = sorted.length;
     double standardError = Math.sqrt(varianceInflation * (n + m + 1) / (12 * n * m));
-    double zBeyondMargin = (meanRank(values, 1) - 0.5) / standardError;
-    if (zBeyondMargin <= 0) {
-      return false;
-    }
-    double z = (meanRank(values, 0) - 0.5) / standardError;
+    double z = (values.ranks / n - 0.5) / standardError;
+    double zBeyondMargin = (values.ranksLessMargin / n - 0.5) / standardError;
     // Large samples must also exceed the margin significantly, or noise would lift a rise just
     // below it over the line.
     double spareErrors = z - zBeyondMargin - MEDIAN_Z;
-    return (z >= MEDIAN_Z && zBeyondMargin >= Math.min(spareErrors / 2, BEYOND_MARGIN_Z))
-        || isJump(values);
+    boolean significant =
+        z >= MEDIAN_Z && zBeyondMargin >= Math.min(spareErrors / 2, BEYOND_MARGIN_Z);
+    boolean jump = n >= JUMP_VALUES && values.jumps > n / 2 && values.ranks / n >= JUMP_MEAN_RANK;
+    return zBeyondMargin > 0 && (significant || jump);
   }
 
-  private boolean tailHasRisen(double[] values) {
-    double standardError = Math.sqrt(1.0 / values.length + 1.0 / sorted.length);
-    double tail = arcsine(tailShare(values));
-    return tail - arcsine(tolerableTailShare) >= BEYOND_MARGIN_Z * standardError
-        && tail - arcsine(tailShare(sorted))
-            >= TAIL_Z * standardError * Math.sqrt(varianceInflation);
+  private boolean tailHasRisen(Sums values) {
+    double standardError = Math.sqrt(1.0 / values.count + 1.0 / sorted.length);
+    double now = arcsine(values.inTail, values.count);
+    double before = arcsine(sorted.length - countBelow(Math.nextUp(tailLimit)), sorted.length);
+    return now - arcsine(tolerableTailShare) >= BEYOND_MARGIN_Z * standardError
+        && now - before >= TAIL_Z * standardError * Math.sqrt(varianceInflation);
   }
 
-  private double tailShare(double[] values) {
-    return (countAbove(values, tailLimit(1)) + 0.375) / (values.length + 0.75);
+  private static double arcsine(int part, int whole) {
+    return arcsine((part + 0.375) / (whole + 0.75));
   }
 
   private static double arcsine(double share) {
     return 2 * Math.asin(Math.sqrt(Math.min(1, share)));
   }
 
-  private double tailLimit(double part) {
-    double p95 = baseline(Statistic.P95);
-    return Math.min(tailCeiling, p95 + part * Math.max(tolerance * p95, TAIL_RISE * leastRise));
-  }
-
-  private boolean isJump(double[] values) {
-    double before = baseline(Statistic.P50);
-    double now = quantile(values, 0.5);
-    return values.length >= JUMP_VALUES
-        && now >= JUMP_FACTOR * before
-        && now >= before + JUMP_RISE * leastRise
-        && meanRank(values, 0) >= JUMP_MEAN_RANK;
-  }
-
-  /** The chance that a value, less a part of the margin, exceeds one of the baseline. */
-  private double meanRank(double[] values, double part) {
+  private double ranks(double[] values, double partOfMargin) {
     double sum = 0;
     for (double value : values) {
-      sum += rank(Math.min(value / (1 + part * tolerance), value - part * leastRise));
+      sum +=
+          rank(Math.min(value / (1 + partOfMargin * tolerance), value - partOfMargin * leastRise));
     }
-    return sum / values.length;
+    return sum;
   }
 
   /** The share of the baseline that is below a value, with ties counted as half. */
@@ -199,8 +225,8 @@ final class RiseDetector {
     return low;
   }
 
-  private static long countAbove(double[] values, double limit) {
-    return Arrays.stream(values).filter(value -> value > limit).count();
+  private static int countAbove(double[] values, double limit) {
+    return (int) Arrays.stream(values).filter(value -> value > limit).count();
   }
 
   private static int index(double[] sorted, double quantile) {

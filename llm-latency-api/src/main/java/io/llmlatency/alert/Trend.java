@@ -1,21 +1,19 @@
 package io.llmlatency.alert;
 
 import io.llmlatency.alert.Baseline.Rise;
+import io.llmlatency.alert.RiseDetector.Sums;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Follows one signal from window to window. Not thread-safe.
  *
- * <p>As in Page's CUSUM, windows are pooled for as long as they suggest a change of state, and
- * dropped once they do not. So a large rise shows in one window, and a small one as soon as the
- * evidence suffices. Early windows that suggest nothing join the baseline. After that it is fixed,
- * and neither an incident nor a creep can move it.
+ * <p>The last window, the last two and so on are each compared with the baseline. So a large rise
+ * shows in one window, and a small one as soon as the evidence suffices, undiluted by the calls
+ * before it. Early windows that look no higher join the baseline. After that it is fixed, and
+ * neither an incident nor a creep can move it.
  */
 final class Trend {
   static final int MIN_BASELINE_CALLS = 30;
@@ -27,21 +25,22 @@ final class Trend {
   private static final int LEARNING_WINDOWS = 10;
   private static final int POOLED_WINDOWS = 8;
 
-  /**
-   * Shares of the margin. Above the first, windows stay pooled; above the second, a rise stays
-   * active.
-   */
-  private static final double SUGGESTIVE = 0.5;
-
-  private static final double LASTING = 0.8;
+  /** The cause is judged by the last window's slow calls, topped up to this many. */
+  private static final int SLOW_CALLS = 100;
 
   private final Signal signal;
   private final Settings settings;
-  private final List<List<CallSample>> pool = new ArrayList<>();
+
+  /** The windows since the baseline or the rise last changed. */
+  private final List<List<CallSample>> windows = new ArrayList<>();
+
+  /** The sums of the last window, of the last two, and so on. */
+  private List<Sums> spans = List.of();
+
   private @Nullable Baseline baseline;
   private @Nullable Rise rise;
+  private List<CallSample> slowCalls = List.of();
   private int judgedWindows;
-  private int emptyWindows;
 
   Trend(Signal signal, Settings settings) {
     this.signal = signal;
@@ -50,11 +49,12 @@ final class Trend {
 
   Trend copy() {
     Trend copy = new Trend(signal, settings);
-    copy.pool.addAll(pool);
+    copy.windows.addAll(windows);
+    copy.spans = spans;
     copy.baseline = baseline;
     copy.rise = rise;
+    copy.slowCalls = slowCalls;
     copy.judgedWindows = judgedWindows;
-    copy.emptyWindows = emptyWindows;
     return copy;
   }
 
@@ -62,87 +62,95 @@ final class Trend {
     return Optional.ofNullable(baseline);
   }
 
-  Optional<Rise> rise() {
-    return Optional.ofNullable(rise);
+  /** The present rise, if any, with its latest slow calls. */
+  Optional<Blame> blame() {
+    return Optional.ofNullable(rise).map(present -> new Blame(signal, present, slowCalls));
   }
 
-  /** Takes in a window. A rise that {@code shouldReport} rejects is tested again in the next. */
-  void advance(List<CallSample> window, Predicate<Rise> shouldReport) {
-    int count = signal.callsWithValue(window).size();
-    if (count == 0) {
-      if (++emptyWindows == POOLED_WINDOWS && baseline != null) {
-        change(null);
+  /** Whether the last window still looks as high as the rise says. */
+  boolean isRising() {
+    return baseline != null
+        && rise != null
+        && (spans.isEmpty() || baseline.detector.looksHigher(rise.statistic(), spans.get(0)));
+  }
+
+  void advance(List<CallSample> window) {
+    if (baseline != null) {
+      judge(baseline, window);
+    } else if (!signal.callsWithValue(window).isEmpty()) {
+      windows.add(window);
+      if (windows.size() >= settings.baselineWindows()
+          && signal.callsWithValue(calls()).size() >= MIN_BASELINE_CALLS) {
+        baseline = new Baseline(signal, calls(), settings);
+        windows.clear();
       }
-      return;
     }
-    emptyWindows = 0;
-    pool.add(window);
-    List<CallSample> pooled = new ArrayList<>();
-    pool.forEach(pooled::addAll);
-    if (baseline == null) {
-      if (pool.size() >= settings.baselineWindows()
-          && signal.callsWithValue(pooled).size() >= MIN_BASELINE_CALLS) {
-        baseline = new Baseline(signal, pooled, settings);
-        pool.clear();
-      }
-      return;
-    }
+  }
+
+  private void judge(Baseline normal, List<CallSample> window) {
+    Sums last = normal.detector.sums(normal.values(window));
+    List<Sums> longer = new ArrayList<>(List.of(last));
+    spans.forEach(span -> longer.add(span.plus(last)));
+    spans = longer;
+    windows.add(window);
     judgedWindows++;
-    boolean full = pool.size() == POOLED_WINDOWS || pooled.size() >= ENOUGH_CALLS;
-    if (rise == null) {
-      lookForRise(baseline, pooled, count, shouldReport);
-    } else {
-      lookForRecovery(baseline, pooled, rise, full);
-    }
-    if (full && !pool.isEmpty()) {
-      pool.remove(0);
-    }
-  }
+    boolean full = windows.size() == POOLED_WINDOWS || calls().size() >= ENOUGH_CALLS;
 
-  private void lookForRise(
-      Baseline normal, List<CallSample> pooled, int inLastWindow, Predicate<Rise> shouldReport) {
-    double[] values = normal.values(pooled);
-    Optional<Rise> found =
-        IntStream.of(inLastWindow, values.length)
-            .distinct()
-            .mapToObj(count -> normal.rise(pooled, values, count))
-            .flatMap(Optional::stream)
-            .min(Comparator.comparing(Rise::statistic));
+    Optional<Rise> found = normal.rise(calls(), spans).filter(this::isNew);
     if (found.isPresent()) {
-      found.filter(shouldReport).ifPresent(this::change);
-    } else if (!normal.detector.exceeds(values, Statistic.P50, SUGGESTIVE)
-        && !normal.detector.exceeds(values, Statistic.P95, 1)) {
-      pool.clear();
-      if (judgedWindows <= LEARNING_WINDOWS && normal.calls.size() < ENOUGH_CALLS) {
-        pooled.addAll(0, normal.calls);
-        baseline = new Baseline(signal, pooled, settings);
-      }
+      slowCalls = normal.slowCalls(calls(), found.get());
+      restart(found.get());
+    } else if (rise != null && isOver(normal.detector, rise, full)) {
+      restart(null);
+    } else if (rise != null) {
+      slowCalls = CallSample.topUp(slowCalls, normal.slowCalls(window, rise), SLOW_CALLS);
+    } else if (canLearn(normal)) {
+      windows.add(0, normal.calls);
+      baseline = new Baseline(signal, calls(), settings);
+      restart(null);
+    }
+    if (full && !windows.isEmpty()) {
+      windows.remove(0);
+      spans = spans.subList(0, windows.size());
     }
   }
 
-  /**
-   * It takes as many calls to end a rise as it took to show it, or a full pool. A rise that changes
-   * tenfold is replaced by a new one, so that a small one cannot hide an incident.
-   */
-  private void lookForRecovery(Baseline normal, List<CallSample> pooled, Rise known, boolean full) {
-    double[] values = normal.values(pooled);
-    Optional<Rise> found = normal.rise(pooled, values, values.length);
-    if (found.isPresent() || normal.detector.exceeds(values, known.statistic(), LASTING)) {
-      double factor = RiseDetector.quantile(values, known.statistic().quantile()) / known.to();
-      if (signal.isFailure() || Math.max(factor, 1 / factor) < NEW_RISE_FACTOR) {
-        pool.clear();
-      } else {
-        found.ifPresent(this::change);
-      }
-    } else if (full
-        || (values.length >= known.calls()
-            && !normal.detector.exceeds(values, known.statistic(), SUGGESTIVE))) {
-      change(null);
+  /** A rise that changes tenfold is a new one, so that a small one cannot hide an incident. */
+  private boolean isNew(Rise found) {
+    if (rise == null) {
+      return true;
     }
+    double factor = found.to() / rise.to();
+    return !signal.isFailure() && Math.max(factor, 1 / factor) >= NEW_RISE_FACTOR;
   }
 
-  private void change(@Nullable Rise next) {
+  /** It takes as many calls to end a rise as it took to show it, or a full pool. */
+  private boolean isOver(RiseDetector detector, Rise known, boolean full) {
+    int enough = full ? Math.min(known.calls(), longest().count()) : known.calls();
+    return spans.stream()
+        .anyMatch(span -> span.count() >= enough && detector.isBack(known.statistic(), span));
+  }
+
+  private boolean canLearn(Baseline normal) {
+    return judgedWindows <= LEARNING_WINDOWS
+        && normal.calls.size() < ENOUGH_CALLS
+        && !normal.detector.looksHigher(Statistic.P50, longest())
+        && !normal.detector.looksHigher(Statistic.P95, longest());
+  }
+
+  private Sums longest() {
+    return spans.get(spans.size() - 1);
+  }
+
+  private List<CallSample> calls() {
+    List<CallSample> calls = new ArrayList<>();
+    windows.forEach(calls::addAll);
+    return calls;
+  }
+
+  private void restart(@Nullable Rise next) {
     rise = next;
-    pool.clear();
+    windows.clear();
+    spans = List.of();
   }
 }

@@ -1,11 +1,10 @@
 package io.llmlatency.alert;
 
+import static io.llmlatency.internal.aggregation.Calls.endMillis;
+
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.internal.aggregation.Calls;
-import io.llmlatency.internal.aggregation.Striped;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,81 +16,21 @@ import org.jspecify.annotations.Nullable;
  * order, or have a wrong date; it joins the open window, as do calls that are up to a window late.
  */
 final class WindowCutter {
-  private final Striped<Sampler> samplers = new Striped<>(Sampler::new);
-  private final ReentrantLock lock = new ReentrantLock();
   private final long windowMillis;
   private final Monitor monitor;
-  private volatile long windowEnd = Long.MIN_VALUE;
-  private volatile @Nullable CallRecord heldBack;
+  private Sampler window = new Sampler();
+  private long windowEnd = Long.MIN_VALUE;
+  private long lastCallEnd = Long.MIN_VALUE;
+  private @Nullable CallRecord heldBack;
 
   WindowCutter(long windowMillis, Monitor monitor) {
     this.windowMillis = windowMillis;
     this.monitor = monitor;
   }
 
-  void add(CallRecord call) {
-    if (heldBack == null && fits(call)) {
-      sample(call);
-    } else {
-      locked(() -> addAtEdge(call));
-    }
-  }
-
-  /** Closes every window that ends by a moment. */
-  void closeUntil(long epochMillis) {
-    locked(
-        () -> {
-          CallRecord last = heldBack;
-          if (last != null && endOfWindowAt(Calls.endMillis(last)) <= epochMillis) {
-            if (Calls.endMillis(last) >= windowEnd) {
-              moveTo(Calls.endMillis(last));
-            }
-            releaseHeldBack();
-          }
-          if (windowEnd <= epochMillis) {
-            closeWindow();
-          }
-        });
-  }
-
-  /** Returns a copy, as it would be after {@link #closeUntil}. */
-  WindowCutter preview(long epochMillis, Consumer<TrendEvent> events) {
-    lock.lock();
-    try {
-      WindowCutter copy = new WindowCutter(windowMillis, monitor.copy(events));
-      copy.windowEnd = windowEnd;
-      copy.heldBack = heldBack;
-      copy.samplers.update(all -> samplers.forEach(all::addAll));
-      copy.closeUntil(epochMillis);
-      return copy;
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  void reset(Instant now) {
-    locked(
-        () -> {
-          heldBack = null;
-          samplers.forEach(Sampler::clear);
-          monitor.reset(now);
-        });
-  }
-
-  /** For use only where no call can arrive meanwhile. */
-  Monitor monitor() {
-    return monitor;
-  }
-
-  long lastActiveMillis() {
-    CallRecord last = heldBack;
-    return last == null ? windowEnd : Calls.endMillis(last);
-  }
-
-  private void addAtEdge(CallRecord call) {
-    CallRecord previous = heldBack;
-    if (previous != null && !fits(call)) {
-      moveTo(Calls.endMillis(distance(previous) <= distance(call) ? previous : call));
+  synchronized void add(CallRecord call) {
+    if (heldBack != null && !fits(call)) {
+      moveTo(distance(heldBack) <= distance(call) ? heldBack : call);
     }
     releaseHeldBack();
     if (fits(call)) {
@@ -101,55 +40,81 @@ final class WindowCutter {
     }
   }
 
-  private void releaseHeldBack() {
-    CallRecord call = heldBack;
-    heldBack = null;
-    if (call != null) {
-      sample(call);
+  /** Closes every window that ends by a moment. */
+  synchronized void closeUntil(long epochMillis) {
+    if (heldBack != null && endOfWindow(heldBack) <= epochMillis) {
+      if (endMillis(heldBack) >= windowEnd) {
+        moveTo(heldBack);
+      }
+      releaseHeldBack();
+    }
+    if (windowEnd <= epochMillis) {
+      closeWindow();
     }
   }
 
-  private void moveTo(long epochMillis) {
+  /** Returns a copy, as it would be after {@link #closeUntil}. */
+  synchronized WindowCutter preview(long epochMillis, Consumer<TrendEvent> events) {
+    WindowCutter copy = new WindowCutter(windowMillis, monitor.copy(events));
+    copy.window = window.copy();
+    copy.windowEnd = windowEnd;
+    copy.lastCallEnd = lastCallEnd;
+    copy.heldBack = heldBack;
+    copy.closeUntil(epochMillis);
+    return copy;
+  }
+
+  synchronized void reset(Instant now) {
+    heldBack = null;
+    window = new Sampler();
+    monitor.reset(now);
+  }
+
+  /** For use only where no call can arrive meanwhile. */
+  Monitor monitor() {
+    return monitor;
+  }
+
+  synchronized long lastActiveMillis() {
+    return heldBack == null ? windowEnd : endMillis(heldBack);
+  }
+
+  private void releaseHeldBack() {
+    if (heldBack != null) {
+      sample(heldBack);
+      heldBack = null;
+    }
+  }
+
+  private void sample(CallRecord call) {
+    window.add(call);
+    lastCallEnd = Math.max(lastCallEnd, endMillis(call));
+  }
+
+  private void moveTo(CallRecord call) {
     closeWindow();
-    windowEnd = endOfWindowAt(epochMillis);
+    windowEnd = endOfWindow(call);
   }
 
   private void closeWindow() {
-    Sampler all = new Sampler();
-    samplers.forEach(
-        sampler -> {
-          all.addAll(sampler);
-          sampler.clear();
-        });
-    List<CallSample> calls = all.calls();
+    List<CallSample> calls = window.calls();
+    window = new Sampler();
     if (!calls.isEmpty()) {
-      monitor.addWindow(calls, Instant.ofEpochMilli(Math.min(all.lastEndMillis(), windowEnd)));
+      monitor.addWindow(calls, Instant.ofEpochMilli(Math.min(lastCallEnd, windowEnd)));
     }
+    lastCallEnd = Long.MIN_VALUE;
   }
 
   private boolean fits(CallRecord call) {
-    long end = Calls.endMillis(call);
+    long end = endMillis(call);
     return end < windowEnd && end + 2 * windowMillis >= windowEnd;
   }
 
   private double distance(CallRecord call) {
-    return Math.abs((double) Calls.endMillis(call) - windowEnd);
+    return Math.abs((double) endMillis(call) - windowEnd);
   }
 
-  private long endOfWindowAt(long epochMillis) {
-    return epochMillis - Math.floorMod(epochMillis, windowMillis) + windowMillis;
-  }
-
-  private void sample(CallRecord call) {
-    samplers.update(sampler -> sampler.add(call));
-  }
-
-  private void locked(Runnable action) {
-    lock.lock();
-    try {
-      action.run();
-    } finally {
-      lock.unlock();
-    }
+  private long endOfWindow(CallRecord call) {
+    return (Math.floorDiv(endMillis(call), windowMillis) + 1) * windowMillis;
   }
 }

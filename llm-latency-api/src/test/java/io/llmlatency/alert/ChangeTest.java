@@ -169,6 +169,15 @@ class ChangeTest {
   }
 
   @Test
+  void aRiseGoesOnWhileItsShareOfCallsWaversAroundHalf() {
+    healthyCalls(100);
+    calls(20, call -> call.prefill(made % 20 < 13 ? 3_000 : 200));
+    calls(20, call -> call.prefill(made % 20 < 9 ? 3_000 : 200));
+
+    assertThat(onlyAlert().isActive()).isTrue();
+  }
+
+  @Test
   void timeInEarlierAttemptsIsRetries() {
     edit =
         call -> {

@@ -131,6 +131,19 @@ class DetectionTest {
         .returns(Statistic.P50, Alert::statistic);
   }
 
+  /** A client that waits for each answer makes fewer calls once they are slow. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3, 10})
+  void aFewSlowCallsAreNotDilutedByTheHealthyOnesBeforeThem(int slowInFirstWindow) {
+    int[] made = {0};
+    DoubleSupplier drift = () -> 1 + 0.5 * Math.sin(made[0]++ * 0.03);
+    int healthy = 6 * 45 - slowInFirstWindow;
+    Consumer<Made> queue = call -> call.queue((made[0] < healthy ? 6 : 500) * drift.getAsDouble());
+    simulation.callsPerWindow(45).run(6, queue).callsPerWindow(4).run(3, queue);
+
+    assertThat(simulation.blamed()).containsExactly(Phase.QUEUE);
+  }
+
   @Test
   void aTenfoldRiseInTenNoisyCallsIsCaughtInOneWindow() {
     int caught = 0;

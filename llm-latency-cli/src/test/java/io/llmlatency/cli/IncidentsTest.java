@@ -155,12 +155,8 @@ class IncidentsTest {
     return snapshot;
   }
 
-  /** Slow calls leave only a few in each window, so an incident may take more than one round. */
   private Snapshot callAndLook(int words) throws IOException {
-    int rounds = 0;
-    do {
-      callFor(INCIDENT_CALLS, WINDOW.multipliedBy(3), words);
-    } while (++rounds < 3 && latency.snapshot().changes().isEmpty());
+    callFor(INCIDENT_CALLS, WINDOW.multipliedBy(3), words);
     return latency.snapshot();
   }
 
