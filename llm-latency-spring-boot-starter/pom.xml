@@ -201,6 +201,11 @@
             </goals>
             <configuration>
               <reportNameSuffix>boot3</reportNameSuffix>
+              <excludes>
+                <exclude>ScenarioTest</exclude>
+                <exclude>ServiceGroupsTest</exclude>
+                <exclude>**/*$*</exclude>
+              </excludes>
               <systemPropertyVariables>
                 <boot.expected>${boot3.version}</boot.expected>
               </systemPropertyVariables>

@@ -131,6 +131,16 @@ class AnthropicTest {
   }
 
   @Test
+  void cancellingTheFutureOfAWholeAnswerCancelsTheCall() {
+    var message = measured(untraced()).async().messages().create(params.build());
+    Conversation server = fixture.server.accept();
+    message.cancel(true);
+
+    assertThat(fixture.call().outcome()).isEqualTo(Outcome.CANCELLED);
+    server.awaitHangUp();
+  }
+
+  @Test
   void aStreamsDefaultTimeoutIsOnSilenceAlone() {
     AnthropicClient client = measured(untraced());
     ClientTimeouts timeouts = play(() -> count(client)).request().timeouts();

@@ -28,6 +28,7 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.Ordered;
 import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /**
@@ -61,7 +62,15 @@ public final class LlmLatencyAutoConfiguration {
     LlmLatency llmLatency(
         LlmLatencyProperties properties,
         ObjectProvider<CallListener> listeners,
-        ObjectProvider<LlmLatencyCustomizer> customizers) {
+        ObjectProvider<LlmLatencyCustomizer> customizers,
+        ListableBeanFactory beans) {
+      if (!beans.containsBean("llmLatencyEndpoint") && !StringUtils.hasText(properties.callLog())) {
+        System.getLogger("io.llmlatency")
+            .log(
+                System.Logger.Level.INFO,
+                "Measuring LLM calls. To read the diagnosis, have Actuator expose llmlatency"
+                    + " (management.endpoints.web.exposure.include), or set llm-latency.call-log.");
+      }
       List<CallListener> own = listeners.orderedStream().toList();
       LlmLatency.Builder builder = LlmLatency.builder().defaultRules();
       own.forEach(builder::listener);
@@ -125,11 +134,19 @@ public final class LlmLatencyAutoConfiguration {
 
   /** Reads the switch as any boolean property is read, so that a misspelt value is an error. */
   static final class Enabled implements Condition {
+    private static final String SINCE_SPRING_6_2 =
+        "org.springframework.beans.factory.BeanFactoryInitializer";
+
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-      return Binder.get(context.getEnvironment())
-          .bind(LlmLatencyProperties.PREFIX + ".enabled", Boolean.class)
-          .orElseGet(() -> true);
+      boolean enabled =
+          Binder.get(context.getEnvironment())
+              .bind(LlmLatencyProperties.PREFIX + ".enabled", Boolean.class)
+              .orElseGet(() -> true);
+      if (enabled && !ClassUtils.isPresent(SINCE_SPRING_6_2, context.getClassLoader())) {
+        throw new IllegalStateException("llm-latency needs Spring 6.2 (Boot 3.4) or later");
+      }
+      return enabled;
     }
   }
 }

@@ -19,4 +19,10 @@ public final class LlmLatencyEndpoint {
   public Map<String, ?> snapshot() {
     return latency.snapshot().toMap();
   }
+
+  /** Returns the snapshot as it prints, for a request that accepts only text. */
+  @ReadOperation(produces = "text/plain;charset=UTF-8")
+  public String textSnapshot() {
+    return latency.snapshot().toString();
+  }
 }

@@ -4,7 +4,7 @@ import java.lang.reflect.Field;
 import java.util.Optional;
 import org.springframework.util.ReflectionUtils;
 
-/** Reaches the two fields for which Spring offers no hook. A version without one only warns. */
+/** Reaches the fields for which Spring offers no hook. A version without one only warns. */
 final class PrivateFields {
   private static final System.Logger LOG = System.getLogger("io.llmlatency");
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.function.Function;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 
 /** Stands in for objects of interfaces whose methods differ from version to version. */
 final class Proxies {
@@ -18,10 +19,19 @@ final class Proxies {
   }
 
   /**
-   * Returns a client's builder whose {@code build()}, and that of its clones, is replaced. Unlike a
+   * Replaces {@code build()} in each bean that is a client's builder, and in its clones. Unlike a
    * customizer this has the last word: LangChain4j, for one, sets a request factory of its own.
    */
-  static <B> B onBuild(Class<B> type, B builder, Function<B, ?> build) {
+  static <B> BeanPostProcessor onBuild(Class<B> type, Function<B, ?> build) {
+    return new BeanPostProcessor() {
+      @Override
+      public Object postProcessAfterInitialization(Object bean, String name) {
+        return isStock(bean, type) ? onBuild(type, type.cast(bean), build) : bean;
+      }
+    };
+  }
+
+  private static <B> B onBuild(Class<B> type, B builder, Function<B, ?> build) {
     return intercept(
         type,
         builder,
@@ -33,8 +43,9 @@ final class Proxies {
             });
   }
 
-  /** Whether a bean is the interface's stock implementation, which nobody can name as a type. */
-  static boolean isStock(Object bean, Class<?> type) {
-    return type.isInstance(bean) && bean.getClass().getPackageName().equals(type.getPackageName());
+  /** Whether an object is the interface's stock implementation, which nobody can name as a type. */
+  static boolean isStock(Object object, Class<?> type) {
+    return type.isInstance(object)
+        && object.getClass().getPackageName().equals(type.getPackageName());
   }
 }

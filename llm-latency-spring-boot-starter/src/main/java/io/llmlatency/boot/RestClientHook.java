@@ -15,8 +15,9 @@ import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.client.support.RestClientHttpServiceGroupConfigurer;
 
-/** Measures every client that is built from a {@code RestClient.Builder} bean. */
+/** Measures every client that is built from a {@code RestClient.Builder} bean or service group. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(RestClient.class)
 final class RestClientHook {
@@ -31,37 +32,41 @@ final class RestClientHook {
 
   @Bean
   static BeanPostProcessor llmLatencyRestClientPostProcessor(ObjectProvider<Adapters> adapters) {
-    return new BeanPostProcessor() {
-      @Override
-      public Object postProcessAfterInitialization(Object bean, String name) {
-        if (!Proxies.isStock(bean, RestClient.Builder.class)) {
-          return bean;
-        }
-        Adapters source = adapters.getObject();
-        return Proxies.onBuild(
-            RestClient.Builder.class,
-            (RestClient.Builder) bean,
-            builder -> measured(builder.build(), source));
-      }
-    };
+    return Proxies.onBuild(
+        RestClient.Builder.class,
+        builder -> measure(builder.clone(), adapters.getObject()).build());
   }
 
-  /** Only the built client knows its factory, and an interceptor would buffer every upload. */
-  private static RestClient measured(RestClient client, Adapters adapters) {
-    return PrivateFields.find(
+  /** Spring 7 makes the builders of HTTP service groups itself, unless it is given one. */
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(RestClientHttpServiceGroupConfigurer.class)
+  static class ServiceGroups {
+    @Bean
+    RestClientHttpServiceGroupConfigurer llmLatencyRestClientGroups(Adapters adapters) {
+      return groups ->
+          groups.forEachClient(
+              (group, builder) -> {
+                if (Proxies.isStock(builder, RestClient.Builder.class)) {
+                  measure(builder, adapters);
+                }
+              });
+    }
+  }
+
+  /** Only a built client knows its factory, and an interceptor would buffer every upload. */
+  private static RestClient.Builder measure(RestClient.Builder builder, Adapters adapters) {
+    RestClient client = builder.build();
+    PrivateFields.find(
             client.getClass(),
             "clientRequestFactory",
             ClientHttpRequestFactory.class,
             "its LLM calls are not measured")
         .map(field -> (ClientHttpRequestFactory) ReflectionUtils.getField(field, client))
         .map(factory -> adapters.deferred(factory, parts -> instrument(factory, parts)))
-        .map(
+        .ifPresent(
             factory ->
-                client
-                    .mutate()
-                    .requestFactory((uri, method) -> factory.get().createRequest(uri, method))
-                    .build())
-        .orElse(client);
+                builder.requestFactory((uri, method) -> factory.get().createRequest(uri, method)));
+    return builder;
   }
 
   private static ClientHttpRequestFactory instrument(

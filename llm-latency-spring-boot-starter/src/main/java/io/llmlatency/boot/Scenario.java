@@ -15,7 +15,7 @@ import reactor.core.publisher.Flux;
 /**
  * A Spring AI advisor that names the scenario of a {@code ChatClient}'s call, and of each step of
  * its tool loop. Of several, the one that was made last wins, so a call's own overrides its
- * client's default. Thread-safe.
+ * client's default. It does nothing for a model that the starter does not measure. Thread-safe.
  *
  * <pre>{@code
  * chatClient.prompt(question).advisors(Scenario.named("summary")).call().content();
@@ -55,7 +55,7 @@ public final class Scenario implements CallAdvisor, StreamAdvisor {
       ChatClientRequest request, StreamAdvisorChain chain) {
     String winner = newest(chain.getStreamAdvisors());
     return chain
-        .nextStream(SdkScenarioHeader.addTo(request, winner))
+        .nextStream(SdkScenarioHeader.addTo(request, chain, winner))
         .contextWrite(context -> context.put(CurrentScenario.REACTOR_KEY, winner));
   }
 

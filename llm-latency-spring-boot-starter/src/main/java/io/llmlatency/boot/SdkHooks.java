@@ -6,11 +6,13 @@ import io.llmlatency.okhttp.OkHttpLatency;
 import io.micrometer.observation.ObservationRegistry;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import okhttp3.Interceptor;
 import okhttp3.Request;
 import okhttp3.Response;
+import org.springframework.ai.anthropic.AnthropicChatModel;
 import org.springframework.ai.anthropic.http.okhttp.AnthropicHttpClientBuilderCustomizer;
 import org.springframework.ai.openai.OpenAiChatModel;
 import org.springframework.ai.openai.http.okhttp.OpenAiHttpClientBuilderCustomizer;
@@ -42,16 +44,13 @@ final class SdkHooks {
     @Bean
     static BeanPostProcessor llmLatencyOpenAiPostProcessor(
         ObjectProvider<OpenAiStreamParents> parents, ConfigurableListableBeanFactory beans) {
-      return new BeanPostProcessor() {
-        @Override
-        public Object postProcessBeforeInitialization(Object bean, String name) {
-          // A model that the application built may lack the interceptor that strips the header.
-          if (bean instanceof OpenAiChatModel model && isAutoConfigured(beans, name)) {
+      return onAutoConfigured(
+          OpenAiChatModel.class,
+          beans,
+          model -> {
+            SdkScenarioHeader.allowFor(model);
             parents.getObject().install(model);
-          }
-          return bean;
-        }
-      };
+          });
     }
 
     @Bean
@@ -62,34 +61,58 @@ final class SdkHooks {
         interceptors(adapters).forEach(http::interceptor);
       };
     }
-
-    private static boolean isAutoConfigured(ConfigurableListableBeanFactory beans, String name) {
-      return beans.containsBeanDefinition(name)
-          && String.valueOf(beans.getBeanDefinition(name).getFactoryBeanName())
-              .startsWith("org.springframework.ai.");
-    }
   }
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(name = ANTHROPIC_CUSTOMIZER)
   static class Anthropic {
     @Bean
+    static BeanPostProcessor llmLatencyAnthropicPostProcessor(
+        ConfigurableListableBeanFactory beans) {
+      return onAutoConfigured(AnthropicChatModel.class, beans, SdkScenarioHeader::allowFor);
+    }
+
+    @Bean
     AnthropicHttpClientBuilderCustomizer llmLatencyAnthropicCustomizer(Adapters adapters) {
       return http -> interceptors(adapters).forEach(http::interceptor);
     }
   }
 
+  /** A model that the application built may lack the interceptors that strip our headers. */
+  private static <M> BeanPostProcessor onAutoConfigured(
+      Class<M> type, ConfigurableListableBeanFactory beans, Consumer<M> action) {
+    return new BeanPostProcessor() {
+      @Override
+      public Object postProcessBeforeInitialization(Object bean, String name) {
+        if (type.isInstance(bean)
+            && beans.containsBeanDefinition(name)
+            && String.valueOf(beans.getBeanDefinition(name).getFactoryBeanName())
+                .startsWith("org.springframework.ai.")) {
+          action.accept(type.cast(bean));
+        }
+        return bean;
+      }
+    };
+  }
+
   private static List<Interceptor> interceptors(Adapters adapters) {
     return List.of(
         chain -> chain.proceed(withScenario(chain.request())),
-        deferred(adapters, SdkHooks::guard),
-        deferred(adapters, parts -> OkHttpLatency.create(parts.latency()).interceptor()));
+        deferred(adapters, SdkHooks::proceed, SdkHooks::guard),
+        deferred(
+            adapters,
+            chain -> chain.proceed(withoutScenario(chain.request())),
+            parts -> OkHttpLatency.create(parts.latency()).interceptor()));
   }
 
   private static Request withScenario(Request request) {
     return CurrentScenario.onThread()
         .map(name -> request.newBuilder().header(LlmLatency.SCENARIO_HEADER, name).build())
         .orElse(request);
+  }
+
+  private static Request withoutScenario(Request request) {
+    return request.newBuilder().removeHeader(LlmLatency.SCENARIO_HEADER).build();
   }
 
   private static Interceptor guard(Adapters.Parts parts) {
@@ -102,8 +125,8 @@ final class SdkHooks {
   }
 
   private static Interceptor deferred(
-      Adapters adapters, Function<Adapters.Parts, Interceptor> adapter) {
-    Supplier<Interceptor> current = adapters.deferred(SdkHooks::proceed, adapter);
+      Adapters adapters, Interceptor unmeasured, Function<Adapters.Parts, Interceptor> adapter) {
+    Supplier<Interceptor> current = adapters.deferred(unmeasured, adapter);
     return chain -> current.get().intercept(chain);
   }
 

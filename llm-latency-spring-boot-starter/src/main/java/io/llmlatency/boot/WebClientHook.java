@@ -14,35 +14,41 @@ import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
 import org.springframework.web.reactive.function.client.ExchangeFunction;
 import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.function.client.support.WebClientHttpServiceGroupConfigurer;
 import reactor.core.publisher.Mono;
 
-/** Measures every client that is built from a {@code WebClient.Builder} bean. */
+/** Measures every client that is built from a {@code WebClient.Builder} bean or service group. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(WebClient.class)
 final class WebClientHook {
 
   @Bean
   static BeanPostProcessor llmLatencyWebClientPostProcessor(ObjectProvider<Adapters> adapters) {
-    return new BeanPostProcessor() {
-      @Override
-      public Object postProcessAfterInitialization(Object bean, String name) {
-        if (!Proxies.isStock(bean, WebClient.Builder.class)) {
-          return bean;
-        }
-        Adapters source = adapters.getObject();
-        return Proxies.onBuild(
-            WebClient.Builder.class,
-            (WebClient.Builder) bean,
-            builder -> measured(builder.clone(), source));
-      }
-    };
+    return Proxies.onBuild(
+        WebClient.Builder.class, builder -> measure(builder.clone(), adapters.getObject()).build());
   }
 
-  private static WebClient measured(WebClient.Builder builder, Adapters adapters) {
+  /** Spring 7 makes the builders of HTTP service groups itself, unless it is given one. */
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(WebClientHttpServiceGroupConfigurer.class)
+  static class ServiceGroups {
+    @Bean
+    WebClientHttpServiceGroupConfigurer llmLatencyWebClientGroups(Adapters adapters) {
+      return groups ->
+          groups.forEachClient(
+              (group, builder) -> {
+                if (Proxies.isStock(builder, WebClient.Builder.class)) {
+                  measure(builder, adapters);
+                }
+              });
+    }
+  }
+
+  private static WebClient.Builder measure(WebClient.Builder builder, Adapters adapters) {
     Supplier<ExchangeFilterFunction> filter =
         adapters.deferred(
             (request, next) -> next.exchange(request), parts -> filter(builder, parts));
-    return builder.filter((request, next) -> filter.get().filter(request, next)).build();
+    return builder.filter((request, next) -> filter.get().filter(request, next));
   }
 
   private static ExchangeFilterFunction filter(WebClient.Builder builder, Adapters.Parts parts) {

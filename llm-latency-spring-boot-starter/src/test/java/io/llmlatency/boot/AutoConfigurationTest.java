@@ -35,6 +35,7 @@ import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.reactive.function.client.WebClient;
@@ -183,6 +184,40 @@ class AutoConfigurationTest {
     runner
         .withUserConfiguration(ListenerWithAClient.class)
         .run(context -> assertThat(context).hasNotFailed());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rest", "web"})
+  void aCallThatABeanMakesAsItStartsIsMeasured(String kind) {
+    runner
+        .withInitializer(
+            context ->
+                ((GenericApplicationContext) context)
+                    .registerBean("warmUp", String.class, () -> client(context, kind).apply("m")))
+        .run(context -> assertThat(context.getBean("warmUp", String.class)).contains("Sunny"));
+
+    assertThat(calls).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "rest, enabled=true",
+    "web, enabled=true",
+    "rest, guard.max-waiting=9",
+    "web, guard.max-waiting=9"
+  })
+  void aCallThatCannotConnectNamesItsModel(String kind, String property) {
+    server.close();
+    runner
+        .withPropertyValues("llm-latency." + property)
+        .run(
+            context ->
+                assertThatThrownBy(() -> client(context, kind).apply("large"))
+                    .hasMessageContaining("refused"));
+
+    assertThat(calls).hasSize(1);
+    assertThat(calls.get(0).request().model()).contains("large");
+    assertThat(calls.get(0).timeline().sent()).isEmpty();
   }
 
   @Test

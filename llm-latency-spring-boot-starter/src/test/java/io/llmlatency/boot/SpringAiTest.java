@@ -200,6 +200,7 @@ abstract class SpringAiTest {
         .endsWith(" 1.0");
     assertThat(get("/actuator/llmlatency", trace))
         .contains("\"objectives\"", "duration.p95<30s", "counted");
+    assertThat(get("/actuator/llmlatency", trace, "text/plain")).contains("Where the time goes");
   }
 
   private static void assertCalls(Map<String, SpanData> trace, int steps, String scenario) {
@@ -240,10 +241,15 @@ abstract class SpringAiTest {
   }
 
   private String get(String path, String trace) throws Exception {
+    return get(path, trace, "*/*");
+  }
+
+  private String get(String path, String trace, String accept) throws Exception {
     String port = context.getEnvironment().getProperty("local.server.port");
     HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
             .version(HttpClient.Version.HTTP_1_1)
+            .header("Accept", accept)
             .header("traceparent", "00-" + trace + "-00f067aa0ba902b7-01")
             .build();
     return HttpClient.newHttpClient().send(request, BodyHandlers.ofString()).body();

@@ -1,7 +1,5 @@
 package io.llmlatency.spring;
 
-import io.llmlatency.http.ModelRewrite;
-import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +11,7 @@ import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.client.reactive.AbstractClientHttpRequest;
+import org.springframework.http.client.reactive.ClientHttpRequest;
 import org.springframework.http.codec.HttpMessageWriter;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.reactive.function.BodyInserter;
@@ -25,7 +24,7 @@ final class BufferedRequest extends AbstractClientHttpRequest {
   private final ClientRequest request;
   private byte[] body = {};
 
-  private BufferedRequest(ClientRequest request) {
+  BufferedRequest(ClientRequest request) {
     this.request = request;
     request.headers().forEach(getHeaders()::addAll);
   }
@@ -38,20 +37,12 @@ final class BufferedRequest extends AbstractClientHttpRequest {
         });
   }
 
-  RequestView view() {
-    return new RequestView(getMethod(), getURI(), getHeaders(), body);
+  byte[] body() {
+    return body;
   }
 
-  ClientRequest unchanged() {
-    return sending(getURI(), body);
-  }
-
-  ClientRequest withModel(String model) throws IOException {
-    ModelRewrite rewrite = ModelRewrite.of(getURI().getRawPath(), body, model);
-    return sending(RequestView.withPath(getURI(), rewrite.path()), rewrite.body());
-  }
-
-  private ClientRequest sending(URI url, byte[] bytes) {
+  /** Returns the request, ready to be sent with this URL and body. */
+  ClientRequest sending(URI url, byte[] bytes) {
     return ClientRequest.from(request)
         .url(url)
         .headers(
@@ -59,9 +50,7 @@ final class BufferedRequest extends AbstractClientHttpRequest {
               getHeaders().forEach(headers::put); // The codec has added the content's type.
               headers.setContentLength(bytes.length);
             })
-        .body(
-            (out, codecs) ->
-                out.writeWith(Mono.fromSupplier(() -> out.bufferFactory().wrap(bytes))))
+        .body(new Bytes(bytes))
         .build();
   }
 
@@ -114,7 +103,21 @@ final class BufferedRequest extends AbstractClientHttpRequest {
   @Override
   protected void applyCookies() {}
 
-  private record Codecs(List<HttpMessageWriter<?>> messageWriters) implements BodyInserter.Context {
+  /** A body that is known before it is sent. */
+  static final class Bytes implements BodyInserter<byte[], ClientHttpRequest> {
+    final byte[] content;
+
+    private Bytes(byte[] content) {
+      this.content = content;
+    }
+
+    @Override
+    public Mono<Void> insert(ClientHttpRequest out, BodyInserter.Context codecs) {
+      return out.writeWith(Mono.fromSupplier(() -> out.bufferFactory().wrap(content)));
+    }
+  }
+
+  record Codecs(List<HttpMessageWriter<?>> messageWriters) implements BodyInserter.Context {
     @Override
     public Optional<ServerHttpRequest> serverRequest() {
       return Optional.empty();

@@ -73,6 +73,9 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     try (CallScope unused = exchange.makeCurrent()) {
       return new MeasuredResponse(send(reported), exchange);
     } catch (Throwable failure) {
+      if (content.repeatable() && reported.withdraw()) {
+        showUnsent(content, exchange);
+      }
       exchange.failed(failure);
       throw failure;
     } finally {
@@ -95,6 +98,16 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     return recorder.start(view).orElse(null);
   }
 
+  /** The body names the model, also of a call that could not connect. */
+  private static void showUnsent(Body content, HttpExchange exchange) {
+    try {
+      content.writeTo(exchange.requestBodySink().orElseThrow());
+      exchange.requestBodyUnsent();
+    } catch (IOException | RuntimeException unreadable) {
+      // The call stays without a model, and its own failure is the one to throw.
+    }
+  }
+
   private ClientHttpResponse send(@Nullable Body content) throws IOException {
     if (content != null && request instanceof StreamingHttpOutputMessage streaming) {
       streaming.setBody(content);
@@ -109,6 +122,7 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     private final Body body;
     private final long length;
     private volatile @Nullable HttpExchange exchange;
+    private volatile boolean started;
 
     ReportedBody(Body body, long length, HttpExchange exchange) {
       this.body = body;
@@ -121,8 +135,15 @@ final class MeasuredRequest extends AbstractClientHttpRequest
       exchange = null;
     }
 
+    /** Stops reporting, and returns whether the client has yet to ask for the body. */
+    boolean withdraw() {
+      release();
+      return !started;
+    }
+
     @Override
     public void writeTo(OutputStream connection) throws IOException {
+      started = true;
       HttpExchange current = exchange;
       if (current == null) {
         body.writeTo(connection);

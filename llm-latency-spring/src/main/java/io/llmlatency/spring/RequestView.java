@@ -10,6 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
+import org.springframework.web.util.UriComponents;
+import org.springframework.web.util.UriComponentsBuilder;
 
 /** A request of either client, as the recorder sees it. */
 class RequestView implements OutgoingRequest {
@@ -41,11 +43,6 @@ class RequestView implements OutgoingRequest {
         });
   }
 
-  static URI withPath(URI uri, String encodedPath) {
-    String query = uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery();
-    return URI.create(uri.getScheme() + "://" + uri.getRawAuthority() + encodedPath + query);
-  }
-
   @Override
   public String method() {
     return method.name();
@@ -53,17 +50,14 @@ class RequestView implements OutgoingRequest {
 
   @Override
   public String host() {
-    String hostAndPort = hostAndPort();
-    String host = hostAndPort.substring(0, portSeparator(hostAndPort));
-    return host.startsWith("[") ? host.substring(1, host.length() - 1) : host;
+    return requireNonNullElse(authority().getHost(), "");
   }
 
   @Override
   public int port() {
-    String hostAndPort = hostAndPort();
-    int start = portSeparator(hostAndPort) + 1;
-    if (start < hostAndPort.length()) {
-      return Integer.parseInt(hostAndPort.substring(start));
+    int port = authority().getPort();
+    if (port != -1) {
+      return port;
     }
     return "https".equalsIgnoreCase(uri.getScheme()) ? 443 : 80;
   }
@@ -88,13 +82,7 @@ class RequestView implements OutgoingRequest {
   }
 
   /** {@link URI#getHost} is null for a name with an underscore, as Compose services often have. */
-  private String hostAndPort() {
-    String authority = requireNonNullElse(uri.getRawAuthority(), "");
-    return authority.substring(authority.lastIndexOf('@') + 1);
-  }
-
-  private static int portSeparator(String hostAndPort) {
-    int colon = hostAndPort.lastIndexOf(':');
-    return colon > hostAndPort.lastIndexOf(']') ? colon : hostAndPort.length();
+  private UriComponents authority() {
+    return UriComponentsBuilder.fromUriString("http://" + uri.getRawAuthority()).build();
   }
 }

@@ -1,11 +1,6 @@
 package io.llmlatency.spring;
 
-import static java.util.Objects.requireNonNull;
-
-import io.llmlatency.call.CallRequest;
 import io.llmlatency.guard.QueueGuard;
-import io.llmlatency.http.HttpRecorder;
-import io.llmlatency.http.ModelRewrite;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -25,14 +20,10 @@ import org.springframework.http.client.support.HttpRequestWrapper;
  * io.llmlatency.guard.QueuedException}.
  */
 public final class RestClientGuard {
-  private final QueueGuard guard;
-  private final HttpRecorder recorder;
-  private final @Nullable String fallbackModel;
+  private final GuardedRoute route;
 
-  private RestClientGuard(QueueGuard guard, @Nullable String fallbackModel) {
-    this.guard = guard;
-    this.recorder = guard.latency().http();
-    this.fallbackModel = fallbackModel;
+  private RestClientGuard(GuardedRoute route) {
+    this.route = route;
   }
 
   /**
@@ -41,47 +32,32 @@ public final class RestClientGuard {
    * @param fallbackModel the model on the same server to divert to, or null for no fallback
    */
   public static RestClientGuard create(QueueGuard guard, @Nullable String fallbackModel) {
-    if (fallbackModel != null && fallbackModel.isBlank()) {
-      throw new IllegalArgumentException("fallbackModel must not be blank");
-    }
-    return new RestClientGuard(requireNonNull(guard, "guard"), fallbackModel);
+    return new RestClientGuard(new GuardedRoute(guard, fallbackModel));
   }
 
   /** Returns a guarded factory that sends through one from {@link RestClientLatency#instrument}. */
   public ClientHttpRequestFactory protect(ClientHttpRequestFactory measured) {
     ClientHttpRequestFactory guarded =
-        new InterceptingClientHttpRequestFactory(measured, List.of(this::route));
-    return (uri, method) ->
-        (RequestView.mayBeLlmCall(recorder, method, uri) ? guarded : measured)
-            .createRequest(uri, method);
+        new InterceptingClientHttpRequestFactory(measured, List.of(this::intercept));
+    return (url, method) ->
+        (route.mayApplyTo(method, url) ? guarded : measured).createRequest(url, method);
   }
 
-  private ClientHttpResponse route(
+  private ClientHttpResponse intercept(
       HttpRequest request, byte[] body, ClientHttpRequestExecution next) throws IOException {
-    RequestView view =
-        new RequestView(request.getMethod(), request.getURI(), request.getHeaders(), body);
-    CallRequest call = recorder.describe(view).orElse(null);
-    String model = fallbackModel;
-    if (call == null) {
-      return next.execute(request, body);
-    } else if (model == null) {
-      return guard.route(call, () -> next.execute(request, body));
-    }
-    return guard.route(
-        call, () -> next.execute(request, body), queued -> divert(request, body, next, model));
+    return route.send(
+        request.getURI(),
+        request.getHeaders(),
+        body,
+        (url, bytes) -> next.execute(withUrl(request, url), bytes));
   }
 
-  private static ClientHttpResponse divert(
-      HttpRequest request, byte[] body, ClientHttpRequestExecution next, String model)
-      throws IOException {
-    ModelRewrite rewrite = ModelRewrite.of(request.getURI().getRawPath(), body, model);
-    HttpRequest diverted =
-        new HttpRequestWrapper(request) {
-          @Override
-          public URI getURI() {
-            return RequestView.withPath(request.getURI(), rewrite.path());
-          }
-        };
-    return next.execute(diverted, rewrite.body());
+  private static HttpRequest withUrl(HttpRequest request, URI url) {
+    return new HttpRequestWrapper(request) {
+      @Override
+      public URI getURI() {
+        return url;
+      }
+    };
   }
 }

@@ -255,6 +255,7 @@ abstract class AdapterContract extends Script {
     assertThat(measured).hasSameClassAs(ask(Map.of()).failure());
     CallRecord call = fixture.call();
     assertThat(call.outcome()).isEqualTo(Outcome.ERROR);
+    assertThat(call.request().model()).contains("m");
     assertThat(call.phases()).containsKey(Phase.NETWORK).doesNotContainKey(Phase.SERVER);
   }
 

@@ -1,14 +1,25 @@
 package io.llmlatency.compatibility.contract;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.llmlatency.call.CallRecord;
 import io.llmlatency.compatibility.testing.Task;
 import io.llmlatency.spring.RestClientLatency;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
 import java.net.http.HttpClient;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.MediaType;
+import org.springframework.http.client.AbstractClientHttpRequest;
 import org.springframework.http.client.BufferingClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequestFactory;
@@ -51,6 +62,48 @@ class RestClientTest extends RawClientContract {
                   start.reset();
                   return response;
                 }));
+  }
+
+  @Test
+  void theUploadOfABodyThatIsWrittenAtOnceIsNetworkTime() {
+    byte[] body = ("{\"model\":\"m\",\"input\":\"" + "x".repeat(999_000) + "\"}").getBytes(UTF_8);
+    ClientHttpRequestFactory slowLink =
+        (uri, method) ->
+            new AbstractClientHttpRequest() {
+              @Override
+              protected OutputStream getBodyInternal(HttpHeaders headers) {
+                return new ByteArrayOutputStream() {
+                  @Override
+                  public synchronized void write(byte[] bytes, int offset, int length) {
+                    super.write(bytes, offset, length);
+                    fixture.at(size() / 1_000);
+                  }
+                };
+              }
+
+              @Override
+              protected ClientHttpResponse executeInternal(HttpHeaders headers) throws IOException {
+                throw new IOException("no answer");
+              }
+
+              @Override
+              public HttpMethod getMethod() {
+                return method;
+              }
+
+              @Override
+              public URI getURI() {
+                return uri;
+              }
+            };
+    RestClient.RequestBodySpec request =
+        measured(slowLink).build().post().uri("http://my_service/v1/chat/completions").body(body);
+
+    assertThatThrownBy(() -> request.retrieve().toBodilessEntity())
+        .hasMessageContaining("no answer");
+    CallRecord call = fixture.call();
+    assertThat(call.timeline().sent().orElseThrow()).isGreaterThan(Duration.ofMillis(990));
+    assertThat(call.request().endpoint()).contains("my_service:80");
   }
 
   private RestClient.Builder measured(ClientHttpRequestFactory factory) {

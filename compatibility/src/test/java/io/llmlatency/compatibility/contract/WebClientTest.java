@@ -1,24 +1,32 @@
 package io.llmlatency.compatibility.contract;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.spring.WebClientLatency;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Subscription;
+import org.springframework.core.io.InputStreamResource;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.ResponseEntity;
+import org.springframework.http.client.reactive.ClientHttpRequest;
 import org.springframework.http.client.reactive.ReactorClientHttpConnector;
+import org.springframework.web.reactive.function.BodyInserter;
+import org.springframework.web.reactive.function.BodyInserters;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
@@ -43,6 +51,35 @@ class WebClientTest extends RawClientContract {
 
     assertThat(fixture.call().reply().errorType()).contains("429");
     assertThat(fixture.answeredCall().timeline().firstToken()).contains(Duration.ofMillis(200));
+  }
+
+  @Test
+  void aBodyThatCouldBeUsedUpIsLeftAloneWhenTheConnectionFails() {
+    fixture.server.close();
+    AtomicInteger subscriptions = new AtomicInteger();
+    Mono<String> text = Mono.fromSupplier(() -> RawCaller.CHAT + subscriptions.incrementAndGet());
+    ByteArrayInputStream file = new ByteArrayInputStream(RawCaller.CHAT.getBytes(UTF_8));
+    WebClient client =
+        WebClient.builder()
+            .baseUrl(fixture.server.url())
+            .filter(WebClientLatency.create(fixture.latency).filter())
+            .build();
+
+    for (BodyInserter<?, ? super ClientHttpRequest> body :
+        List.of(
+            BodyInserters.fromPublisher(text, String.class),
+            BodyInserters.fromDataBuffers(
+                text.map(
+                    json -> DefaultDataBufferFactory.sharedInstance.wrap(json.getBytes(UTF_8)))),
+            BodyInserters.fromValue(new InputStreamResource(file)))) {
+      var response = client.post().uri(RawCaller.CHAT_PATH).body(body).retrieve();
+      assertThatThrownBy(response.toBodilessEntity()::block)
+          .hasRootCauseInstanceOf(ConnectException.class);
+      assertThat(fixture.call().request().model()).isEmpty();
+    }
+
+    assertThat(subscriptions).hasValue(0);
+    assertThat(file.available()).isEqualTo(RawCaller.CHAT.length());
   }
 
   @Override
