@@ -39,9 +39,9 @@ import software.amazon.awssdk.services.bedrockruntime.model.InvokeModelResponse;
 /** What is particular to the AWS SDK. */
 class BedrockTest {
   @RegisterExtension final Fixture fixture = new Fixture();
+  private final AwsLatency adapter = AwsLatency.create(fixture.latency);
   private final ClientOverrideConfiguration.Builder overrides =
-      ClientOverrideConfiguration.builder()
-          .addExecutionInterceptor(AwsLatency.create(fixture.latency).interceptor());
+      ClientOverrideConfiguration.builder().addExecutionInterceptor(adapter.interceptor());
   private final ConverseStreamRequest.Builder request =
       ConverseStreamRequest.builder().modelId("m");
   private final BlockingQueue<ConverseStreamOutput> events = new LinkedBlockingQueue<>();
@@ -70,7 +70,7 @@ class BedrockTest {
 
   @Test
   void aSecondInterceptorRecordsNothing() {
-    overrides.addExecutionInterceptor(AwsLatency.create(fixture.latency).interceptor());
+    overrides.addExecutionInterceptor(adapter.interceptor());
     play();
 
     fixture.answeredCall();

@@ -1,9 +1,8 @@
 package io.llmlatency.anthropic;
 
-import static java.util.Objects.requireNonNull;
-
 import com.anthropic.core.http.Interceptor;
 import io.llmlatency.LlmLatency;
+import io.llmlatency.http.AdapterBuilder;
 import io.llmlatency.http.HttpRecorder;
 
 /**
@@ -26,9 +25,9 @@ import io.llmlatency.http.HttpRecorder;
 public final class AnthropicLatency {
   private final HttpRecorder recorder;
 
-  private AnthropicLatency(Builder builder) {
+  private AnthropicLatency(HttpRecorder recorder) {
     SdkInternals.checkVersion();
-    this.recorder = builder.recorder;
+    this.recorder = recorder;
   }
 
   /** Returns an adapter with the default settings. */
@@ -37,8 +36,8 @@ public final class AnthropicLatency {
   }
 
   /** Returns a builder. */
-  public static Builder builder(LlmLatency latency) {
-    return new Builder(latency);
+  public static AdapterBuilder<AnthropicLatency> builder(LlmLatency latency) {
+    return new AdapterBuilder<>(latency.http(), AnthropicLatency::new);
   }
 
   /**
@@ -48,29 +47,5 @@ public final class AnthropicLatency {
    */
   public Interceptor interceptor() {
     return next -> MeasuredClient.around(next, recorder);
-  }
-
-  /** Builds an {@link AnthropicLatency}. */
-  public static final class Builder {
-    private HttpRecorder recorder;
-
-    private Builder(LlmLatency latency) {
-      this.recorder = requireNonNull(latency, "latency").http();
-    }
-
-    /** Names the scenario of calls that name none, by a header or by a wrapper. */
-    public Builder scenario(String name) {
-      recorder = recorder.withScenario(name);
-      return this;
-    }
-
-    /**
-     * Returns a new adapter.
-     *
-     * @throws IllegalStateException if the SDK is older than version 3
-     */
-    public AnthropicLatency build() {
-      return new AnthropicLatency(this);
-    }
   }
 }

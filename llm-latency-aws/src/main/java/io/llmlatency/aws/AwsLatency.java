@@ -1,8 +1,7 @@
 package io.llmlatency.aws;
 
-import static java.util.Objects.requireNonNull;
-
 import io.llmlatency.LlmLatency;
+import io.llmlatency.http.AdapterBuilder;
 import io.llmlatency.http.HttpRecorder;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.core.interceptor.SdkInternalExecutionAttribute;
@@ -27,11 +26,11 @@ import software.amazon.awssdk.core.interceptor.SdkInternalExecutionAttribute;
  * own.
  */
 public final class AwsLatency {
-  private final ExecutionInterceptor interceptor;
+  private final HttpRecorder recorder;
 
-  private AwsLatency(Builder builder) {
+  private AwsLatency(HttpRecorder recorder) {
     checkVersion();
-    this.interceptor = new MeasuringInterceptor(builder.recorder);
+    this.recorder = recorder;
   }
 
   /** Returns an adapter with the default settings. */
@@ -40,13 +39,13 @@ public final class AwsLatency {
   }
 
   /** Returns a builder. */
-  public static Builder builder(LlmLatency latency) {
-    return new Builder(latency);
+  public static AdapterBuilder<AwsLatency> builder(LlmLatency latency) {
+    return new AdapterBuilder<>(latency.http(), AwsLatency::new);
   }
 
-  /** Returns the interceptor. If a client has several of them, only the first one measures. */
+  /** Returns a new interceptor. If a client has several of them, only the first one measures. */
   public ExecutionInterceptor interceptor() {
-    return interceptor;
+    return new MeasuringInterceptor(recorder);
   }
 
   private static void checkVersion() {
@@ -54,30 +53,6 @@ public final class AwsLatency {
       var unused = SdkInternalExecutionAttribute.class.getField("SDK_CLIENT");
     } catch (NoSuchFieldException e) {
       throw new IllegalStateException("llm-latency-aws needs the AWS SDK 2.27 or later", e);
-    }
-  }
-
-  /** Builds an {@link AwsLatency}. */
-  public static final class Builder {
-    private HttpRecorder recorder;
-
-    private Builder(LlmLatency latency) {
-      this.recorder = requireNonNull(latency, "latency").http();
-    }
-
-    /** Names the scenario of calls that name none, by a header or by a wrapper. */
-    public Builder scenario(String name) {
-      recorder = recorder.withScenario(name);
-      return this;
-    }
-
-    /**
-     * Returns a new adapter.
-     *
-     * @throws IllegalStateException if the SDK is too old
-     */
-    public AwsLatency build() {
-      return new AwsLatency(this);
     }
   }
 }

@@ -5,8 +5,8 @@ import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.concurrent.Flow;
-import org.jspecify.annotations.Nullable;
 import org.reactivestreams.FlowAdapters;
 import org.reactivestreams.Publisher;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
@@ -23,7 +23,7 @@ final class Execution {
   private final HttpRecorder recorder;
   private final CallOrigin origin;
   private final RequestOverrides overrides;
-  private volatile @Nullable HttpExchange exchange;
+  private volatile Optional<HttpExchange> exchange = Optional.empty();
   private volatile boolean answered;
 
   Execution(HttpRecorder recorder, RequestOverrides overrides) {
@@ -34,65 +34,55 @@ final class Execution {
 
   void sending(SdkHttpRequest request, ExecutionAttributes attributes) {
     RequestView view = new RequestView(request, overrides, attributes);
-    HttpExchange current = exchange;
-    if (current == null || answered) {
+    if (exchange.isEmpty() || answered) {
       finished();
       answered = false;
-      current = recorder.start(view, origin).orElse(null);
-      exchange = current;
+      exchange = recorder.start(view, origin);
     } else {
-      current.refused();
-      current.requestStarted();
+      exchange.ifPresent(HttpExchange::refused);
+      exchange.ifPresent(HttpExchange::requestStarted);
     }
-    if (current != null) {
-      current.requestSent(view.contentLength());
-    }
+    exchange.ifPresent(attempt -> attempt.requestSent(view.contentLength()));
   }
 
   void answered(SdkHttpResponse response) {
     answered = true;
-    HttpExchange current = exchange;
-    if (current != null) {
-      current.responseStarted(
-          response.statusCode(), name -> response.firstMatchingHeader(name).orElse(null));
-    }
+    exchange.ifPresent(
+        attempt ->
+            attempt.responseStarted(
+                response.statusCode(), name -> response.firstMatchingHeader(name).orElse(null)));
   }
 
-  InputStream tap(InputStream body) {
-    HttpExchange current = exchange;
-    if (current == null) {
-      return body;
-    }
-    InputStream tapped = current.tap(body);
-    return body instanceof Abortable connection
-        ? AbortableInputStream.create(tapped, connection)
-        : tapped;
+  /** Returns the body that the SDK is to read, unless this is no LLM call. */
+  Optional<InputStream> tap(InputStream body) {
+    return exchange
+        .map(attempt -> attempt.tap(body))
+        .map(
+            tapped ->
+                body instanceof Abortable connection
+                    ? AbortableInputStream.create(tapped, connection)
+                    : tapped);
   }
 
-  Publisher<ByteBuffer> tap(Publisher<ByteBuffer> body) {
-    HttpExchange current = exchange;
-    if (current == null) {
-      return body;
-    }
-    return subscriber -> {
-      Flow.Subscriber<? super ByteBuffer> sdk = FlowAdapters.toFlowSubscriber(subscriber);
-      Flow.Subscriber<ByteBuffer> tap = current.tap(sdk, (buffer, action) -> action.accept(buffer));
-      body.subscribe(FlowAdapters.toSubscriber(tap));
-    };
+  /** As {@link #tap(InputStream)}, for an asynchronous client. */
+  Optional<Publisher<ByteBuffer>> tap(Publisher<ByteBuffer> body) {
+    return exchange.map(
+        attempt ->
+            sdk -> {
+              Flow.Subscriber<ByteBuffer> tap =
+                  attempt.tap(
+                      FlowAdapters.toFlowSubscriber(sdk),
+                      (buffer, action) -> action.accept(buffer));
+              body.subscribe(FlowAdapters.toSubscriber(tap));
+            });
   }
 
   /** Ends an attempt whose body the SDK has not read to its end, or that had none. */
   void finished() {
-    HttpExchange current = exchange;
-    if (current != null) {
-      current.closed();
-    }
+    exchange.ifPresent(HttpExchange::closed);
   }
 
   void failed(Throwable failure) {
-    HttpExchange current = exchange;
-    if (current != null) {
-      current.failed(failure);
-    }
+    exchange.ifPresent(attempt -> attempt.failed(failure));
   }
 }

@@ -53,7 +53,7 @@ final class MeasuringInterceptor implements ExecutionInterceptor {
       Context.ModifyHttpResponse context, ExecutionAttributes attributes) {
     return context
         .responseBody()
-        .map(body -> execution(attributes).map(call -> call.tap(body)).orElse(body));
+        .map(body -> execution(attributes).flatMap(call -> call.tap(body)).orElse(body));
   }
 
   @Override
@@ -61,7 +61,7 @@ final class MeasuringInterceptor implements ExecutionInterceptor {
       Context.ModifyHttpResponse context, ExecutionAttributes attributes) {
     return context
         .responsePublisher()
-        .map(body -> execution(attributes).map(call -> call.tap(body)).orElse(body));
+        .map(body -> execution(attributes).flatMap(call -> call.tap(body)).orElse(body));
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.llmlatency.jdk;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.http.AdapterBuilder;
 import io.llmlatency.http.HttpRecorder;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -27,8 +28,8 @@ import java.net.http.HttpClient;
 public final class JdkLatency {
   private final HttpRecorder recorder;
 
-  private JdkLatency(Builder builder) {
-    this.recorder = builder.recorder;
+  private JdkLatency(HttpRecorder recorder) {
+    this.recorder = recorder;
   }
 
   /** Returns an adapter with the default settings. */
@@ -37,8 +38,8 @@ public final class JdkLatency {
   }
 
   /** Returns a builder. */
-  public static Builder builder(LlmLatency latency) {
-    return new Builder(latency);
+  public static AdapterBuilder<JdkLatency> builder(LlmLatency latency) {
+    return new AdapterBuilder<>(latency.http(), JdkLatency::new);
   }
 
   /**
@@ -73,25 +74,5 @@ public final class JdkLatency {
     Class<?>[] types = {HttpClient.Builder.class};
     return (HttpClient.Builder)
         Proxy.newProxyInstance(JdkLatency.class.getClassLoader(), types, forward);
-  }
-
-  /** Builds a {@link JdkLatency}. */
-  public static final class Builder {
-    private HttpRecorder recorder;
-
-    private Builder(LlmLatency latency) {
-      this.recorder = requireNonNull(latency, "latency").http();
-    }
-
-    /** Names the scenario of calls that name none, by a header or by a wrapper. */
-    public Builder scenario(String name) {
-      recorder = recorder.withScenario(name);
-      return this;
-    }
-
-    /** Returns a new adapter. */
-    public JdkLatency build() {
-      return new JdkLatency(this);
-    }
   }
 }

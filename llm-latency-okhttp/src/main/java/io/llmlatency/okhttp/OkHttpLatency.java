@@ -1,9 +1,8 @@
 package io.llmlatency.okhttp;
 
-import static java.util.Objects.requireNonNull;
-
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.ClientTimeouts;
+import io.llmlatency.http.AdapterBuilder;
 import io.llmlatency.http.HttpRecorder;
 import java.time.Duration;
 import java.util.List;
@@ -27,9 +26,9 @@ public final class OkHttpLatency {
   private final RunningCalls calls;
   private final MeasuringInterceptor interceptor;
 
-  private OkHttpLatency(Builder builder) {
+  private OkHttpLatency(HttpRecorder recorder) {
     checkVersion();
-    this.calls = new RunningCalls(builder.recorder);
+    this.calls = new RunningCalls(recorder);
     this.interceptor = new MeasuringInterceptor(calls);
   }
 
@@ -39,8 +38,8 @@ public final class OkHttpLatency {
   }
 
   /** Returns a builder. */
-  public static Builder builder(LlmLatency latency) {
-    return new Builder(latency);
+  public static AdapterBuilder<OkHttpLatency> builder(LlmLatency latency) {
+    return new AdapterBuilder<>(latency.http(), OkHttpLatency::new);
   }
 
   /** Returns a client's timeouts, for a timeout check that runs before any call. */
@@ -93,29 +92,5 @@ public final class OkHttpLatency {
     Interceptor first = other instanceof MeasuringInterceptor last ? last.calls() : other;
     return first instanceof RunningCalls others
         && others.recorder().id().equals(calls.recorder().id());
-  }
-
-  /** Builds an {@link OkHttpLatency}. */
-  public static final class Builder {
-    private HttpRecorder recorder;
-
-    private Builder(LlmLatency latency) {
-      this.recorder = requireNonNull(latency, "latency").http();
-    }
-
-    /** Names the scenario of calls that name none, by a header or by a wrapper. */
-    public Builder scenario(String name) {
-      recorder = recorder.withScenario(name);
-      return this;
-    }
-
-    /**
-     * Returns a new adapter.
-     *
-     * @throws IllegalStateException if OkHttp is older than 4.4
-     */
-    public OkHttpLatency build() {
-      return new OkHttpLatency(this);
-    }
   }
 }

@@ -1,7 +1,6 @@
 package io.llmlatency.boot;
 
 import io.llmlatency.LlmLatency;
-import io.llmlatency.spring.RestClientGuard;
 import io.llmlatency.spring.RestClientLatency;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -71,14 +70,13 @@ final class RestClientHook {
 
   private static ClientHttpRequestFactory instrument(
       ClientHttpRequestFactory factory, Adapters.Parts parts) {
+    RestClientLatency adapter = RestClientLatency.create(parts.latency());
     ClientHttpRequestFactory measured =
-        RestClientLatency.create(parts.latency()).instrument(factory);
-    ClientHttpRequestFactory guarded =
         parts.guard() == null
-            ? measured
-            : RestClientGuard.create(parts.guard(), parts.fallbackModel()).protect(measured);
+            ? adapter.instrument(factory)
+            : adapter.instrument(factory, parts.guard(), parts.fallbackModel());
     return (uri, method) -> {
-      ClientHttpRequest request = guarded.createRequest(uri, method);
+      ClientHttpRequest request = measured.createRequest(uri, method);
       CurrentScenario.onThread()
           .ifPresent(name -> request.getHeaders().set(LlmLatency.SCENARIO_HEADER, name));
       return request;

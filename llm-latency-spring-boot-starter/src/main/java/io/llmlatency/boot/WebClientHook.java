@@ -1,7 +1,6 @@
 package io.llmlatency.boot;
 
 import io.llmlatency.LlmLatency;
-import io.llmlatency.spring.WebClientGuard;
 import io.llmlatency.spring.WebClientLatency;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
@@ -52,13 +51,12 @@ final class WebClientHook {
   }
 
   private static ExchangeFilterFunction filter(WebClient.Builder builder, Adapters.Parts parts) {
-    ExchangeFilterFunction filter = WebClientHook::nameScenario;
-    if (parts.guard() != null) {
-      filter =
-          filter.andThen(
-              WebClientGuard.create(parts.guard(), parts.fallbackModel()).filter(builder));
-    }
-    return filter.andThen(WebClientLatency.create(parts.latency()).filter());
+    WebClientLatency adapter = WebClientLatency.create(parts.latency());
+    ExchangeFilterFunction naming = WebClientHook::nameScenario;
+    return naming.andThen(
+        parts.guard() == null
+            ? adapter.filter()
+            : adapter.filter(builder, parts.guard(), parts.fallbackModel()));
   }
 
   private static Mono<ClientResponse> nameScenario(ClientRequest request, ExchangeFunction next) {

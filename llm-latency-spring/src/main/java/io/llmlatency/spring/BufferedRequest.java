@@ -1,5 +1,7 @@
 package io.llmlatency.spring;
 
+import io.llmlatency.guard.QueuedException;
+import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +18,11 @@ import org.springframework.http.codec.HttpMessageWriter;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.reactive.function.BodyInserter;
 import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.ExchangeFunction;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Operators;
 
 /** A {@code WebClient} request that has been written to memory instead of a connection. */
 final class BufferedRequest extends AbstractClientHttpRequest {
@@ -41,8 +46,24 @@ final class BufferedRequest extends AbstractClientHttpRequest {
     return body;
   }
 
-  /** Returns the request, ready to be sent with this URL and body. */
-  ClientRequest sending(URI url, byte[] bytes) {
+  /** The call must start inside the guard's decision, and it starts when it is subscribed to. */
+  Mono<ClientResponse> send(GuardedRoute route, ExchangeFunction next) {
+    return Mono.fromDirect(
+        caller -> {
+          GuardedRoute.Sender<Boolean> subscribe =
+              (url, bytes) -> {
+                Mono.defer(() -> next.exchange(sending(url, bytes))).subscribe(caller);
+                return true;
+              };
+          try {
+            route.send(getURI(), getHeaders(), body, subscribe);
+          } catch (IOException | QueuedException notSent) {
+            Operators.error(caller, notSent);
+          }
+        });
+  }
+
+  private ClientRequest sending(URI url, byte[] bytes) {
     return ClientRequest.from(request)
         .url(url)
         .headers(

@@ -1,9 +1,8 @@
 package io.llmlatency.spring;
 
-import static java.util.Objects.requireNonNull;
-
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.guard.QueueGuard;
+import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.http.ModelRewrite;
 import java.io.IOException;
 import java.net.URI;
@@ -12,7 +11,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 
 /** Sends a request of either client where a guard says: on, to the fallback model, or nowhere. */
-record GuardedRoute(QueueGuard guard, @Nullable String fallbackModel) {
+record GuardedRoute(HttpRecorder recorder, QueueGuard guard, @Nullable String fallbackModel) {
 
   /** Starts the request, with this URL and body. */
   interface Sender<T> {
@@ -20,20 +19,17 @@ record GuardedRoute(QueueGuard guard, @Nullable String fallbackModel) {
   }
 
   GuardedRoute {
-    requireNonNull(guard, "guard");
+    if (!guard.latency().http().id().equals(recorder.id())) {
+      throw new IllegalArgumentException("guard must be built on the adapter's LlmLatency");
+    }
     if (fallbackModel != null && fallbackModel.isBlank()) {
       throw new IllegalArgumentException("fallbackModel must not be blank");
     }
   }
 
-  /** Whether the request's body is worth holding in memory for {@link #send}. */
-  boolean mayApplyTo(HttpMethod method, URI url) {
-    return RequestView.mayBeLlmCall(guard.latency().http(), method, url);
-  }
-
   <T> T send(URI url, HttpHeaders headers, byte[] body, Sender<T> sender) throws IOException {
     RequestView view = new RequestView(HttpMethod.POST, url, headers, body);
-    CallRequest call = guard.latency().http().describe(view).orElse(null);
+    CallRequest call = recorder.describe(view).orElse(null);
     String model = fallbackModel;
     if (call == null) {
       return sender.send(url, body);

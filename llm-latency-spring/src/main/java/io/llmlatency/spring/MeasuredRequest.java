@@ -73,7 +73,8 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     try (CallScope unused = exchange.makeCurrent()) {
       return new MeasuredResponse(send(reported), exchange);
     } catch (Throwable failure) {
-      if (content.repeatable() && reported.withdraw()) {
+      reported.release(); // First, so that a late writer does not report as well.
+      if (content.repeatable() && !reported.started) {
         showUnsent(content, exchange);
       }
       exchange.failed(failure);
@@ -133,12 +134,6 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     /** The connection keeps this body, which must not keep a dropped call from being collected. */
     void release() {
       exchange = null;
-    }
-
-    /** Stops reporting, and returns whether the client has yet to ask for the body. */
-    boolean withdraw() {
-      release();
-      return !started;
     }
 
     @Override

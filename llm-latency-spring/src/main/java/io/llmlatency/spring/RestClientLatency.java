@@ -3,8 +3,17 @@ package io.llmlatency.spring;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.guard.QueueGuard;
+import io.llmlatency.http.AdapterBuilder;
 import io.llmlatency.http.HttpRecorder;
+import java.net.URI;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpRequest;
 import org.springframework.http.client.ClientHttpRequestFactory;
+import org.springframework.http.client.ClientHttpRequestInterceptor;
+import org.springframework.http.client.InterceptingClientHttpRequestFactory;
+import org.springframework.http.client.support.HttpRequestWrapper;
 
 /**
  * Measures the LLM calls of Spring's {@code RestClient} or {@code RestTemplate}. Other requests
@@ -25,9 +34,9 @@ import org.springframework.http.client.ClientHttpRequestFactory;
 public final class RestClientLatency {
   private final HttpRecorder recorder;
 
-  private RestClientLatency(Builder builder) {
+  private RestClientLatency(HttpRecorder recorder) {
     SpringVersion.check();
-    this.recorder = builder.recorder;
+    this.recorder = recorder;
   }
 
   /** Returns an adapter with the default settings. */
@@ -36,8 +45,8 @@ public final class RestClientLatency {
   }
 
   /** Returns a builder. */
-  public static Builder builder(LlmLatency latency) {
-    return new Builder(latency);
+  public static AdapterBuilder<RestClientLatency> builder(LlmLatency latency) {
+    return new AdapterBuilder<>(latency.http(), RestClientLatency::new);
   }
 
   /**
@@ -49,27 +58,37 @@ public final class RestClientLatency {
     return (uri, method) -> new MeasuredRequest(factory.createRequest(uri, method), recorder);
   }
 
-  /** Builds a {@link RestClientLatency}. */
-  public static final class Builder {
-    private HttpRecorder recorder;
+  /**
+   * As {@link #instrument(ClientHttpRequestFactory)}, under a queue guard. The body of each LLM
+   * call is then held in memory.
+   *
+   * @param fallbackModel the model on the same server to divert to. If it is null, a call that is
+   *     kept away fails at once with a {@link io.llmlatency.guard.QueuedException}
+   */
+  public ClientHttpRequestFactory instrument(
+      ClientHttpRequestFactory factory, QueueGuard guard, @Nullable String fallbackModel) {
+    GuardedRoute route = new GuardedRoute(recorder, guard, fallbackModel);
+    ClientHttpRequestInterceptor decide =
+        (request, body, next) ->
+            route.send(
+                request.getURI(),
+                request.getHeaders(),
+                body,
+                (url, bytes) -> next.execute(withUrl(request, url), bytes));
+    ClientHttpRequestFactory measured = instrument(factory);
+    ClientHttpRequestFactory guarded =
+        new InterceptingClientHttpRequestFactory(measured, List.of(decide));
+    return (url, method) ->
+        (RequestView.mayBeLlmCall(recorder, method, url) ? guarded : measured)
+            .createRequest(url, method);
+  }
 
-    private Builder(LlmLatency latency) {
-      this.recorder = requireNonNull(latency, "latency").http();
-    }
-
-    /** Names the scenario of calls that name none, by a header or by a wrapper. */
-    public Builder scenario(String name) {
-      recorder = recorder.withScenario(name);
-      return this;
-    }
-
-    /**
-     * Returns a new adapter.
-     *
-     * @throws IllegalStateException if Spring is older than 6.2
-     */
-    public RestClientLatency build() {
-      return new RestClientLatency(this);
-    }
+  private static HttpRequest withUrl(HttpRequest request, URI url) {
+    return new HttpRequestWrapper(request) {
+      @Override
+      public URI getURI() {
+        return url;
+      }
+    };
   }
 }

@@ -1,10 +1,16 @@
 package io.llmlatency.spring;
 
-import static java.util.Objects.requireNonNull;
-
 import io.llmlatency.LlmLatency;
+import io.llmlatency.guard.QueueGuard;
+import io.llmlatency.http.AdapterBuilder;
 import io.llmlatency.http.HttpRecorder;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.codec.HttpMessageWriter;
 import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
+import org.springframework.web.reactive.function.client.ExchangeStrategies;
+import org.springframework.web.reactive.function.client.WebClient;
 
 /**
  * Measures the LLM calls of Spring's {@code WebClient}. Other requests pass through unrecorded.
@@ -24,9 +30,9 @@ import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
 public final class WebClientLatency {
   private final HttpRecorder recorder;
 
-  private WebClientLatency(Builder builder) {
+  private WebClientLatency(HttpRecorder recorder) {
     SpringVersion.check();
-    this.recorder = builder.recorder;
+    this.recorder = recorder;
   }
 
   /** Returns an adapter with the default settings. */
@@ -35,8 +41,8 @@ public final class WebClientLatency {
   }
 
   /** Returns a builder. */
-  public static Builder builder(LlmLatency latency) {
-    return new Builder(latency);
+  public static AdapterBuilder<WebClientLatency> builder(LlmLatency latency) {
+    return new AdapterBuilder<>(latency.http(), WebClientLatency::new);
   }
 
   /**
@@ -48,27 +54,27 @@ public final class WebClientLatency {
     return new MeasuringFilter(recorder);
   }
 
-  /** Builds a {@link WebClientLatency}. */
-  public static final class Builder {
-    private HttpRecorder recorder;
-
-    private Builder(LlmLatency latency) {
-      this.recorder = requireNonNull(latency, "latency").http();
+  /**
+   * As {@link #filter()}, under a queue guard. The body of each LLM call is then held in memory.
+   *
+   * @param client the client's builder, whose codecs write a body before the guard decides on it
+   * @param fallbackModel the model on the same server to divert to. If it is null, a call that is
+   *     kept away fails at once with a {@link io.llmlatency.guard.QueuedException}
+   */
+  public ExchangeFilterFunction filter(
+      WebClient.Builder client, QueueGuard guard, @Nullable String fallbackModel) {
+    GuardedRoute route = new GuardedRoute(recorder, guard, fallbackModel);
+    // A builder shows its codecs only to a configurer, and only when it builds.
+    List<HttpMessageWriter<?>> writers = new ArrayList<>();
+    client.clone().codecs(codecs -> writers.addAll(codecs.getWriters())).build();
+    if (writers.isEmpty()) {
+      writers.addAll(ExchangeStrategies.withDefaults().messageWriters());
     }
-
-    /** Names the scenario of calls that name none, by a header or by a wrapper. */
-    public Builder scenario(String name) {
-      recorder = recorder.withScenario(name);
-      return this;
-    }
-
-    /**
-     * Returns a new adapter.
-     *
-     * @throws IllegalStateException if Spring is older than 6.2
-     */
-    public WebClientLatency build() {
-      return new WebClientLatency(this);
-    }
+    ExchangeFilterFunction decide =
+        (request, next) ->
+            RequestView.mayBeLlmCall(recorder, request.method(), request.url())
+                ? BufferedRequest.write(request, writers).flatMap(body -> body.send(route, next))
+                : next.exchange(request);
+    return decide.andThen(filter());
   }
 }
