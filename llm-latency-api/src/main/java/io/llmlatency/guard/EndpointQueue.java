@@ -13,7 +13,6 @@ import io.llmlatency.internal.Durations;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The calls that wait at one endpoint. Checking the queue and entering it are one step under one
  * lock, so that a burst cannot slip through between the two. Nothing under the lock blocks.
+ *
+ * <p>Models at one address may share a queue or, behind a gateway, have one each. So they share the
+ * count of waiting calls, but waiting times speak only for their own model.
  */
 final class EndpointQueue {
   private static final int MAX_MODELS = 64;
@@ -33,14 +35,14 @@ final class EndpointQueue {
   private final String name;
   private final Thresholds thresholds;
   private final ListenerContext context;
-  private final CircuitBreaker breaker;
+
   private final Set<QueueEntry> unanswered = new LinkedHashSet<>();
   private final BoundedMap<String, ModelState> models =
       new BoundedMap<>(MAX_MODELS, ModelState::isIdle);
   private final ServiceTime service = new ServiceTime();
-  private final LateCalls lateCalls = new LateCalls();
+
   private long entered;
-  private QueueState state = QueueState.EMPTY;
+  private int waiting;
   private long scannedAt;
   private long admissionsSinceScan;
 
@@ -51,7 +53,6 @@ final class EndpointQueue {
     this.name = name;
     this.thresholds = thresholds;
     this.context = context;
-    this.breaker = new CircuitBreaker(thresholds);
   }
 
   static String nameFor(CallRequest request) {
@@ -60,37 +61,26 @@ final class EndpointQueue {
 
   synchronized Admission admit(CallRequest request) {
     long now = context.nanoTime();
-    boolean wouldTrip = breaker.tripReason() == null && thresholds.exceededBy(state) != null;
+    ModelState model = modelOf(request);
+    boolean wouldTrip =
+        model.breaker.tripReason() == null && thresholds.exceededBy(state(model, now)) != null;
     if (++admissionsSinceScan * CALLS_SCANNED_PER_ADMISSION >= unanswered.size()
         || now - scannedAt >= MAX_STATE_AGE_NANOS
         || wouldTrip) {
-      state = scan(now);
-      scannedAt = now;
-      admissionsSinceScan = 0;
+      scan(now);
     }
-    GuardDecision decision = breaker.decide(state, now);
+    GuardDecision decision = model.breaker.decide(state(model, now), now);
     if (decision == GuardDecision.DIVERTED) {
-      return new Admission(decision, null, describe(now));
+      return new Admission(decision, null, describe(model, now));
     }
-    QueueEntry entry = enter(request);
+    QueueEntry entry = enter(request, model, now);
     entry.probing = decision == GuardDecision.PROBE;
     return new Admission(decision, entry, null);
   }
 
   /** Enters a call without checking the thresholds. */
   synchronized QueueEntry enter(CallRequest request) {
-    long now = context.nanoTime();
-    ModelState model =
-        Objects.requireNonNullElseGet(
-            models.getOrCreate(request.model().orElse(""), name -> new ModelState()),
-            ModelState::new);
-    model.called(now);
-    QueueEntry entry = new QueueEntry(++entered, now, request, model);
-    unanswered.add(entry);
-    if (entry.showsFirstToken(context)) {
-      state = state.withOneMoreWaiting();
-    }
-    return entry;
+    return enter(request, modelOf(request), context.nanoTime());
   }
 
   synchronized void bind(QueueEntry entry, CallInFlight call) {
@@ -104,7 +94,7 @@ final class EndpointQueue {
     unanswered.remove(entry);
     if (entry.probing) {
       entry.probing = false;
-      breaker.probeWithdrawn(context.nanoTime());
+      entry.model.breaker.probeWithdrawn(context.nanoTime());
     }
   }
 
@@ -112,37 +102,51 @@ final class EndpointQueue {
     return unanswered.isEmpty() && service.serving() == 0;
   }
 
-  private QueueState scan(long now) {
+  private ModelState modelOf(CallRequest request) {
+    ModelState model =
+        models.getOrCreate(request.model().orElse(""), name -> new ModelState(thresholds));
+    return model != null ? model : new ModelState(thresholds);
+  }
+
+  private QueueEntry enter(CallRequest request, ModelState model, long now) {
+    model.called(now);
+    QueueEntry entry = new QueueEntry(++entered, now, request, model);
+    unanswered.add(entry);
+    waiting += entry.showsFirstToken(context) ? 1 : 0;
+    return entry;
+  }
+
+  private QueueState state(ModelState model, long now) {
+    return model.lateCalls.state(waiting, now);
+  }
+
+  private void scan(long now) {
+    scannedAt = now;
+    admissionsSinceScan = 0;
     for (QueueEntry entry : List.copyOf(unanswered)) {
       if (entry.hasOutput()) {
         answered(entry);
         judgeByWait(entry);
       }
     }
-    int waiting = 0;
-    int late = 0;
-    int overdue = 0;
-    long longest = lateCalls.latestQueueNanos(now);
+    waiting = 0;
+    models.asMap().values().forEach(model -> model.lateCalls.forgetUnanswered());
     for (QueueEntry entry : unanswered) {
-      if (!entry.isWaiting()) {
-        continue;
-      }
-
-      boolean showsFirstToken = entry.showsFirstToken(context);
-      waiting += showsFirstToken ? 1 : 0;
-      Optional<Long> known = showsFirstToken ? entry.floorNanos(context) : Optional.empty();
-      Optional<Long> allowed =
-          known.or(() -> entry.model.longestUnqueuedWait(entry.request().scenario()));
-      if (allowed.isPresent() && !lateCalls.isOvertaken(entry.number)) {
-        long queue = entry.model.whileLoaded(entry.waitedNanos(), now) - allowed.get();
-        longest = Math.max(longest, queue);
-        if (thresholds.isLongWait(queue)) {
-          late += known.isPresent() ? 1 : 0;
-          overdue += known.isPresent() ? 0 : 1;
-        }
+      if (entry.isWaiting()) {
+        count(entry, now);
       }
     }
-    return new QueueState(waiting, late, lateCalls.count(now), overdue, longest);
+  }
+
+  private void count(QueueEntry entry, long now) {
+    boolean showsFirstToken = entry.showsFirstToken(context);
+    waiting += showsFirstToken ? 1 : 0;
+    Optional<Long> known = showsFirstToken ? entry.floorNanos(context) : Optional.empty();
+    known
+        .or(() -> entry.model.longestUnqueuedWait(entry.request().scenario()))
+        .map(allowed -> entry.queuedNanos(allowed, now))
+        .ifPresent(
+            queue -> entry.model.lateCalls.unanswered(entry.number, queue, known.isPresent()));
   }
 
   private void answered(QueueEntry entry) {
@@ -159,13 +163,24 @@ final class EndpointQueue {
   private void judgeByWait(QueueEntry entry) {
     long at = entry.since + entry.waitedNanos();
     Optional<Long> unqueued = entry.unqueuedWaitNanos(context);
-    long queue = entry.model.whileLoaded(entry.waitedNanos(), at) - unqueued.orElse(0L);
+    long queue = entry.queuedNanos(unqueued.orElse(0L), at);
     if (unqueued.isPresent() || thresholds.isShortWait(queue)) {
       judge(entry, queue, at);
     }
   }
 
+  /** A call that gave up may have been late, but it never shows that the queue is short. */
+  private void judgeTimeout(QueueEntry entry, long now) {
+    entry
+        .unqueuedWaitNanos(context)
+        .map(unqueued -> entry.queuedNanos(unqueued, now))
+        .filter(thresholds::isLongWait)
+        .ifPresent(queue -> entry.model.lateCalls.late(entry.number, queue, now));
+  }
+
   private void judge(QueueEntry entry, long queueNanos, long at) {
+    CircuitBreaker breaker = entry.model.breaker;
+    LateCalls lateCalls = entry.model.lateCalls;
     if (thresholds.isShortWait(queueNanos) && !lateCalls.isOvertaken(entry.number)) {
       breaker.gotThrough();
     }
@@ -197,7 +212,9 @@ final class EndpointQueue {
       judgeByRecord(entry, record, now);
     } else if (entry.probing && record.outcome().isFailure()) {
       entry.probing = false;
-      breaker.probeFailed(now);
+      entry.model.breaker.probeFailed(now);
+    } else if (record.outcome() == Outcome.TIMEOUT) {
+      judgeTimeout(entry, now);
     }
     release(entry);
   }
@@ -214,9 +231,9 @@ final class EndpointQueue {
     judge(entry, entry.model.whileLoaded(queue.nanos(), now - queue.nanosSince()), now);
   }
 
-  private Queued describe(long now) {
-    long ahead = Math.max(service.nanosToServe(state.waiting()), breaker.nanosUntilNextTry(now));
-    Duration expected = Durations.ofNanos(Math.max(state.longestQueueNanos(), ahead));
-    return new Queued(name, requireNonNull(breaker.tripReason()), state.waiting(), expected);
+  private Queued describe(ModelState model, long now) {
+    long ahead = Math.max(service.nanosToServe(waiting), model.breaker.nanosUntilNextTry(now));
+    Duration expected = Durations.ofNanos(Math.max(state(model, now).longestQueueNanos(), ahead));
+    return new Queued(name, requireNonNull(model.breaker.tripReason()), waiting, expected);
   }
 }

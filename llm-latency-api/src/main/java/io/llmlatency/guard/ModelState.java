@@ -22,6 +22,8 @@ final class ModelState {
 
   private static final int MAX_SCENARIOS = 32;
 
+  final CircuitBreaker breaker;
+  final LateCalls lateCalls;
   private final BoundedMap<String, LongestWait> longestWaits = new BoundedMap<>(MAX_SCENARIOS);
   private int serving;
   private boolean seen;
@@ -29,6 +31,11 @@ final class ModelState {
   private boolean mayBeLoading;
   private long readyAt;
   private boolean buffered;
+
+  ModelState(Thresholds thresholds) {
+    this.breaker = new CircuitBreaker(thresholds);
+    this.lateCalls = new LateCalls(thresholds);
+  }
 
   boolean isIdle() {
     return serving == 0;

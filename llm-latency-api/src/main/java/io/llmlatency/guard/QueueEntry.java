@@ -49,6 +49,11 @@ final class QueueEntry {
     return call == null ? 0 : call.waited().toNanos();
   }
 
+  /** Returns how much of the wait up to a moment was queue, given what it takes without one. */
+  long queuedNanos(long unqueuedNanos, long until) {
+    return model.whileLoaded(waitedNanos(), until) - unqueuedNanos;
+  }
+
   /** Whether output will come straight after prefill, rather than after decoding of any length. */
   boolean showsFirstToken(ListenerContext context) {
     return request().streamed() && !model.isBuffered() && !context.mayReasonUnseen(request());

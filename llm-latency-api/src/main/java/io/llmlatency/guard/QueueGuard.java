@@ -227,9 +227,9 @@ public final class QueueGuard {
     }
 
     /**
-     * Keeps calls away once three have been queued for longer than this, and no later call has got
-     * through sooner. This suits any rate of calls, and also sees other clients' load. It needs a
-     * floor, or timings from the server.
+     * Keeps a model's calls away once three have been queued for longer than this, and no later one
+     * has got through sooner. This suits any rate of calls, and also sees other clients' load. It
+     * needs a floor, or timings from the server.
      *
      * <p>A call that is not streamed or hides its reasoning shows its queue only when it ends.
      * Until then it takes ten, each this much slower than the longest recent one of its scenario.

@@ -11,6 +11,7 @@ import io.llmlatency.call.Flag;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.testing.FakeRequest;
 import io.llmlatency.testing.Rig;
+import java.net.SocketTimeoutException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -91,6 +92,41 @@ class LookAlikesTest {
     answer(later, 200, 20, "");
     send(FakeRequest.chat());
     pass(5);
+    assertThat(keepsCallsAway()).isFalse();
+  }
+
+  @Test
+  void butQuickAnswersOfAnotherModelHideNoQueueAndAreNotKeptAway() {
+    FakeRequest other = FakeRequest.of("/v1/chat/completions", "{\"model\":\"o\",\"stream\":true}");
+    for (int i = 0; i < 3; i++) {
+      send(FakeRequest.chat());
+      answer(send(other), 200, 20, "");
+    }
+    pass(2);
+
+    assertThat(keepsCallsAway()).isTrue();
+    assertThat(guard.route(describe(other), () -> false, queued -> true)).isFalse();
+  }
+
+  @Test
+  void butCallsThatTimeOutOneAfterAnotherWereQueued() {
+    for (int i = 0; i < 3; i++) {
+      HttpExchange exchange = send(FakeRequest.chat());
+      pass(10);
+      exchange.failed(new SocketTimeoutException());
+    }
+
+    assertThat(keepsCallsAway()).isTrue();
+  }
+
+  @Test
+  void timeoutsThatAreShorterThanTheThreshold() {
+    for (int i = 0; i < 5; i++) {
+      HttpExchange exchange = send(FakeRequest.chat());
+      pass(0.9);
+      exchange.failed(new SocketTimeoutException());
+    }
+
     assertThat(keepsCallsAway()).isFalse();
   }
 

@@ -8,6 +8,7 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.call.Split;
 import io.llmlatency.guard.QueueGuard;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
@@ -32,6 +34,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Needs two real servers with the model {@code tiny}: {@code -Dprimary.url} with one slot, and
@@ -109,18 +113,25 @@ class RealGuardTest {
     assertThat(shortCall(client)).isEqualTo(GuardDecision.ADMITTED);
   }
 
-  @Test
-  void aQueueOfCallsThatAreNotStreamedDivertsTheNext() throws Exception {
+  /** llama.cpp reports its timings in the first API only, so the second has just the floor. */
+  @ParameterizedTest
+  @CsvSource({"/v1/chat/completions, REPORTED", "/v1/messages, ESTIMATED"})
+  void aQueueOfCallsThatAreNotStreamedDivertsTheNext(String path, Split split) throws Exception {
     OkHttpClient client = guarded(QueueGuard.builder(latency).maxQueueTime(ofMillis(200)));
-    Callable<String> whole = () -> OkHttpFixture.read(client, request(primary, 256, false));
-    for (int i = 0; i < 4; i++) {
-      whole.call();
+    IntFunction<Callable<String>> whole =
+        tokens ->
+            () ->
+                OkHttpFixture.read(
+                    client, request(primary, tokens, false).url(primary.resolve(path)));
+    for (int i = 0; i < 20; i++) {
+      whole.apply(4 << (i % 4)).call();
       assertThat(decision(calls.get(calls.size() - 1))).isEqualTo(GuardDecision.ADMITTED);
     }
+    assertThat(calls.get(calls.size() - 1).split()).isEqualTo(split);
 
     List<Future<String>> answers = new ArrayList<>();
     for (int i = 0; i < 5; i++) {
-      answers.add(threads.submit(whole));
+      answers.add(threads.submit(whole.apply(256)));
       Thread.sleep(50); // So that they reach the server in the order of their admission.
     }
     for (Future<String> answer : answers) {
