@@ -86,7 +86,7 @@ final class ChainCheck {
                 count(sample -> sample.attemptNumber > 1 || sample.exceeds(inner)), samples.size())
             .suggested(each > 0 ? Micros.duration(each) : null)
             .withMessage(
-                "%d attempts under %s can take %s %s back-off, beyond %s; make fewer attempts%s"
+                "%s attempts under %s can take %s %s back-off, beyond %s; make fewer attempts%s"
                     .formatted(
                         attempts,
                         inner.phrase(),

@@ -106,8 +106,8 @@ public abstract class Hop {
   /** Returns this hop for the calls to one server only, given as {@code host:port}. */
   public Hop forEndpoint(String hostAndPort) {
     if (!hostAndPort.matches("[^/\\s]+:\\d+")) {
-      throw new IllegalArgumentException(
-          "endpoint must be host:port, but is '" + hostAndPort + "'");
+      // A URL may hold a credential, so the message does not repeat it.
+      throw new IllegalArgumentException("endpoint must be host:port, such as llm.internal:443");
     }
     Optional<String> only = Optional.of(hostAndPort);
     return new AutoValue_Hop(name(), kind(), limit(), side(), scenario(), only);

@@ -55,8 +55,8 @@ final class LimitCheck {
     }
   }
 
-  /** Judges real calls. */
-  Optional<TimeoutFinding> observed() {
+  /** Judges real calls or, if {@code stated}, a single expected one. */
+  Optional<TimeoutFinding> find(boolean stated) {
     int over = 0;
     int near = 0;
     for (Reading reading : readings) {
@@ -65,29 +65,27 @@ final class LimitCheck {
     }
     int beyondP99 = readings.size() / 100;
     boolean tooShort = over > beyondP99;
-    if (!tooShort && (near <= beyondP99 || near < MIN_CALLS)) {
+    if (!tooShort && (near <= beyondP99 || (near < MIN_CALLS && !stated))) {
       return Optional.empty();
     }
     Reading p99 = p99();
-
+    Basis basis = stated ? Basis.STATED : basis(p99);
     int atRisk = tooShort ? over : near;
-    String source = "at P99 (%d of %d calls at risk)".formatted(atRisk, readings.size());
+    String source =
+        stated
+            ? "that is expected"
+            : "at P99 (%s of %s calls at risk)".formatted(atRisk, readings.size());
     return Optional.of(
-        finding(p99, tooShort, basis(p99))
-            .atRisk(atRisk, readings.size())
-            .withMessage(sentence(p99, tooShort, basis(p99), source)));
-  }
-
-  /** Judges a single expected call. */
-  Optional<TimeoutFinding> stated() {
-    if (readings.isEmpty() || !readings.get(0).sample.isNear(readings.get(0).hop, headroom)) {
-      return Optional.empty();
-    }
-    Reading only = readings.get(0);
-    boolean tooShort = only.sample.exceeds(only.hop);
-    return Optional.of(
-        finding(only, tooShort, Basis.STATED)
-            .withMessage(sentence(only, tooShort, Basis.STATED, "that is expected")));
+        TimeoutFinding.builder(
+                tooShort ? Kind.TOO_SHORT : Kind.LITTLE_HEADROOM,
+                tooShort ? Severity.ERROR : Severity.WARNING,
+                scenario)
+            .at(p99.hop)
+            .needed(Micros.duration(p99.time()))
+            .basis(basis)
+            .atRisk(atRisk, stated ? 0 : readings.size())
+            .suggested(Micros.duration(suggestion(p99)))
+            .withMessage(sentence(p99, tooShort, basis, source)));
   }
 
   private Reading p99() {
@@ -100,18 +98,6 @@ final class LimitCheck {
       return Basis.ESTIMATED;
     }
     return reading.wasCut() ? Basis.AT_LEAST : Basis.OBSERVED;
-  }
-
-  private TimeoutFinding.Builder finding(Reading reading, boolean tooShort, Basis basis) {
-    TimeoutFinding.Builder finding =
-        tooShort
-            ? TimeoutFinding.builder(Kind.TOO_SHORT, Severity.ERROR, scenario)
-            : TimeoutFinding.builder(Kind.LITTLE_HEADROOM, Severity.WARNING, scenario);
-    return finding
-        .at(reading.hop)
-        .needed(Micros.duration(reading.time()))
-        .basis(basis)
-        .suggested(Micros.duration(suggestion(reading)));
   }
 
   /** A call that was cut needed more than it got, so the suggestion has a larger margin. */

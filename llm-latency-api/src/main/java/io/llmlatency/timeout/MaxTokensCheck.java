@@ -56,7 +56,7 @@ final class MaxTokensCheck {
             .atRisk(atRisk.size(), stated ? 0 : samples.size())
             .suggested(Micros.duration(suggested))
             .withMessage(
-                "max_tokens of %d at %s a token would take about %s, beyond %s; %s%s"
+                "max_tokens of %s at %s a token would take about %s, beyond %s; %s%s"
                     .formatted(
                         cap,
                         Micros.text(perToken),

@@ -46,7 +46,7 @@ final class ScenarioReview {
     }
   }
 
-  ScenarioReview(Settings settings, RecentCalls recent) {
+  ScenarioReview(Settings settings, ScenarioSamples recent) {
     this.settings = settings;
     this.scenario = recent.scenario();
     this.samples = recent.samples();
@@ -76,9 +76,7 @@ final class ScenarioReview {
     stalled.noResponse().ifPresent(this::add);
     stalled.streamLeftOpen().ifPresent(this::add);
     List<TimeoutSample> others = stalled.others();
-    for (Hop setting : distinctSettings()) {
-      limitCheck(setting, others).observed().ifPresent(this::add);
-    }
+    checkLimits(distinctSettings(), others, /* stated= */ false);
     new UndeclaredHopCheck(scenario, others).find().ifPresent(this::add);
     new MaxTokensCheck(scenario, samples).outOfReach(/* stated= */ false).ifPresent(this::add);
     for (HopChain chain : chains) {
@@ -92,10 +90,12 @@ final class ScenarioReview {
     return findings.values().stream().filter(finding -> !isImplied(finding)).toList();
   }
 
+  private void checkLimits(List<Hop> hops, List<TimeoutSample> calls, boolean stated) {
+    hops.forEach(hop -> limitCheck(hop, calls).find(stated).ifPresent(this::add));
+  }
+
   private void checkExpectation(TimeoutSample expected) {
-    for (Hop hop : expected.chain.hops()) {
-      limitCheck(hop, List.of(expected)).stated().ifPresent(this::add);
-    }
+    checkLimits(expected.chain.hops(), List.of(expected), /* stated= */ true);
     new MaxTokensCheck(scenario, List.of(expected))
         .outOfReach(/* stated= */ true)
         .ifPresent(this::add);

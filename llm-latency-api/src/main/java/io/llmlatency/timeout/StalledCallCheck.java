@@ -57,7 +57,7 @@ final class StalledCallCheck {
     return Optional.of(
         finding(Kind.NO_RESPONSE, latest, count)
             .withMessage(
-                ("no call to %s has had a byte in reply, and %d ran into %s; %stime the same"
+                ("no call to %s has had a byte in reply, and %s ran into %s; %stime the same"
                         + " request with curl, to see whether waiting longer would help")
                     .formatted(endpoint, count, limitPhrase(latest), upgrade)));
   }
@@ -73,7 +73,7 @@ final class StalledCallCheck {
         finding(Kind.STREAM_LEFT_OPEN, latest, leftOpen.size())
             .needed(Micros.duration(answered))
             .withMessage(
-                ("%d of %d calls had finished their answer within %s, but the stream stayed open"
+                ("%s of %s calls had finished their answer within %s, but the stream stayed open"
                         + " and ran into %s; stop reading at the finish reason, or fix the server"
                         + " or proxy that does not end the stream")
                     .formatted(

@@ -47,10 +47,11 @@ enum TerminationCause {
 
   /** Whether an HTTP client began the call, but never got its request out. */
   static boolean wasNeverSent(Timeline timeline) {
-    return timeline.attemptStart().isPresent()
-        && timeline.sent().isEmpty()
-        && timeline.headers().isEmpty()
-        && timeline.firstToken().isEmpty();
+    return timeline.attemptStart().isPresent() && timeline.sent().isEmpty() && !gotAByte(timeline);
+  }
+
+  static boolean gotAByte(Timeline timeline) {
+    return timeline.headers().isPresent() || timeline.firstToken().isPresent();
   }
 
   /** Whether a timeout on that side ends a call in this way. */

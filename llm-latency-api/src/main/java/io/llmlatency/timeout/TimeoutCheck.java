@@ -7,6 +7,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.ClientTimeouts;
 import io.llmlatency.call.ListenerContext;
+import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Rule;
 import io.llmlatency.internal.BoundedMap;
@@ -48,14 +49,15 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
   private static final int MAX_SCENARIOS = 100;
   private static final String OTHER_SCENARIOS = "_OTHER";
 
+  private static final int MAX_ENDPOINTS = 1_024;
   private static final int MAX_PAST_ERRORS = 1_000;
 
   private final int window;
   private final RuleContext context = new RuleContext(/* ownClock= */ null);
   private final FindingNotifier notifier;
-  private final BoundedMap<String, RecentCalls> byScenario = new BoundedMap<>(MAX_SCENARIOS);
+  private final BoundedMap<String, ScenarioSamples> byScenario = new BoundedMap<>(MAX_SCENARIOS);
   private final Map<TimeoutFinding.Subject, TimeoutFinding> pastErrors = new LinkedHashMap<>();
-  private final RespondingEndpoints responding = new RespondingEndpoints();
+  private final BoundedMap<String, Boolean> responded = new BoundedMap<>(MAX_ENDPOINTS);
   private final CallObserver observer = this::onCall;
   private volatile ScenarioReview.Settings settings;
 
@@ -111,7 +113,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
     synchronized (pastErrors) {
       pastErrors.forEach(
           (subject, error) -> {
-            RecentCalls recent = byScenario.asMap().get(error.scenario());
+            ScenarioSamples recent = byScenario.asMap().get(error.scenario());
             if (recent != null && recent.hasDroppedCalls()) {
               all.putIfAbsent(subject, error);
             }
@@ -168,7 +170,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
   @Override
   public CallObserver onStart(CallRequest request) {
     if (HopChain.leavesBodyUnguarded(client(request))) {
-      RecentCalls recent = callsOf(request.scenario());
+      ScenarioSamples recent = callsOf(request.scenario());
       if (recent.latestChain().isEmpty()) {
         recent.chain(request.endpoint().orElse(null), client(request));
         review(recent, request.startedAt());
@@ -179,13 +181,15 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
 
   @Override
   public void onCall(CallRecord call) {
-    responding.learnFrom(call);
+    if (call.outcome() == Outcome.OK || TerminationCause.gotAByte(call.timeline())) {
+      call.request().endpoint().ifPresent(name -> responded.getOrCreate(name, unused -> true));
+    }
     TerminationCause termination = TerminationCause.of(call);
     if (termination == null) {
       return;
     }
     CallRequest request = call.request();
-    RecentCalls recent = callsOf(request.scenario());
+    ScenarioSamples recent = callsOf(request.scenario());
     TimeoutSample sample =
         new TimeoutSample(
             call, termination, recent.chain(request.endpoint().orElse(null), client(request)));
@@ -195,14 +199,18 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
     }
   }
 
-  private void review(RecentCalls recent, Instant now) {
+  private void review(ScenarioSamples recent, Instant now) {
     if (notifier.hasRecipients()) {
       notifier.notifyOf(recent.scenario(), findingsOf(recent), now);
     }
   }
 
-  private List<TimeoutFinding> findingsOf(RecentCalls recent) {
-    return new ScenarioReview(settings, recent).findings(responding::contains);
+  private List<TimeoutFinding> findingsOf(ScenarioSamples recent) {
+    return new ScenarioReview(settings, recent).findings(this::mayHaveResponded);
+  }
+
+  private boolean mayHaveResponded(String endpoint) {
+    return responded.asMap().containsKey(endpoint) || responded.asMap().size() >= MAX_ENDPOINTS;
   }
 
   private ClientTimeouts client(CallRequest request) {
@@ -211,19 +219,19 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
   }
 
   /** Before any traffic, the settings for all scenarios are checked under the default scenario. */
-  private List<RecentCalls> scenarios() {
-    List<RecentCalls> all = new ArrayList<>(byScenario.asMap().values());
+  private List<ScenarioSamples> scenarios() {
+    List<ScenarioSamples> all = new ArrayList<>(byScenario.asMap().values());
     boolean general = settings.expectations().stream().anyMatch(each -> each.scenario().isEmpty());
     if ((general || all.isEmpty())
         && !byScenario.asMap().containsKey(CallRequest.DEFAULT_SCENARIO)
         && all.stream().allMatch(recent -> recent.latestChain().isEmpty())) {
-      all.add(new RecentCalls(CallRequest.DEFAULT_SCENARIO, settings.hops(), 1));
+      all.add(new ScenarioSamples(CallRequest.DEFAULT_SCENARIO, settings.hops(), 1));
     }
     return all;
   }
 
-  private RecentCalls callsOf(String scenario) {
-    RecentCalls recent = byScenario.getOrCreate(scenario, this::newScenario);
+  private ScenarioSamples callsOf(String scenario) {
+    ScenarioSamples recent = byScenario.getOrCreate(scenario, this::newScenario);
     return recent != null ? recent : byScenario.reserve(OTHER_SCENARIOS, this::newScenario);
   }
 
@@ -236,8 +244,8 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
         .forEach(scenario -> byScenario.reserve(scenario, this::newScenario));
   }
 
-  private RecentCalls newScenario(String name) {
-    return new RecentCalls(name, settings.hops(), window);
+  private ScenarioSamples newScenario(String name) {
+    return new ScenarioSamples(name, settings.hops(), window);
   }
 
   private void rememberIfError(TimeoutFinding finding) {

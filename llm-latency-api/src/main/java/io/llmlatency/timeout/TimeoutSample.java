@@ -52,8 +52,7 @@ final class TimeoutSample {
     gotNoByte =
         termination != TerminationCause.NONE
             && timeline.attemptStart().isPresent()
-            && timeline.headers().isEmpty()
-            && timeline.firstToken().isEmpty();
+            && !TerminationCause.gotAByte(timeline);
     attemptNumber = call.request().attempt();
     maxTokens = call.request().maxTokens().orElse(Micros.UNKNOWN);
     usedHalfItsCap =

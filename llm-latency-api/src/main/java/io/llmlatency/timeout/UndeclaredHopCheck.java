@@ -133,7 +133,7 @@ final class UndeclaredHopCheck {
         .atRisk(cluster.size(), samples.size())
         .suggested(Micros.duration(suggested))
         .withMessage(
-            ("%d of %d calls were cut after %s%s, which points to an undeclared hop"
+            ("%s of %s calls were cut after %s%s, which points to an undeclared hop"
                     + " with %s limit%s; find it, raise it to %s and declare it")
                 .formatted(
                     cluster.size(),

@@ -4,14 +4,17 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.ClientTimeouts;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.testing.FakeRequest;
+import io.llmlatency.testing.Made;
 import io.llmlatency.testing.Rig;
 import io.llmlatency.timeout.TimeoutFinding.Kind;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.logging.Handler;
@@ -20,6 +23,8 @@ import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.Resources;
 
 class NotificationTest {
   private static final Hop USER = Hop.caller("user", ofSeconds(10));
@@ -66,6 +71,25 @@ class NotificationTest {
   }
 
   @Test
+  void aHealthyCallWhoseOnlyKnownTimeoutEndsAtTheHeadersLogsNothing() {
+    ClientTimeouts jdk =
+        ClientTimeouts.builder()
+            .headers(ofSeconds(30))
+            .idle(ClientTimeouts.OFF)
+            .total(ClientTimeouts.OFF)
+            .build();
+    LlmLatency latency = LlmLatency.builder().build();
+    for (int i = 0; i < 10; i++) {
+      Made.at(i).request(request -> request.timeouts(jdk)).into(latency);
+    }
+
+    assertThat(latency.snapshot().timeouts())
+        .extracting(TimeoutFinding::kind)
+        .containsExactly(Kind.UNGUARDED_BODY);
+    assertThat(logged).isEmpty();
+  }
+
+  @Test
   void theDefaultCheckKnowsTheInstancesObjectives() {
     Rig rig = new Rig(LlmLatency.builder().listener(Objectives.create("ttft.p95<12s")));
 
@@ -94,6 +118,29 @@ class NotificationTest {
     Traffic traffic = new Traffic(USER).streams(1_100, 2).streams(16, 12);
 
     assertThat(traffic.announced).hasSize(1);
+  }
+
+  @Test
+  void aChangedSettingThatPutsNoCallAtRiskIsHeardAfterAnHourAtMost() {
+    Traffic traffic = new Traffic(Traffic.declaring(USER).window(10)).streams(50, 2);
+    traffic.header("X-Stainless-Timeout", "600").streams(5, 2);
+    traffic.rig.clock.advance(Duration.ofHours(1));
+
+    assertThat(traffic.streams(5, 2).announced)
+        .extracting(TimeoutFinding::kind)
+        .containsExactly(Kind.INVERTED_DEADLINES);
+  }
+
+  @Test
+  @ResourceLock(Resources.LOCALE)
+  void aMessageIsTheSameInEveryLocale() {
+    Locale before = Locale.getDefault();
+    Locale.setDefault(Locale.forLanguageTag("ar-EG"));
+    try {
+      assertThat(new Traffic(USER).streams(3, 12).onlyFinding().message()).contains("3 of 3 calls");
+    } finally {
+      Locale.setDefault(before);
+    }
   }
 
   @Test

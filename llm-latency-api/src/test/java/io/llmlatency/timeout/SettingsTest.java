@@ -55,6 +55,13 @@ class SettingsTest {
   }
 
   @Test
+  void aUrlInPlaceOfAnEndpointIsNotRepeated() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Hop.preset("alb").forEndpoint("https://me:secret@llm.test/v1"))
+        .withMessageNotContaining("secret");
+  }
+
+  @Test
   void refusesABadSettingByName() {
     TimeoutCheck.Builder check = TimeoutCheck.builder();
     ClientTimeouts negative = ClientTimeouts.builder().idle(ofSeconds(-1)).build();

@@ -16,12 +16,15 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /** The latest calls of one scenario. Adding one takes no lock. */
-final class RecentCalls {
+final class ScenarioSamples {
   /** A client that passes on what is left of a deadline has other timeouts for each call. */
   private static final int MAX_CHAINS = 16;
 
   /** The count of calls at risk restarts when the ring is full, but no more often than this. */
   private static final Duration MIN_COUNTING_PERIOD = Duration.ofMinutes(1);
+
+  /** While no call is at risk, only the settings can have changed, and that is rare. */
+  private static final Duration QUIET_REVIEW_PERIOD = Duration.ofHours(1);
 
   private final String scenario;
   private final List<Hop> declared;
@@ -30,11 +33,13 @@ final class RecentCalls {
   private final AtomicLong atRisk = new AtomicLong();
   private final BoundedMap<Route, HopChain> chains = new BoundedMap<>(MAX_CHAINS, chain -> true);
   private volatile Instant atRiskSince = Instant.EPOCH;
+  private volatile long lastAtRisk;
+  private volatile Instant lastFullReview = Instant.EPOCH;
   private volatile @Nullable HopChain latest;
 
   private record Route(@Nullable String endpoint, ClientTimeouts client) {}
 
-  RecentCalls(String scenario, List<Hop> declared, int capacity) {
+  ScenarioSamples(String scenario, List<Hop> declared, int capacity) {
     this.scenario = scenario;
     this.declared = declared;
     this.ring = new AtomicReferenceArray<>(capacity);
@@ -72,23 +77,41 @@ final class RecentCalls {
   }
 
   /**
-   * Adds a call, and returns whether a review is due: each time the ring has been filled, and in
-   * between each time the number of calls, or of calls at risk, has doubled. So a new problem is
-   * found at once, and reviews stay rare however many calls it affects.
+   * Adds a call, and returns whether a review is due: each time the number of calls, or of calls at
+   * risk, has doubled, and when the ring has been filled anew. So a new problem is found at once,
+   * and reviews stay rare however many calls it affects.
    */
   boolean add(TimeoutSample sample, boolean isAtRisk, Instant now) {
     long count = added.incrementAndGet();
     int slot = (int) (count % ring.length());
     ring.lazySet(slot, sample);
+    if (isAtRisk) {
+      lastAtRisk = count;
+    }
     if (slot == 0) {
-      if (Durations.atLeast(Duration.between(atRiskSince, now).abs(), MIN_COUNTING_PERIOD)) {
-        atRiskSince = now;
-        atRisk.set(0);
-      }
-      return true;
+      return filled(count, now);
     }
     boolean doubled = count < ring.length() && isReviewPoint(count);
     return (isAtRisk && isReviewPoint(atRisk.incrementAndGet())) || doubled;
+  }
+
+  private boolean filled(long count, Instant now) {
+    if (hasPassed(MIN_COUNTING_PERIOD, atRiskSince, now)) {
+      atRiskSince = now;
+      atRisk.set(0);
+    }
+    // The review after the last call at risk has left the ring is the one that clears its finding.
+    boolean due =
+        count - lastAtRisk < 2L * ring.length()
+            || hasPassed(QUIET_REVIEW_PERIOD, lastFullReview, now);
+    if (due) {
+      lastFullReview = now;
+    }
+    return due;
+  }
+
+  private static boolean hasPassed(Duration period, Instant since, Instant now) {
+    return Durations.atLeast(Duration.between(since, now).abs(), period);
   }
 
   /** Returns the calls, the latest first. */
