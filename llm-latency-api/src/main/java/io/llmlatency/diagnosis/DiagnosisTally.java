@@ -3,12 +3,10 @@ package io.llmlatency.diagnosis;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.internal.aggregation.Tally;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -63,11 +61,12 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
       return;
     }
     durations.add(micros, 1);
-    WhatIf.pace(call).map(pace -> withoutSlowdown(pace, call)).ifPresent(paces::add);
+    WhatIf whatIf = new WhatIf(call, alternative);
+    whatIf.paceWithoutSlowdown().ifPresent(paces::add);
     phases.add(call);
-    load.add(call, WhatIf.savedMicros(Lever.CAPACITY, call, alternative));
+    load.add(call, whatIf.savedMicros(Lever.CAPACITY));
     for (Lever lever : LEVERS) {
-      durationsWith(lever).add(micros - (long) WhatIf.savedMicros(lever, call, alternative), 1);
+      durationsWith(lever).add(micros - (long) whatIf.savedMicros(lever), 1);
     }
     estimated += call.split() == Split.ESTIMATED ? 1 : 0;
     estimatedDecode += call.split() == Split.ESTIMATED && !call.request().streamed() ? 1 : 0;
@@ -101,19 +100,10 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
 
   @Override
   public long bytes() {
-    long bytes = 1_000 + durations.bytes() + paces.bytes() + phases.bytes();
+    long bytes = 1_000 + durations.bytes() + paces.bytes() + phases.bytes() + load.bytes();
     for (Samples samples : durationsWith) {
       bytes += samples.bytes();
     }
     return bytes;
-  }
-
-  /** Another model is compared with this one's own pace, and not with that of a crowded batch. */
-  private static Duration withoutSlowdown(Duration pace, CallRecord call) {
-    double decode = WhatIf.micros(call.phase(Phase.DECODE));
-    double slowdown = Math.min(decode, WhatIf.micros(call.slowdown()));
-    return decode == 0
-        ? pace
-        : Duration.ofNanos(Math.round(pace.toNanos() * (1 - slowdown / decode)));
   }
 }

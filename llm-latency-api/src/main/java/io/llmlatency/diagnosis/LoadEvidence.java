@@ -4,18 +4,35 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
+import io.llmlatency.internal.Durations;
+import io.llmlatency.internal.aggregation.Samples;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
  * Tells load from noise. Estimated load is only the excess over a floor, which a noisy server has
  * too. But noise does not grow with the calls in flight, and it makes about as many calls faster
  * than the floor as slower.
+ *
+ * <p>Where a server reports its prefill but no queue, the queue is the remainder of the wait. That
+ * is no noise, but it may be network beyond the nearest hop. The network adds about the same to
+ * each call that it delays, whereas a queue misses some calls and varies among the rest.
  */
 final class LoadEvidence {
   /** A queue that is only a remainder may be this much network or gateway. */
   private static final double LONGEST_DETOUR_MICROS = 1_000_000;
+
+  /** A remainder is a delay if it is this long, and this many times that of the quick calls. */
+  private static final Duration SHORTEST_DELAY = Duration.ofMillis(100);
+
+  private static final int DELAY_FACTOR = 5;
+  private static final int FEWEST_DELAYS = 5;
+
+  /** The interquartile range of a fixed delay is within this share of its median. */
+  private static final double FIXED_DELAY_SPREAD = 0.25;
 
   private static final double CLEARLY_OFF = 1.25;
   private static final double SIGNIFICANT_Z = 4;
@@ -28,6 +45,9 @@ final class LoadEvidence {
   private long calls;
   private long slower;
   private long faster;
+
+  /** The queues that are a remainder after the server's prefill and a measured round trip. */
+  private final Samples remainders = new Samples();
 
   /** Load's share of the time at the server, by 0, 1, 2–3, 4–7… other calls in flight. */
   private final Moments[] byInFlight = new Moments[LEVELS];
@@ -44,6 +64,9 @@ final class LoadEvidence {
     allMicros += loadMicros;
     reportedMicros += reported ? queue : 0;
     maybeNetworkMicros += partial && !reported ? Math.min(queue, LONGEST_DETOUR_MICROS) : 0;
+    if (!reported && !partial && call.split() == Split.REPORTED) {
+      remainders.add((long) queue, 1);
+    }
     if (server == 0 || call.flags().contains(Flag.COLD_START)) {
       return;
     }
@@ -64,6 +87,7 @@ final class LoadEvidence {
     allMicros += other.allMicros;
     reportedMicros += other.reportedMicros;
     maybeNetworkMicros += other.maybeNetworkMicros;
+    remainders.addAll(other.remainders);
     calls += other.calls;
     slower += other.slower;
     faster += other.faster;
@@ -72,16 +96,38 @@ final class LoadEvidence {
     }
   }
 
+  long bytes() {
+    return remainders.bytes();
+  }
+
   /** Whether the load is more than noise. */
   boolean isReal() {
-    return 2 * reportedMicros > allMicros
+    return 2 * (reportedMicros + (remaindersVary() ? remainders.sumMicros() : 0)) > allMicros
         || (3 * slower >= calls && slower > 3 * faster + 2)
         || risesWithCallsInFlight();
   }
 
   /** Whether most of it is a queue that holds any network time which was not measured. */
   boolean mayBeNetwork() {
-    return 2 * maybeNetworkMicros > allMicros && !risesWithCallsInFlight();
+    double doubtful = maybeNetworkMicros + (isReal() ? 0 : remainders.sumMicros());
+    return 2 * doubtful > allMicros && !risesWithCallsInFlight();
+  }
+
+  /** Whether a twentieth of the calls, but not all, were delayed, and by different times. */
+  private boolean remaindersVary() {
+    long all = remainders.count();
+    if (all == 0) {
+      return false;
+    }
+    Duration quick = remainders.atRank(Samples.rank(all, 10));
+    long prompt =
+        remainders.countUpTo(Durations.max(SHORTEST_DELAY, quick.multipliedBy(DELAY_FACTOR)));
+    long delayed = all - prompt;
+    DoubleUnaryOperator delay =
+        percent -> WhatIf.micros(remainders.atRank(prompt + Samples.rank(delayed, percent)));
+    return delayed >= Math.max(FEWEST_DELAYS, all / 20)
+        && delay.applyAsDouble(75) - delay.applyAsDouble(25)
+            > FIXED_DELAY_SPREAD * delay.applyAsDouble(50);
   }
 
   private boolean risesWithCallsInFlight() {

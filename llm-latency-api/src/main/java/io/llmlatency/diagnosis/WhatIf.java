@@ -21,34 +21,44 @@ final class WhatIf {
   /** A server's own prefill figure holds no overhead but about this many steps of decoding. */
   private static final int STEPS_IN_REPORTED_PREFILL = 2;
 
-  private WhatIf() {}
+  private final CallRecord call;
+  private final @Nullable Alternative alternative;
+  private final @Nullable PromptSize prompt;
+  private final Optional<Duration> pace;
 
-  static double savedMicros(Lever lever, CallRecord call, @Nullable Alternative alternative) {
+  WhatIf(CallRecord call, @Nullable Alternative alternative) {
+    this.call = call;
+    this.alternative = alternative;
+    this.prompt = PromptSize.of(call.evidence()).orElse(null);
+    this.pace = call.timePerOutputToken().or(() -> estimatedPace(call));
+  }
+
+  double savedMicros(Lever lever) {
     double phase = micros(call.phase(lever.phase()));
     double saved =
         switch (lever) {
           case CLIENT_WAIT -> phase;
           case CONNECTION_REUSE -> Math.min(phase, connecting(call.timeline()));
           case NEARER_REGION -> call.flags().contains(Flag.NETWORK_PARTIAL) ? 0 : phase / 2;
-          case KEEP_MODEL_LOADED -> loading(call);
-          case CAPACITY -> call.load().map(WhatIf::micros).orElse(phase) - loading(call);
-          case SHORTER_PROMPTS, PREFIX_CACHE -> prefillSaved(lever, call, phase);
-          case SHORTER_ANSWERS -> phase * reasoningShare(call).map(r -> 1 - r).orElse(0.0) / 2;
-          case LESS_REASONING -> phase * reasoningShare(call).orElse(0.0) / 2;
-          case FASTER_MODEL -> phase * (1 - paceRatio(call, alternative));
+          case KEEP_MODEL_LOADED -> loading(phase);
+          case CAPACITY -> call.load().map(WhatIf::micros).orElse(phase) - loading(phase);
+          case SHORTER_PROMPTS, PREFIX_CACHE -> prefillSaved(lever, phase);
+          case SHORTER_ANSWERS -> phase * (1 - reasoningShare().orElse(1.0)) / 2;
+          case LESS_REASONING -> phase * reasoningShare().orElse(0.0) / 2;
+          case FASTER_MODEL -> phase * (1 - paceRatio());
         };
     return Math.max(0, saved);
   }
 
-  /** The call's time per output token, whether it was seen or estimated. */
-  static Optional<Duration> pace(CallRecord call) {
-    Optional<Long> tokens = call.reply().usage().outputTokens().filter(count -> count > 1);
-    return call.timePerOutputToken()
-        .or(
-            () ->
-                call.phase(Phase.DECODE)
-                    .filter(unused -> call.unsplitReason().isEmpty())
-                    .flatMap(decode -> tokens.map(count -> decode.dividedBy(count - 1))));
+  /** Another model is compared with this one's own pace, and not with that of a crowded batch. */
+  Optional<Duration> paceWithoutSlowdown() {
+    double decode = micros(call.phase(Phase.DECODE));
+    double own = decode == 0 ? 1 : Math.max(0, 1 - micros(call.slowdown()) / decode);
+    return pace.map(time -> Duration.ofNanos(Math.round(time.toNanos() * own)));
+  }
+
+  static boolean growsWithPrompt(Floor floor) {
+    return floor.millisPerToken() + floor.millisPerTokenSquared() > 0;
   }
 
   static double micros(Optional<Duration> time) {
@@ -59,47 +69,48 @@ final class WhatIf {
     return time.toNanos() / 1e3;
   }
 
+  private static Optional<Duration> estimatedPace(CallRecord call) {
+    long tokens = call.reply().usage().outputTokens().orElse(0L);
+    return call.phase(Phase.DECODE)
+        .filter(decode -> tokens > 1 && call.unsplitReason().isEmpty())
+        .map(decode -> Duration.ofNanos(decode.toNanos() / (tokens - 1)));
+  }
+
   private static double connecting(Timeline timeline) {
     return micros(timeline.dns()) + micros(timeline.connect()) + micros(timeline.tls());
   }
 
-  private static double loading(CallRecord call) {
-    double queue = micros(call.phase(Phase.QUEUE));
+  private double loading(double queue) {
     return call.flags().contains(Flag.COLD_START)
         ? Math.min(queue, call.reply().reported().load().map(WhatIf::micros).orElse(queue))
         : 0;
   }
 
   /** Only the part of prefill that grows with the prompt can be saved. */
-  private static double prefillSaved(Lever lever, CallRecord call, double prefill) {
-    PromptSize size = PromptSize.of(call.evidence()).orElse(null);
-    if (size == null || size.uncachedTokens() == 0 || prefill == 0) {
+  private double prefillSaved(Lever lever, double prefill) {
+    if (prompt == null || prompt.uncachedTokens() == 0) {
       return 0;
     }
-    Floor floor = call.floor().filter(WhatIf::growsWithPrompt).orElse(null);
-    if (floor == null && call.split() == Split.REPORTED) {
-      double overhead = Math.min(prefill, STEPS_IN_REPORTED_PREFILL * micros(pace(call)));
-      double perToken = (prefill - overhead) / size.uncachedTokens();
-      floor = Floor.builder().overheadMillis(overhead / 1e3).millisPerToken(perToken / 1e3).build();
-    } else if (floor == null) {
-      return 0;
-    }
-    long cached = Math.max(size.cachedTokens(), Math.round(CACHED_SHARE * size.tokens()));
-    double before = floor.prefillMillis(size.uncachedTokens(), size.cachedTokens());
-    double after =
+    long cached =
         lever == Lever.PREFIX_CACHE
-            ? floor.prefillMillis(size.tokens() - cached, cached)
-            : floor.prefillMillis(size.uncachedTokens() / 2, size.cachedTokens() / 2);
+            ? Math.max(prompt.cachedTokens(), Math.round(CACHED_SHARE * prompt.tokens()))
+            : prompt.cachedTokens() / 2;
+    long uncached =
+        lever == Lever.PREFIX_CACHE ? prompt.tokens() - cached : prompt.uncachedTokens() / 2;
+    Floor floor = call.floor().filter(WhatIf::growsWithPrompt).orElse(null);
+    if (floor == null) {
+      double growing = Math.max(0, prefill - STEPS_IN_REPORTED_PREFILL * micros(pace));
+      double cut = 1 - (double) uncached / prompt.uncachedTokens();
+      return call.split() == Split.REPORTED ? growing * cut : 0;
+    }
+    double before = floor.prefillMillis(prompt.uncachedTokens(), prompt.cachedTokens());
+    double after = floor.prefillMillis(uncached, cached);
     // A call that was much faster than its floor has hit a cache already.
     return before > after ? Math.min(prefill * (1 - after / before), prefill - 1e3 * after) : 0;
   }
 
-  static boolean growsWithPrompt(Floor floor) {
-    return floor.millisPerToken() + floor.millisPerTokenSquared() > 0;
-  }
-
   /** Reasoning's share of decode: by its count, or else by when the answer began. */
-  private static Optional<Double> reasoningShare(CallRecord call) {
+  private Optional<Double> reasoningShare() {
     Optional<Long> reasoning = call.reply().usage().reasoningTokens();
     long output = call.reply().usage().outputTokens().orElse(0L);
     if (reasoning.orElse(0L) > 0 && output > 0) {
@@ -119,11 +130,10 @@ final class WhatIf {
     return Optional.of(Math.max(0, 1 - answer / Math.max(1, micros(call.phase(Phase.DECODE)))));
   }
 
-  private static double paceRatio(CallRecord call, @Nullable Alternative alternative) {
+  private double paceRatio() {
     if (alternative == null) {
       return 0.5;
     }
-    double pace = micros(pace(call));
-    return pace == 0 ? 1 : micros(alternative.timePerToken()) / pace;
+    return micros(pace) == 0 ? 1 : micros(alternative.timePerToken()) / micros(pace);
   }
 }

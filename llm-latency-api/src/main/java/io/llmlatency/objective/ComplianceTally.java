@@ -1,6 +1,7 @@
 package io.llmlatency.objective;
 
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.internal.aggregation.Calls;
 import io.llmlatency.internal.aggregation.Samples;
 import java.time.Duration;
 import java.util.Arrays;
@@ -25,8 +26,7 @@ final class ComplianceTally {
     if (result == CallResult.GOOD || result == CallResult.SLOW) {
       addValues(call, result);
     }
-    retriedAttempts +=
-        RetryMatcher.isSeparateRetry(call) ? 1 : Math.max(0, call.request().attempt() - 1);
+    retriedAttempts += Calls.isSeparateRetry(call) ? 1 : Math.max(0, call.request().attempt() - 1);
     return result;
   }
 
@@ -39,10 +39,6 @@ final class ComplianceTally {
     values.addAll(other.values);
     goodValues += other.goodValues;
     retriedAttempts += other.retriedAttempts;
-  }
-
-  long bytes() {
-    return values.bytes();
   }
 
   Compliance compliance() {

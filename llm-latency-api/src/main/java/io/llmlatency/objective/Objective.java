@@ -47,7 +47,8 @@ public final class Objective {
   /**
    * Reads {@code [scenario:]figure.percentile<limit}. The figure is a {@link Figure} or {@code
    * itl}; the percentile is like {@code p95} or {@code p99.9}, or is {@code max}; {@code <=} may
-   * stand for {@code <}; the limit's unit is {@code us}, {@code ms}, {@code s} or {@code min}.
+   * stand for {@code <}; the limit's unit is {@code us}, {@code ms}, {@code s}, {@code min} or
+   * {@code h}.
    *
    * @throws IllegalArgumentException with the text and what is wrong with it
    */

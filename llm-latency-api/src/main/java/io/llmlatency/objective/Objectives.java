@@ -6,8 +6,8 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Rule;
 import io.llmlatency.internal.RuleContext;
-import io.llmlatency.internal.aggregation.KeyedWindow;
 import io.llmlatency.internal.aggregation.Window;
+import io.llmlatency.internal.aggregation.WindowedTally;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -29,16 +29,11 @@ import org.jspecify.annotations.Nullable;
  * looser limit for the same figure and percentile. {@link Compliance} says how a call is counted.
  */
 public final class Objectives implements Rule<ObjectiveSnapshot> {
-  /** All calls share one tally, which knows each objective's scenarios. */
-  private static final String ALL_CALLS = "";
-
-  private static final KeyedWindow.Limits ONE_KEY = new KeyedWindow.Limits(1, Long.MAX_VALUE);
-
   private final List<ObjectivesTally.Scope> scopes;
   private final Window window;
   private final RuleContext context;
-  private final KeyedWindow<String, ObjectivesTally> recent;
-  private final KeyedWindow<String, ObjectivesTally> allTime;
+  private final WindowedTally<ObjectivesTally> recent;
+  private final WindowedTally<ObjectivesTally> allTime;
   private final RetryMatcher retries = new RetryMatcher();
 
   private Objectives(Builder builder) {
@@ -48,8 +43,9 @@ public final class Objectives implements Rule<ObjectiveSnapshot> {
             .toList();
     this.window = builder.window;
     this.context = new RuleContext(builder.clock);
-    this.recent = newWindow(window);
-    this.allTime = newWindow(Window.WHOLE_RUN);
+    this.recent = new WindowedTally<>(window, context, () -> new ObjectivesTally(scopes));
+    this.allTime =
+        new WindowedTally<>(Window.WHOLE_RUN, context, () -> new ObjectivesTally(scopes));
   }
 
   /** Returns these objectives, which are written as {@link Objective#parse} reads them. */
@@ -77,11 +73,11 @@ public final class Objectives implements Rule<ObjectiveSnapshot> {
   @Override
   public void onCall(CallRecord call) {
     RetryMatcher.Failure retried = retries.add(call).orElse(null);
-    for (KeyedWindow<String, ObjectivesTally> tallies : List.of(recent, allTime)) {
+    for (WindowedTally<ObjectivesTally> tallies : List.of(recent, allTime)) {
       if (retried != null) {
-        tallies.update(ALL_CALLS, retried.endMillis(), tally -> tally.retract(retried));
+        tallies.update(retried.endMillis(), tally -> tally.retract(retried));
       }
-      tallies.add(ALL_CALLS, call);
+      tallies.add(call);
     }
   }
 
@@ -96,11 +92,6 @@ public final class Objectives implements Rule<ObjectiveSnapshot> {
   public ObjectiveSnapshot wholeRun() {
     Instant now = context.instant();
     return allTime.total(now).snapshot(Window.WHOLE_RUN, now);
-  }
-
-  private KeyedWindow<String, ObjectivesTally> newWindow(Window length) {
-    return new KeyedWindow<>(
-        ALL_CALLS, ONE_KEY, length, context, () -> new ObjectivesTally(scopes));
   }
 
   /** Builds {@link Objectives}. */

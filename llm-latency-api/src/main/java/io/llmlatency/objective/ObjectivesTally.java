@@ -82,11 +82,6 @@ final class ObjectivesTally implements Tally<ObjectivesTally> {
     missed += other.missed;
   }
 
-  @Override
-  public long bytes() {
-    return byObjective.stream().mapToLong(ComplianceTally::bytes).sum();
-  }
-
   ObjectiveSnapshot snapshot(Window window, Instant now) {
     return new ObjectiveSnapshot(
         byObjective.stream().map(ComplianceTally::compliance).toList(),

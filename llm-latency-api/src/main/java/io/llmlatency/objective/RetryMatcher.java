@@ -2,7 +2,6 @@ package io.llmlatency.objective;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
-import io.llmlatency.call.Flag;
 import io.llmlatency.internal.aggregation.Calls;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -35,15 +34,10 @@ final class RetryMatcher {
   record Failure(
       String scenario, int target, int attempt, long startMillis, long endMillis, long number) {}
 
-  /** Whether a call is a retry whose earlier attempts were recorded as calls of their own. */
-  static boolean isSeparateRetry(CallRecord call) {
-    return call.flags().contains(Flag.ATTEMPTS_RECORDED)
-        || (call.request().attempt() > 1 && !call.flags().contains(Flag.BACK_OFF));
-  }
-
   /** Notes a call, and returns the failure that it is the retry of. */
   Optional<Failure> add(CallRecord call) {
-    Optional<Failure> retried = isSeparateRetry(call) ? takeFailureBefore(call) : Optional.empty();
+    Optional<Failure> retried =
+        Calls.isSeparateRetry(call) ? takeFailureBefore(call) : Optional.empty();
     if (call.outcome().isFailure()) {
       remember(call);
     }

@@ -2,8 +2,10 @@ package io.llmlatency.report;
 
 import io.llmlatency.alert.Alert;
 import io.llmlatency.alert.AlertSnapshot;
+import io.llmlatency.call.Figure;
 import io.llmlatency.diagnosis.Diagnosis;
 import io.llmlatency.objective.Compliance;
+import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.ObjectiveSnapshot;
 import io.llmlatency.stats.Dimension;
 import io.llmlatency.stats.PercentileSnapshot;
@@ -25,6 +27,9 @@ import java.util.stream.Stream;
  */
 public final class Sections {
   private static final int MAX_ADVICE = 2;
+
+  private static final Set<Figure> NEED_A_STREAM =
+      Set.of(Figure.TTFT, Figure.FIRST_ANSWER, Figure.TENTH_TOKEN, Figure.TPOT);
 
   private Sections() {}
 
@@ -98,7 +103,7 @@ public final class Sections {
     }
     for (Compliance result : results.objectives()) {
       if (result.status() == Compliance.Status.NO_DATA) {
-        notes.add("No call has the scenario and the figure of " + result.objective() + ".");
+        notes.add(whyUnjudged(result));
       } else if (!result.hasEnoughCalls()) {
         notes.add("There are too few calls for " + result.objective() + " to allow a single miss.");
       }
@@ -109,6 +114,19 @@ public final class Sections {
         List.of("", "result", "observed", "within", "slow", "failed", "retried"),
         results.objectives().stream().map(Sections::row).toList(),
         notes);
+  }
+
+  private static String whyUnjudged(Compliance result) {
+    Objective objective = result.objective();
+    if (result.unmeasured() == 0) {
+      return "There are no calls for " + objective + " to judge.";
+    }
+    boolean needsStream = objective.figure().map(NEED_A_STREAM::contains).orElse(true);
+    return "None of the %s for %s has that figure%s."
+        .formatted(
+            Formats.count(result.unmeasured(), "call"),
+            objective,
+            needsStream ? "; for calls that are not streamed, set an objective on duration" : "");
   }
 
   private static Section alerts(AlertSnapshot trends) {

@@ -1,11 +1,11 @@
 package io.llmlatency.report;
 
+import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.text.Formats;
 import io.llmlatency.text.Section;
 import io.llmlatency.trace.TraceSnapshot;
-import io.llmlatency.trace.TracedCall;
 import io.llmlatency.trace.Turn;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,11 +54,11 @@ final class TraceReport {
             .put("longest", turns.stream().limit(LONGEST_TURNS).map(TraceReport::json).toList()));
   }
 
-  static JsonObject json(TracedCall call) {
+  static JsonObject json(CallRecord call) {
     return new JsonObject()
-        .put("trace_id", call.traceId())
-        .put("scenario", call.scenario())
-        .put("started_at", call.startedAt())
+        .put("trace_id", call.request().traceId())
+        .put("scenario", call.request().scenario())
+        .put("started_at", call.request().startedAt())
         .put("outcome", call.outcome())
         .put("duration_ms", call.duration())
         .put("phases_ms", call.phases());
@@ -114,11 +114,11 @@ final class TraceReport {
     return new Section.Row(Section.Tone.PLAIN, cells, Map.of());
   }
 
-  private static Section.Line line(TracedCall call) {
+  private static Section.Line line(CallRecord call) {
     return Section.Line.plain(
         "%s  %s%s%s (scenario %s, %s)"
             .formatted(
-                Formats.name(call.traceId().orElseThrow()),
+                Formats.name(call.request().traceId().orElseThrow()),
                 Formats.time(call.duration()),
                 call.phases().entrySet().stream()
                     .max(Map.Entry.comparingByValue())
@@ -130,8 +130,8 @@ final class TraceReport {
                                 + Formats.time(main.getValue()))
                     .orElse(""),
                 call.outcome() == Outcome.OK ? "" : ", " + Formats.label(call.outcome()),
-                Formats.name(call.scenario()),
-                Formats.moment(call.startedAt())));
+                Formats.name(call.request().scenario()),
+                Formats.moment(call.request().startedAt())));
   }
 
   private static Turn median(List<Turn> longestFirst) {

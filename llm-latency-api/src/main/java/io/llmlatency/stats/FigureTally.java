@@ -4,16 +4,14 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.internal.aggregation.Calls;
+import io.llmlatency.internal.aggregation.PhaseSums;
 import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.internal.aggregation.Tally;
 import io.llmlatency.internal.aggregation.TimeSpan;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.EnumMap;
-import java.util.Map;
 import java.util.Optional;
 
 /** A histogram for each figure, and the counts beside them. */
@@ -27,8 +25,7 @@ final class FigureTally implements Tally<FigureTally> {
   final TimeSpan span = new TimeSpan();
   final long[] outcomes = new long[Outcome.values().length];
   final long[] splits = new long[Split.values().length];
-  final Map<Phase, double[]> phaseNanos = new EnumMap<>(Phase.class);
-  final LoadTime load = new LoadTime();
+  final PhaseSums phases = new PhaseSums();
   long inputTokens;
   long outputTokens;
 
@@ -52,8 +49,7 @@ final class FigureTally implements Tally<FigureTally> {
     inputTokens += call.reply().usage().inputTokens().orElse(0L);
     outputTokens += call.reply().usage().outputTokens().orElse(0L);
     if (call.outcome() == Outcome.OK && !call.flags().contains(Flag.SLOW_CONSUMER)) {
-      call.phases().forEach((phase, time) -> addTime(phase, (double) time.toNanos()));
-      load.add(call);
+      phases.add(call);
     }
   }
 
@@ -65,12 +61,11 @@ final class FigureTally implements Tally<FigureTally> {
     }
     gaps.addAll(other.gaps);
     span.addAll(other.span);
-    load.addAll(other.load);
+    phases.add(other.phases, 1);
     Arrays.setAll(outcomes, i -> outcomes[i] + other.outcomes[i]);
     Arrays.setAll(splits, i -> splits[i] + other.splits[i]);
     inputTokens += other.inputTokens;
     outputTokens += other.outputTokens;
-    other.phaseNanos.forEach((phase, nanos) -> addTime(phase, nanos[0]));
   }
 
   @Override
@@ -80,9 +75,5 @@ final class FigureTally implements Tally<FigureTally> {
       bytes += samples.bytes();
     }
     return bytes;
-  }
-
-  private void addTime(Phase phase, double nanos) {
-    phaseNanos.computeIfAbsent(phase, unused -> new double[1])[0] += nanos;
   }
 }

@@ -10,8 +10,6 @@ import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.text.Formats;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -82,19 +80,14 @@ public final class Summary {
    * shares add up to 1. Calls with a slow consumer are left out.
    */
   public Map<Phase, Double> phaseShares() {
-    double all = tally.phaseNanos.values().stream().mapToDouble(nanos -> nanos[0]).sum();
-    Map<Phase, Double> shares = new EnumMap<>(Phase.class);
-    if (all > 0) {
-      tally.phaseNanos.forEach((phase, nanos) -> shares.put(phase, nanos[0] / all));
-    }
-    return Collections.unmodifiableMap(shares);
+    return tally.phases.shares();
   }
 
   /**
    * How much of the same time was load and how much was work. Absent unless most of it shows that.
    */
   public Optional<LoadShare> load() {
-    return tally.load.shares();
+    return tally.phases.load();
   }
 
   /** The phase with the largest share. Absent if no call succeeded. */

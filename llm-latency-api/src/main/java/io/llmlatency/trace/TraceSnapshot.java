@@ -1,5 +1,6 @@
 package io.llmlatency.trace;
 
+import io.llmlatency.call.CallRecord;
 import java.util.List;
 
 /**
@@ -9,7 +10,7 @@ import java.util.List;
  * @param slowCalls the slowest call of up to three traces, the slowest first
  * @param partial whether there was no room for all the calls, so that earlier turns are missing
  */
-public record TraceSnapshot(List<Turn> turns, List<TracedCall> slowCalls, boolean partial) {
+public record TraceSnapshot(List<Turn> turns, List<CallRecord> slowCalls, boolean partial) {
   /** Copies the lists. */
   public TraceSnapshot {
     turns = List.copyOf(turns);

@@ -7,6 +7,8 @@ import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Rule;
 import io.llmlatency.internal.RuleContext;
 import io.llmlatency.internal.aggregation.Striped;
+import io.llmlatency.internal.aggregation.Window;
+import io.llmlatency.internal.aggregation.WindowedTally;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -26,35 +28,34 @@ import java.util.stream.Stream;
  * with neither cost nothing. Thread-safe.
  */
 public final class Traces implements Rule<TraceSnapshot> {
-  private static final int SLOW_CALLS = 3;
-  private static final Duration WINDOW = Duration.ofMinutes(5);
 
   /** An id that comes again after so long a pause starts a new turn. */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
-  private static final Comparator<TracedCall> SLOWEST_FIRST =
-      Comparator.comparing(TracedCall::duration).reversed().thenComparing(TracedCall::startedAt);
-
   private final Striped<Stripe> stripes = new Striped<>(Stripe::new);
-  private final RuleContext context = new RuleContext(null);
-  private final boolean wholeRun;
+  private final RuleContext context = new RuleContext(/* ownClock= */ null);
+  private final Window window;
   private final int capacity;
+  private final WindowedTally<SlowestTraces> slowest;
 
-  private Traces(boolean wholeRun, int capacity) {
-    this.wholeRun = wholeRun;
+  private Traces(Window window, int capacity) {
+    this.window = window;
     this.capacity = capacity;
+    this.slowest = new WindowedTally<>(window, context, SlowestTraces::new);
   }
 
-  /** Returns a rule for the last five minutes, which keeps the latest 2,000 calls or more. */
+  /**
+   * Returns a rule for the last five minutes. Its turns are those of the last 2,000 calls or more.
+   */
   public static Traces create() {
-    return new Traces(/* wholeRun= */ false, 2_000);
+    return new Traces(Window.sliding(Duration.ofMinutes(5)), 2_000);
   }
 
   /**
    * Returns a rule for a whole run or log. Its turns are those of the last 50,000 calls or more.
    */
   public static Traces wholeRun() {
-    return new Traces(/* wholeRun= */ true, 50_000);
+    return new Traces(Window.WHOLE_RUN, 50_000);
   }
 
   @Override
@@ -64,28 +65,28 @@ public final class Traces implements Rule<TraceSnapshot> {
 
   @Override
   public void onCall(CallRecord call) {
-    if (call.request().traceId().isPresent() || call.request().id().isPresent()) {
-      stripes.update(stripe -> stripe.add(TracedCall.of(call)));
+    if (call.request().traceId().isPresent()) {
+      slowest.add(call);
+    } else if (call.request().id().isEmpty()) {
+      return;
     }
+    stripes.update(stripe -> stripe.add(TracedCall.of(call)));
   }
 
   @Override
   public TraceSnapshot snapshot() {
-    Instant from = wholeRun ? Instant.MIN : context.instant().minus(WINDOW);
+    Instant now = context.instant();
+    Instant from = window.start(now);
     List<TracedCall> calls = new ArrayList<>();
-    List<TracedCall> slowOlder = new ArrayList<>();
     List<Instant> omittedUntil = new ArrayList<>();
     stripes.forEach(
         stripe -> {
           calls.addAll(stripe.latest);
-          slowOlder.addAll(stripe.slowestOfOmitted);
           omittedUntil.add(stripe.omittedUntil);
         });
     return new TraceSnapshot(
         turns(calls).filter(turn -> turn.startedAt().plus(turn.duration()).isAfter(from)).toList(),
-        slowest(
-            Stream.concat(calls.stream(), slowOlder.stream())
-                .filter(call -> call.endedAt().isAfter(from))),
+        slowest.total(now).calls(),
         omittedUntil.stream().anyMatch(from::isBefore));
   }
 
@@ -127,35 +128,14 @@ public final class Traces implements Rule<TraceSnapshot> {
     return parts;
   }
 
-  private static List<TracedCall> slowest(Stream<TracedCall> calls) {
-    Set<String> seen = new HashSet<>();
-    return calls
-        .sorted(SLOWEST_FIRST)
-        .filter(call -> call.traceId().filter(seen::add).isPresent())
-        .limit(SLOW_CALLS)
-        .toList();
-  }
-
   private final class Stripe {
     private final Deque<TracedCall> latest = new ArrayDeque<>();
-    private List<TracedCall> slowestOfOmitted = List.of();
     private Instant omittedUntil = Instant.MIN;
 
     void add(TracedCall call) {
       latest.addLast(call);
       if (latest.size() > capacity) {
-        omit(latest.removeFirst());
-      }
-    }
-
-    private void omit(TracedCall call) {
-      omittedUntil = call.endedAt();
-      boolean isSlow =
-          call.traceId().isPresent()
-              && (slowestOfOmitted.size() < SLOW_CALLS
-                  || SLOWEST_FIRST.compare(call, slowestOfOmitted.get(SLOW_CALLS - 1)) < 0);
-      if (wholeRun && isSlow) {
-        slowestOfOmitted = slowest(Stream.concat(slowestOfOmitted.stream(), Stream.of(call)));
+        omittedUntil = latest.removeFirst().endedAt();
       }
     }
   }

@@ -205,6 +205,26 @@ class DiagnoserTest {
   }
 
   @Test
+  void aQueueThatOnlyTheLatestCallsMetIsLoadThoughTheServerReportsOnlyPrefill() {
+    Diagnosis diagnosis = diagnose(84, i -> quick(i, i < 60 ? 5 : random.nextDouble(200, 1_000)));
+
+    assertThat(advised(diagnosis)).startsWith(Lever.CAPACITY);
+    assertThat(diagnosis.toString()).doesNotContain("may be");
+  }
+
+  @Test
+  void oneThatIsAlikeForThoseCallsOrMissesNoCallMayBeNetwork() {
+    Diagnosis alike = diagnose(84, i -> quick(i, i < 60 ? 5 : random.nextDouble(590, 610)));
+    Diagnosis lasting = diagnose(84, i -> quick(i, lognormal(random, 300, 0.3)));
+
+    for (Diagnosis diagnosis : List.of(alike, lasting)) {
+      assertThat(advised(diagnosis)).doesNotContain(Lever.CAPACITY);
+      assertThat(saving(diagnosis, Lever.CAPACITY).text()).endsWith("may be network.");
+      assertThat(diagnosis.findings().get(2)).endsWith("queue or network.");
+    }
+  }
+
+  @Test
   void aCacheThatAlreadyHitsHasNothingToAdd() {
     Diagnosis diagnosis =
         diagnose(30, i -> Made.at(i).prefill(5_000).tokens(90_000, 50).cached(80_000));
@@ -238,6 +258,10 @@ class DiagnoserTest {
     assertThat(diagnoser.snapshotByScenario().entrySet())
         .extracting(entry -> entry.getKey() + " " + entry.getValue().typical().mainPhase())
         .containsExactly("chat DECODE", "long PREFILL");
+  }
+
+  private Made quick(int second, double queue) {
+    return Made.at(second).network(1).queue(queue).prefill(20).decode(10).tokens(200, 4);
   }
 
   /** Answers of about 200 tokens, after 300 ms of overhead. */

@@ -42,6 +42,17 @@ class SnapshotTest {
   }
 
   @Test
+  void anObjectiveThatJudgesNoCallSaysWhy() {
+    LlmLatency latency = builder.objectives("ttft.p95<1s", "other:duration.p95<1s").build();
+    Made.at(0).notStreamed().into(latency);
+    Made.at(1).notStreamed().into(latency);
+
+    assertThat(latency.snapshot().toString())
+        .contains("None of the 2 calls for ttft.p95<1s has that figure; for calls that are not str")
+        .contains("There are no calls for other:duration.p95<1s to judge.");
+  }
+
+  @Test
   void aNameStaysTextInBothForms() {
     LlmLatency latency = queued(builder.defaultRules());
     Made.at(0).scenario("a\"\n\u001b[2J").into(latency);

@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
 import io.llmlatency.testing.FakeClock;
 import io.llmlatency.testing.FakeRequest;
@@ -72,6 +73,27 @@ class TracesTest {
   }
 
   @Test
+  void aWrappedCallThatHoldsItsOwnRetryIsOneOfATurnsCalls() {
+    call(0, "t").into(latency);
+    call(1, "t").request(request -> request.attempt(2)).flag(Flag.BACK_OFF).into(latency);
+
+    assertThat(onlyTurn().calls()).isEqualTo(2);
+  }
+
+  @Test
+  void aBusyServicesSlowestTraceIsKeptForTheWholeWindow() {
+    LlmLatency running =
+        LlmLatency.builder().clock(new FakeClock().at(60_000), () -> 0).defaultRules().build();
+    call(0, "slowest").queue(9_000).into(running);
+    for (int i = 0; i < 3_000; i++) {
+      call(10 + i / 100.0, "t" + i).into(running);
+    }
+
+    assertThat(running.snapshot().traces().orElseThrow().slowCalls().get(0).request().traceId())
+        .contains("slowest");
+  }
+
+  @Test
   void slowCallsAreOfDifferentTracesAndOutlastTheRoomForTurns() {
     call(0, "slowest").queue(9_000).into(latency);
     call(1, "slowest").queue(8_000).into(latency);
@@ -82,7 +104,7 @@ class TracesTest {
     }
 
     assertThat(traces.snapshot().slowCalls())
-        .extracting(TracedCall::traceId)
+        .extracting(call -> call.request().traceId())
         .containsExactly(Optional.of("slowest"), Optional.of("second"), Optional.of("t50000"));
     assertThat(traces.snapshot().partial()).isTrue();
   }
@@ -96,7 +118,7 @@ class TracesTest {
 
     clock.at(10_000);
     assertThat(running.snapshot().traces().orElseThrow().turns()).hasSize(1);
-    clock.at(310_000);
+    clock.at(370_000); // The window moves in steps of a minute.
     assertThat(running.snapshot().traces())
         .contains(new TraceSnapshot(List.of(), List.of(), false));
   }

@@ -2,6 +2,7 @@ package io.llmlatency.internal.aggregation;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Figure;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import java.time.Duration;
 import java.util.Optional;
@@ -13,6 +14,12 @@ public final class Calls {
   /** When the call ended, which decides its window. */
   public static long endMillis(CallRecord call) {
     return call.request().startedAt().toEpochMilli() + call.duration().toMillis();
+  }
+
+  /** Whether a call is a retry whose earlier attempts were recorded as calls of their own. */
+  public static boolean isSeparateRetry(CallRecord call) {
+    return call.flags().contains(Flag.ATTEMPTS_RECORDED)
+        || (call.request().attempt() > 1 && !call.flags().contains(Flag.BACK_OFF));
   }
 
   /**

@@ -57,13 +57,8 @@ public final class KeyedWindow<K, T extends Tally<T>> {
 
   /** Adds a call to the slice in which it ended, unless that has left the window. */
   public void add(K key, CallRecord call) {
-    update(key, Calls.endMillis(call), tally -> tally.add(call));
-  }
-
-  /** Changes a key's tally in the slice that holds a time, unless that has left the window. */
-  public void update(K key, long epochMillis, Consumer<T> change) {
     KeyEntry known = entries.get(key);
-    (known != null ? known : admit(key, epochMillis)).update(epochMillis, change);
+    (known != null ? known : admit(key, Calls.endMillis(call))).add(call);
     if (bytes.get() > limits.bytes() * EVICT_ABOVE && !entries.isEmpty()) {
       withKeysLocked(this::evictLeastUsed);
     }
@@ -151,8 +146,8 @@ public final class KeyedWindow<K, T extends Tally<T>> {
     final Striped<Stripe> stripes = new Striped<>(() -> new Stripe(this));
     volatile boolean evicted;
 
-    void update(long epochMillis, Consumer<T> change) {
-      stripes.update(stripe -> stripe.update(epochMillis, change));
+    void add(CallRecord call) {
+      stripes.update(stripe -> stripe.add(call));
     }
 
     void read(K key, Instant now, Map<K, T> tallies) {
@@ -186,13 +181,14 @@ public final class KeyedWindow<K, T extends Tally<T>> {
       this.entry = entry;
     }
 
-    void update(long epochMillis, Consumer<T> change) {
+    void add(CallRecord call) {
       if (entry.evicted) {
-        overflow.update(epochMillis, change);
+        overflow.add(call);
         return;
       }
-      long slice = window.sliceAt(epochMillis);
-      slices.update(slice, change);
+      long end = Calls.endMillis(call);
+      slices.updateAt(end, tally -> tally.add(call));
+      long slice = window.sliceAt(end);
       if (calls++ % MEASURE_EVERY == 0 || slice > lastSlice) {
         measureSize();
       }

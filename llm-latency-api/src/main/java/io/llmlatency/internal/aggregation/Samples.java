@@ -3,17 +3,19 @@ package io.llmlatency.internal.aggregation;
 import io.llmlatency.call.Gap;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import org.HdrHistogram.AbstractHistogram;
+import org.HdrHistogram.Histogram;
 import org.HdrHistogram.IntCountsHistogram;
-import org.HdrHistogram.PackedHistogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Times in an HdrHistogram, which is made with the first of them and packed while they are few. A
- * percentile is within 0.4% of the sample of that rank; the count, sum and extremes are exact. Not
- * thread-safe.
+ * Times in an HdrHistogram, or in a plain list while they are few. A percentile is within 0.4% of
+ * the sample of that rank, whichever holds them; the count, sum and extremes are exact. Not
+ * thread-safe, but reading changes nothing.
  */
 public final class Samples {
   /** Over a year. */
@@ -21,14 +23,18 @@ public final class Samples {
 
   private static final int SIGNIFICANT_DIGITS = 2;
 
-  /** The objects around a histogram's counts, which its own estimate leaves out. */
-  private static final int OVERHEAD_BYTES = 600;
+  /** A list of this length is about as large as a histogram. */
+  private static final int MAX_LISTED = 1_024;
 
-  /** After this many values most buckets are in use, and packing no longer pays for its time. */
-  private static final int UNPACK_AFTER = 2_048;
+  /** An entry of the list is a time, above this many bits that say how often it occurred. */
+  private static final int COUNT_BITS = 16;
 
+  private static final long MAX_LISTED_COUNT = (1 << COUNT_BITS) - 1;
+  private static final long[] NONE = {};
+
+  private long[] list = NONE;
+  private int listed;
   private @Nullable AbstractHistogram histogram;
-  private long recordings;
   private long count;
   private double sumMicros;
   private long minMicros = Long.MAX_VALUE;
@@ -53,10 +59,10 @@ public final class Samples {
       return;
     }
     long value = Math.max(0, Math.min(micros, LONGEST_MICROS));
-    record(value, times);
     sumMicros += (double) value * times;
     minMicros = Math.min(minMicros, value);
     maxMicros = Math.max(maxMicros, value);
+    record(value, times);
   }
 
   public void addGaps(List<Gap> gaps) {
@@ -66,17 +72,16 @@ public final class Samples {
   }
 
   public void addAll(Samples other) {
-    // The histogram's own add visits every bucket of its range, which is slow when they are packed.
-    for (long value = other.minMicros; value <= other.maxMicros; ) {
-      long times = other.histogram().getCountAtValue(value);
-      if (times > 0) {
-        record(value, times);
-      }
-      value = other.histogram().nextNonEquivalentValue(value);
-    }
     sumMicros += other.sumMicros;
     minMicros = Math.min(minMicros, other.minMicros);
     maxMicros = Math.max(maxMicros, other.maxMicros);
+    for (int i = 0; i < other.listed; i++) {
+      record(other.list[i] >>> COUNT_BITS, other.list[i] & MAX_LISTED_COUNT);
+    }
+    if (other.histogram != null) {
+      histogramWithRoomFor(other.count).add(other.histogram);
+      count += other.count;
+    }
   }
 
   public long count() {
@@ -89,53 +94,68 @@ public final class Samples {
 
   /** Returns the sample of a rank from 1 to the count, as the middle of its bucket. */
   public Duration atRank(long rank) {
-    return withExactExtremes(rank, histogram().medianEquivalentValue(bucketAt(rank)));
+    return atRank(rank, AbstractHistogram::medianEquivalentValue);
   }
 
   /** Returns the same for gaps, as the bucket's lower edge, to which they were already rounded. */
   public Duration gapAtRank(long rank) {
-    return withExactExtremes(rank, histogram().lowestEquivalentValue(bucketAt(rank)));
+    return atRank(rank, AbstractHistogram::lowestEquivalentValue);
   }
 
   /** Returns how many samples are no longer than a time, to the width of a bucket. */
   public long countUpTo(Duration time) {
     long micros = Math.min(TimeUnit.MICROSECONDS.convert(time), maxMicros);
-    return micros < minMicros ? 0 : histogram().getCountBetweenValues(minMicros, micros);
+    return micros < minMicros ? 0 : asHistogram().getCountBetweenValues(minMicros, micros);
   }
 
   public long bytes() {
-    return histogram == null ? 48 : OVERHEAD_BYTES + histogram.getEstimatedFootprintInBytes();
+    return 64
+        + 8L * list.length
+        + (histogram == null ? 0 : histogram.getEstimatedFootprintInBytes());
+  }
+
+  private Duration atRank(long rank, BiFunction<AbstractHistogram, Long, Long> placeInBucket) {
+    AbstractHistogram all = asHistogram();
+    long near = placeInBucket.apply(all, all.getValueAtPercentile(100 * (rank - 0.5) / count));
+    long micros = rank == count ? maxMicros : rank == 1 ? minMicros : near;
+    return Duration.of(Math.max(minMicros, Math.min(micros, maxMicros)), ChronoUnit.MICROS);
   }
 
   private void record(long micros, long times) {
-    boolean fitsInts = count + times <= Integer.MAX_VALUE;
-    if (++recordings == UNPACK_AFTER && fitsInts) {
-      moveTo(new IntCountsHistogram(SIGNIFICANT_DIGITS));
-    } else if (!fitsInts && histogram instanceof IntCountsHistogram) {
-      moveTo(new PackedHistogram(LONGEST_MICROS, SIGNIFICANT_DIGITS));
+    if (histogram == null && listed < MAX_LISTED && times <= MAX_LISTED_COUNT) {
+      if (listed == list.length) {
+        list = Arrays.copyOf(list, Math.max(4, 4 * listed));
+      }
+      list[listed++] = micros << COUNT_BITS | times;
+    } else {
+      histogramWithRoomFor(times).recordValueWithCount(micros, times);
     }
-    histogram().recordValueWithCount(micros, times);
     count += times;
   }
 
-  private void moveTo(AbstractHistogram next) {
-    next.add(histogram());
-    histogram = next;
-  }
-
-  private long bucketAt(long rank) {
-    return histogram().getValueAtPercentile(100 * (rank - 0.5) / count);
-  }
-
-  private Duration withExactExtremes(long rank, long micros) {
-    long known = rank == count ? maxMicros : rank == 1 ? minMicros : micros;
-    return Duration.of(Math.max(minMicros, Math.min(known, maxMicros)), ChronoUnit.MICROS);
-  }
-
-  private AbstractHistogram histogram() {
+  private AbstractHistogram histogramWithRoomFor(long more) {
     if (histogram == null) {
-      histogram = new PackedHistogram(LONGEST_MICROS, SIGNIFICANT_DIGITS);
+      histogram = asHistogram();
+      list = NONE;
+      listed = 0;
+    }
+    if (count + more > Integer.MAX_VALUE && histogram instanceof IntCountsHistogram) {
+      Histogram wide = new Histogram(SIGNIFICANT_DIGITS);
+      wide.add(histogram);
+      histogram = wide;
     }
     return histogram;
+  }
+
+  private AbstractHistogram asHistogram() {
+    if (histogram != null) {
+      return histogram;
+    }
+    AbstractHistogram made = new IntCountsHistogram(Math.max(2, maxMicros), SIGNIFICANT_DIGITS);
+    made.setAutoResize(true);
+    for (int i = 0; i < listed; i++) {
+      made.recordValueWithCount(list[i] >>> COUNT_BITS, list[i] & MAX_LISTED_COUNT);
+    }
+    return made;
   }
 }

@@ -25,12 +25,9 @@ final class Slices<T extends Tally<T>> {
     this.ring = new ArrayList<>(Collections.nCopies(window.slices(), null));
   }
 
-  /** Changes the tally of a slice, unless the window has left that behind. */
-  void update(long number, Consumer<T> change) {
-    T tally = tally(number);
-    if (tally != null) {
-      change.accept(tally);
-    }
+  /** Changes the tally of the slice that holds a time, unless the window has left that behind. */
+  void updateAt(long epochMillis, Consumer<T> change) {
+    update(window.sliceAt(epochMillis), change);
   }
 
   /** Passes on the tally of each slice that is in the window at {@code now}. */
@@ -64,7 +61,7 @@ final class Slices<T extends Tally<T>> {
     return bytes;
   }
 
-  private @Nullable T tally(long number) {
+  private void update(long number, Consumer<T> change) {
     int slot = Math.floorMod(number, ring.size());
     Slice<T> slice = ring.get(slot);
     if (slice == null
@@ -73,7 +70,9 @@ final class Slices<T extends Tally<T>> {
       slice = new Slice<>(number, factory.get());
       ring.set(slot, slice);
     }
-    return slice.number() == number ? slice.tally() : null;
+    if (slice.number() == number) {
+      change.accept(slice.tally());
+    }
   }
 
   /** True after the wall clock was set back. Such a slice must not be read or block its slot. */

@@ -8,6 +8,8 @@ public interface Tally<T extends Tally<T>> {
 
   void addAll(T other);
 
-  /** About how much of the heap this holds. */
-  long bytes();
+  /** About how much of the heap this holds, if it is to count towards a {@link KeyedWindow}'s. */
+  default long bytes() {
+    return 0;
+  }
 }

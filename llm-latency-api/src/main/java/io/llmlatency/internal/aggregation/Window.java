@@ -39,14 +39,16 @@ public final class Window {
   public Period period(TimeSpan calls, Instant now) {
     if (calls.isEmpty()) {
       return new Period(now, now);
-    } else if (slices == 1) {
-      return calls.period();
     }
-    Instant start = Instant.ofEpochMilli(oldestSlice(now) * sliceMillis);
     Period taken = calls.period();
     return new Period(
-        taken.from().isAfter(start) ? taken.from() : start,
-        taken.to().isAfter(now) ? taken.to() : now);
+        taken.from().isAfter(start(now)) ? taken.from() : start(now),
+        slices == 1 || taken.to().isAfter(now) ? taken.to() : now);
+  }
+
+  /** The start of the window that ends {@code now}. */
+  public Instant start(Instant now) {
+    return slices == 1 ? Instant.MIN : Instant.ofEpochMilli(oldestSlice(now) * sliceMillis);
   }
 
   int slices() {
