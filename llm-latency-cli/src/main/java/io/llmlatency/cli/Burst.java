@@ -3,16 +3,18 @@ package io.llmlatency.cli;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.GuardDecision;
-import io.llmlatency.cli.io.Progress;
 import io.llmlatency.cli.load.Driver;
+import io.llmlatency.cli.load.Progress;
 import io.llmlatency.cli.load.Sender;
-import io.llmlatency.cli.simulator.SimulatedServer;
+import io.llmlatency.cli.load.SimulatedServer;
 import io.llmlatency.cli.workload.Plan;
+import io.llmlatency.floor.Floors;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.okhttp.OkHttpGuard;
 import io.llmlatency.report.Figures;
 import io.llmlatency.report.Sections;
 import io.llmlatency.stats.Percentiles;
+import io.llmlatency.text.Section;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -31,22 +33,20 @@ final class Burst {
   private Burst() {}
 
   /** Returns the two results as a table. The fallback is as fast as the primary, and has room. */
-  static String compare(Plan.Turn burst, SimulatedServer.Capacity primary, boolean coloured)
+  static Section compare(Plan.Turn burst, SimulatedServer.Capacity primary, Floors floors)
       throws IOException, InterruptedException {
     OkHttpClient client = Sender.client(Duration.ofMinutes(1));
     AtomicInteger diverted = new AtomicInteger();
     CallListener countsDiverted =
         call ->
-            call.request()
-                .guardDecision()
-                .filter(GuardDecision.DIVERTED::equals)
-                .ifPresent(unused -> diverted.incrementAndGet());
+            diverted.addAndGet(
+                call.request().guardDecision().equals(Optional.of(GuardDecision.DIVERTED)) ? 1 : 0);
     try (SimulatedServer fallback = SimulatedServer.start(primary.unlimited(), /* tls= */ null)) {
-      Figures unguarded = send(burst, call -> {}, latency -> client);
+      Figures unguarded = send(burst, LlmLatency.builder().floors(floors), latency -> client);
       Figures guarded =
           send(
               burst,
-              countsDiverted,
+              LlmLatency.builder().floors(floors).listener(countsDiverted),
               latency -> guarded(client, latency, primary.slots(), fallback));
       String note =
           "The guard let %d calls await their first token at a time, and sent %d to a second simulated server."
@@ -55,8 +55,7 @@ final class Burst {
               "A burst of " + burst.batch().size() + " calls",
               List.of(
                   Map.entry("as it comes", unguarded), Map.entry("with the queue guard", guarded)))
-          .withNotes(List.of(note))
-          .toText(coloured);
+          .withNotes(List.of(note));
     } finally {
       client.connectionPool().evictAll();
     }
@@ -75,13 +74,12 @@ final class Burst {
   }
 
   private static Figures send(
-      Plan.Turn burst, CallListener listener, Function<LlmLatency, OkHttpClient> client)
+      Plan.Turn burst, LlmLatency.Builder library, Function<LlmLatency, OkHttpClient> client)
       throws InterruptedException {
     Percentiles percentiles = Percentiles.builder().wholeRun().build();
     Progress silent = new Progress(new PrintWriter(Writer.nullWriter()), Optional.empty());
     try (Driver driver = new Driver(silent, /* refusalsToStop= */ 1);
-        Sender sender =
-            new Sender(LlmLatency.builder().listener(percentiles).listener(listener), client)) {
+        Sender sender = new Sender(library.listener(percentiles), client)) {
       driver.run(burst, sender);
     }
     return Figures.of(percentiles.snapshot().total());

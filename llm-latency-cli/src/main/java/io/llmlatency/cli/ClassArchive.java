@@ -1,6 +1,6 @@
 package io.llmlatency.cli;
 
-import io.llmlatency.cli.simulator.SimulatedServer;
+import io.llmlatency.cli.load.SimulatedServer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;

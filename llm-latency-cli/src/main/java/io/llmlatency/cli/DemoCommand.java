@@ -1,22 +1,25 @@
 package io.llmlatency.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.call.Outcome;
-import io.llmlatency.cli.render.TextReport;
-import io.llmlatency.cli.simulator.SimulatedServer;
+import io.llmlatency.cli.load.SimulatedServer;
+import io.llmlatency.cli.report.Period;
+import io.llmlatency.cli.report.TextReport;
 import io.llmlatency.cli.workload.Batch;
 import io.llmlatency.cli.workload.CallShape;
 import io.llmlatency.cli.workload.Generator;
+import io.llmlatency.cli.workload.Limits;
 import io.llmlatency.cli.workload.Load;
 import io.llmlatency.cli.workload.Plan;
-import io.llmlatency.cli.workload.StepLength;
 import io.llmlatency.cli.workload.Target;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -53,25 +56,32 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Reporter reporter = options.open(terminal, List.of(), log, /* skipsBadLines= */ false);
-    terminal
-        .out()
-        .println(
-            """
+    options.check(List.of(), log);
+    options.requireEarlierRunForGate();
+    Reporter reporter = new Reporter(terminal, options, Period.ALL, /* skipsBadLines= */ false);
+    PrintWriter out = options.printsJson() ? terminal.err() : terminal.out();
+    out.println(
+        """
             A simulated server runs %d calls in a batch, where each slows the others, and queues the rest.
             Like most hosted APIs, it reports no timings. Real calls take it from idle to overloaded in about 12 s.\
             """
-                .formatted(CAPACITY.slots()));
+            .formatted(CAPACITY.slots()));
     try (SimulatedServer server = SimulatedServer.start(CAPACITY, /* tls= */ null)) {
       Target target = Target.of(server.url(), "simulated-model");
-      List<CallRecord> calls = new CopyOnWriteArrayList<>();
+      AtomicReference<CallRecord> last = new AtomicReference<>();
       return new Run(terminal, reporter, Duration.ofMinutes(1), log)
           .execute(
               plan(target),
-              calls::add,
-              () -> {
-                printWaterfall(calls);
-                printBurst(target);
+              last::set,
+              learned -> {
+                out.print(
+                    TextReport.waterfall(
+                        "The last call", requireNonNull(last.get()), terminal.coloured()));
+                Batch burst = step(new Generator(/* seed= */ 0), BURST_CALLS, BURST_CALLS);
+                out.print(
+                    Burst.compare(new Plan.Turn(target, burst), CAPACITY, learned)
+                        .toText(terminal.coloured()));
+                out.flush();
               });
     }
   }
@@ -90,25 +100,6 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   private static Batch step(Generator generator, int clients, int calls) {
-    return generator.step(
-        CALL, Generator.Spread.NONE, new Load.Closed(clients), StepLength.of(calls));
-  }
-
-  private void printBurst(Target target) throws IOException, InterruptedException {
-    Batch burst = step(new Generator(/* seed= */ 0), BURST_CALLS, BURST_CALLS);
-    terminal
-        .out()
-        .print(Burst.compare(new Plan.Turn(target, burst), CAPACITY, terminal.coloured()));
-  }
-
-  private void printWaterfall(List<CallRecord> calls) {
-    calls.stream()
-        .filter(call -> call.outcome() == Outcome.OK)
-        .reduce((earlier, later) -> later)
-        .ifPresent(
-            last ->
-                terminal
-                    .out()
-                    .print(TextReport.waterfall("The last call", last, terminal.coloured())));
+    return generator.step(CALL, Generator.Spread.NONE, Load.closed(clients), Limits.of(calls));
   }
 }

@@ -1,11 +1,13 @@
 package io.llmlatency.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.llmlatency.cli.io.UserError;
+import io.llmlatency.cli.workload.Limits;
 import io.llmlatency.cli.workload.Load;
-import io.llmlatency.cli.workload.StepLength;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -49,15 +51,15 @@ final class LoadOptions {
       names = "--duration",
       paramLabel = "TIME",
       description = "Start calls for this long in each step, such as 60s.")
-  private @Nullable String duration;
+  private @Nullable Duration duration;
 
   /** Returns each load once, the lightest first, so that no step inherits another's backlog. */
   List<Load> loads() {
     if (!rates.isEmpty()) {
-      return ascending("--rate", rates).<Load>map(rate -> new Load.Open(rate, limit())).toList();
+      return ascending("--rate", rates).map(Load::open).toList();
     }
     Stream<Integer> levels = concurrency.isEmpty() ? Stream.of(1) : concurrency.stream();
-    return levels.distinct().sorted().<Load>map(level -> new Load.Closed(checked(level))).toList();
+    return levels.distinct().sorted().map(level -> Load.closed(checked(level))).toList();
   }
 
   /** Returns the factors for a log's rate, the lowest first. */
@@ -65,20 +67,14 @@ final class LoadOptions {
     return scales.isEmpty() ? List.of(1.0) : ascending("--scale", scales).toList();
   }
 
-  /** The most calls that an open loop runs at once. */
-  int limit() {
-    if (concurrency.size() > 1) {
+  /** Returns the limits of each step. A log's arrivals are an open loop, as a rate's are. */
+  Limits limits(int defaultCalls, boolean imitatesLog) {
+    if (concurrency.size() > 1 && (imitatesLog || !rates.isEmpty())) {
       throw new UserError("with --rate or --like, --concurrency is a limit and takes one number");
     }
-    return concurrency.isEmpty() ? Load.Open.DEFAULT_CONCURRENCY : checked(concurrency.get(0));
-  }
-
-  StepLength length(int defaultCalls) {
-    int most =
-        Objects.requireNonNullElse(calls, duration == null ? defaultCalls : StepLength.MAX_CALLS);
-    return new StepLength(
-        Ranges.check("--calls", most, 1, StepLength.MAX_CALLS),
-        duration == null ? null : ReportOptions.time("--duration", duration));
+    int most = requireNonNullElse(calls, duration == null ? defaultCalls : Limits.MAX_CALLS);
+    int inFlight = concurrency.isEmpty() ? Limits.DEFAULT_IN_FLIGHT : checked(concurrency.get(0));
+    return new Limits(Ranges.check("--calls", most, 1, Limits.MAX_CALLS), duration, inFlight);
   }
 
   private static int checked(int concurrency) {

@@ -3,7 +3,10 @@ package io.llmlatency.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.llmlatency.cli.io.UserError;
+import io.llmlatency.objective.Objective;
+import io.llmlatency.timeout.Hop;
 import java.io.PrintWriter;
+import java.time.Duration;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.OptionSpec;
@@ -63,6 +66,9 @@ public final class Main {
         .setOut(terminal.out())
         .setErr(terminal.err())
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Duration.class, Ranges::time)
+        .registerConverter(Objective.class, Objective::parse)
+        .registerConverter(Hop.class, Hop::parse)
         // Some models' names begin with "@".
         .setExpandAtFiles(false)
         .setParameterExceptionHandler((wrong, all) -> explain(wrong, all, terminal))
@@ -81,6 +87,10 @@ public final class Main {
     CommandLine command = wrong.getCommandLine();
     if (args.length == 0) {
       command.usage(terminal.err());
+      return Terminal.USAGE;
+    } else if (wrong.getCause() instanceof IllegalArgumentException value
+        && wrong.getArgSpec() instanceof OptionSpec option) {
+      terminal.tell(option.longestName() + ": " + value.getMessage());
       return Terminal.USAGE;
     }
     if (wrong instanceof UnmatchedArgumentException unmatched && command.getParent() != null) {

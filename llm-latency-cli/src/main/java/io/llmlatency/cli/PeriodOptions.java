@@ -1,8 +1,12 @@
 package io.llmlatency.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import io.llmlatency.cli.io.Logs;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.report.Period;
 import io.llmlatency.text.Formats;
+import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,8 +15,8 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Locale;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,20 +43,18 @@ final class PeriodOptions {
       description = "Leave out the calls from this time on.")
   private @Nullable String until;
 
-  private @Nullable Instant logEnd;
+  private Logs.@Nullable Span span;
 
-  /** Returns the period. The log's end is asked for at most once, and only if it is needed. */
-  Period period(Supplier<Instant> endOfLog, Terminal terminal) {
-    Supplier<Instant> end =
-        () -> {
-          if (logEnd == null) {
-            logEnd = endOfLog.get();
-          }
-          return logEnd;
-        };
-    Instant to = until == null ? null : moment("--until", until, end, end, terminal);
+  Period period(List<Path> logs, Terminal terminal) {
+    Instant to = until == null ? null : moment("--until", until, null, logs, terminal);
+    boolean untilIsTimeOfDay = until != null && until.strip().matches("[Tt]?\\d\\d?:.*");
     Instant from =
-        since == null ? null : moment("--since", since, end, to == null ? end : () -> to, terminal);
+        since == null
+            ? null
+            : moment("--since", since, untilIsTimeOfDay ? null : to, logs, terminal);
+    if (untilIsTimeOfDay && !requireNonNull(to).isAfter(from == null ? span(logs).start() : from)) {
+      to = to.plus(Duration.ofDays(1)); // It lies beyond the log's end.
+    }
     if (from != null && to != null && !from.isBefore(to)) {
       throw new UserError(
           "--since must be before --until, but the period is " + new Period(from, to));
@@ -62,19 +64,15 @@ final class PeriodOptions {
 
   /**
    * Parses a date, a duration before the log's end, or a time of day, which means its last
-   * occurrence up to {@code latest}.
+   * occurrence up to {@code latest}, or else up to that end.
    */
-  private static Instant moment(
-      String option,
-      String text,
-      Supplier<Instant> logEnd,
-      Supplier<Instant> latest,
-      Terminal terminal) {
+  private Instant moment(
+      String option, String text, @Nullable Instant latest, List<Path> logs, Terminal terminal) {
     Matcher parts = MOMENT.matcher(text.strip().toUpperCase(Locale.ROOT));
     try {
       if (!parts.matches() || (parts.group("date") == null && parts.group("time") == null)) {
         Duration back = Formats.parseTime(text.strip());
-        return logEnd.get().minus(back);
+        return span(logs).end().minus(back);
       }
       String date = parts.group("date");
       String time = parts.group("time");
@@ -91,7 +89,7 @@ final class PeriodOptions {
       if (date != null) {
         return LocalDate.parse(date).atTime(ofDay).toInstant(offset);
       }
-      OffsetDateTime last = latest.get().atOffset(offset);
+      OffsetDateTime last = (latest == null ? span(logs).end() : latest).atOffset(offset);
       OffsetDateTime sameDay = last.with(ofDay);
       return (sameDay.isAfter(last) ? sameDay.minusDays(1) : sameDay).toInstant();
     } catch (DateTimeException | IllegalArgumentException e) {
@@ -99,5 +97,13 @@ final class PeriodOptions {
           "%s: \"%s\" is neither a time, such as 14:05 or 2026-03-01T14:05+01:00, nor a duration, such as 90s, 10min or 2h"
               .formatted(option, Formats.name(text)));
     }
+  }
+
+  /** Finding it takes a pass over the logs, so that is done only if needed, and once. */
+  private Logs.Span span(List<Path> logs) {
+    if (span == null) {
+      span = Logs.span(logs);
+    }
+    return span;
   }
 }

@@ -2,6 +2,7 @@ package io.llmlatency.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.llmlatency.cli.report.Period;
 import io.llmlatency.cli.workload.Cost;
 import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.cli.workload.Target;
@@ -41,7 +42,7 @@ final class ProbeCommand implements Callable<Integer> {
       names = "--call-timeout",
       paramLabel = "TIME",
       description = "Give up on a call after this long (default: 5min).")
-  private String callTimeout = "5min";
+  private Duration callTimeout = Duration.ofMinutes(5);
 
   @Option(names = "--log", paramLabel = "FILE", description = "Add each call to this call log.")
   private @Nullable Path log;
@@ -57,11 +58,11 @@ final class ProbeCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     ParseResult given = requireNonNull(spec).commandLine().getParseResult();
     List<Target> targets = targetOptions.targets(given, terminal.environment());
-    Duration timeout = ReportOptions.time("--call-timeout", callTimeout);
-    Reporter reporter = options.open(terminal, workload.inputs(), log, /* skipsBadLines= */ false);
+    options.check(workload.inputs(), log);
     if (targets.size() == 1) {
-      reporter.requireEarlierRunForGate();
+      options.requireEarlierRunForGate();
     }
+    Reporter reporter = new Reporter(terminal, options, Period.ALL, /* skipsBadLines= */ false);
     Plan plan = workload.plan(targets, given, terminal);
     terminal.err().println("Sending " + new Cost(plan).text() + " (seed " + workload.seed() + ")");
     if (targets.stream().anyMatch(Target::sharesServer)) {
@@ -71,11 +72,11 @@ final class ProbeCommand implements Callable<Integer> {
               "Targets on one server start each prompt with their letter, so they share no cache.");
     }
     PlannedSizes sizes = new PlannedSizes(plan);
-    return new Run(terminal, reporter, timeout, log)
+    return new Run(terminal, reporter, callTimeout, log)
         .execute(
             plan,
             sizes,
-            () -> {
+            learned -> {
               if (given.hasMatchedOption("--like")) {
                 sizes.mismatches().forEach(terminal::tell);
               }

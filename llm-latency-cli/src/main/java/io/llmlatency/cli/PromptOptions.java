@@ -1,6 +1,5 @@
 package io.llmlatency.cli;
 
-import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.workload.CallShape;
 import io.llmlatency.cli.workload.Generator;
 import java.util.ArrayList;
@@ -59,10 +58,12 @@ final class PromptOptions {
   List<CallShape> shapes() {
     Ranges.check("--max-tokens", maxTokens, 1, CallShape.MAX_TOKENS);
     Ranges.check("--shared-prefix", sharedTokens, 0, CallShape.MAX_TOKENS);
+    int shortest = sharedTokens + CallShape.MIN_OWN_TOKENS;
     return (promptTokens.isEmpty() ? Stream.of(DEFAULT_PROMPT_TOKENS) : promptTokens.stream())
         .distinct()
         .sorted()
-        .map(size -> new CallShape(checked(size), sharedTokens, maxTokens, !whole))
+        .map(size -> Ranges.check("--prompt-tokens", size, shortest, CallShape.MAX_TOKENS))
+        .map(size -> new CallShape(size, sharedTokens, maxTokens, !whole))
         .toList();
   }
 
@@ -70,13 +71,5 @@ final class PromptOptions {
     return new Generator.Spread(
         Ranges.check("--prompt-spread", promptSpread, 0, 100) / 100.0,
         Ranges.check("--answer-spread", answerSpread, 0, 100) / 100.0);
-  }
-
-  private int checked(int size) {
-    int shortest = sharedTokens + CallShape.MIN_OWN_TOKENS;
-    if (size < shortest) {
-      throw new UserError("--prompt-tokens must be at least " + shortest + ", but is " + size);
-    }
-    return Ranges.check("--prompt-tokens", size, shortest, CallShape.MAX_TOKENS);
   }
 }

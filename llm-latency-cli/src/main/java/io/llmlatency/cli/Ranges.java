@@ -2,8 +2,9 @@ package io.llmlatency.cli;
 
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.text.Formats;
+import java.time.Duration;
 
-/** Refuses a number that is out of range, by its option's name. */
+/** Refuses a number or a time that is out of range. */
 final class Ranges {
   private Ranges() {}
 
@@ -13,5 +14,13 @@ final class Ranges {
           option + " must be from " + least + " to " + Formats.count(most) + ", but is " + value);
     }
     return value;
+  }
+
+  static Duration time(String text) {
+    Duration time = Formats.parseTime(text);
+    if (time.toMillis() < 1 || time.compareTo(Duration.ofDays(7)) > 0) {
+      throw new IllegalArgumentException("the time must be from 1ms to a week, but is " + text);
+    }
+    return time;
   }
 }

@@ -5,9 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.cli.io.LogFiles;
-import io.llmlatency.cli.replay.Logs;
-import io.llmlatency.cli.replay.Rewrite;
-import io.llmlatency.cli.report.Period;
+import io.llmlatency.cli.io.Logs;
+import io.llmlatency.cli.io.Rewrite;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -55,18 +54,17 @@ final class ReportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Period period = periodOptions.period(() -> Logs.end(files), terminal);
-    Reporter reporter = options.open(terminal, files, log, skipsBadLines, period);
+    options.check(files, log);
     if (log != null && isFollowedByAnInput("--log") && !haveSameFirstCall(log, files.get(0))) {
       LogFiles.requireNotALog(log);
     }
-    try (LlmLatency latency = reporter.replayer();
+    Reporter reporter =
+        new Reporter(terminal, options, periodOptions.period(files, terminal), skipsBadLines);
+    try (LlmLatency latency = reporter.analysis.library().build();
         Rewrite rewrite = log == null ? null : new Rewrite(log)) {
-      Logs.replay(
-          files,
+      Logs logs = new Logs(files, skipsBadLines, terminal::tell);
+      logs.replay(
           latency,
-          skipsBadLines,
-          terminal::tell,
           entry -> {
             reporter.add(entry.call());
             if (rewrite != null) {
@@ -76,7 +74,7 @@ final class ReportCommand implements Callable<Integer> {
       if (rewrite != null) {
         rewrite.commit();
       }
-      return reporter.finish(latency);
+      return reporter.finish(latency.floors());
     }
   }
 

@@ -3,14 +3,17 @@ package io.llmlatency.cli;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.cli.io.OutputFile;
-import io.llmlatency.cli.io.Progress;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.load.Driver;
 import io.llmlatency.cli.load.JvmWarmUp;
+import io.llmlatency.cli.load.Progress;
 import io.llmlatency.cli.load.Sender;
 import io.llmlatency.cli.workload.Plan;
+import io.llmlatency.floor.Floors;
 import io.llmlatency.log.CallLog;
+import io.llmlatency.otel.OtelListener;
 import io.llmlatency.text.Formats;
+import io.opentelemetry.sdk.OpenTelemetrySdk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +32,7 @@ final class Run {
   /** What a command adds to a run that was not cut short, before the report. */
   @FunctionalInterface
   interface BeforeReport {
-    void print() throws IOException, InterruptedException;
+    void print(Floors learned) throws IOException, InterruptedException;
   }
 
   Run(Terminal terminal, Reporter reporter, Duration callTimeout, @Nullable Path log) {
@@ -50,23 +53,24 @@ final class Run {
     OkHttpClient client = Sender.client(callTimeout);
     Driver driver = new Driver(new Progress(terminal.err(), plan.calls()), plan.refusalsToStop());
     try (Interrupts unused = new Interrupts(driver::interrupt);
-        Telemetry telemetry = Telemetry.from(terminal.environment());
+        OpenTelemetrySdk sdk = Telemetry.start(terminal.environment());
         CallLog callLog = openLog()) {
-      LlmLatency.Builder library = telemetry.addTo(reporter.library().listener(listener));
-      telemetry.exportRulesOf(reporter.analysis());
+      LlmLatency.Builder library =
+          reporter.analysis.library().listener(reporter::add).listener(listener);
+      LlmLatency.Builder throwaway = reporter.throwawayLibrary();
+      if (sdk != null) {
+        reporter.analysis.exportRules(sdk);
+        library.listener(OtelListener.create(sdk));
+        throwaway.listener(OtelListener.create(OpenTelemetrySdk.builder().build()));
+      }
       if (callLog != null) {
         library.listener(callLog);
       }
-      JvmWarmUp.run(
-          telemetry.addSilentListenerTo(reporter.throwawayLibrary()), client, plan.usesTls());
-      LlmLatency latency = send(plan, driver, library, client);
-      int status = report(driver, latency, beforeReport);
+      JvmWarmUp.run(throwaway, client, plan.usesTls());
+      int status = report(driver, send(plan, driver, library, client), beforeReport);
       if (callLog != null && callLog.droppedCount() > 0) {
-        throw new UserError(
-            log
-                + " lacks "
-                + Formats.count(callLog.droppedCount(), "call")
-                + " that could not be written");
+        String lost = Formats.count(callLog.droppedCount(), "call");
+        throw new UserError(log + " lacks " + lost + " that could not be written");
       }
       return status;
     } finally {
@@ -74,31 +78,32 @@ final class Run {
     }
   }
 
-  private LlmLatency send(Plan plan, Driver driver, LlmLatency.Builder library, OkHttpClient client)
+  /** Returns the floors that were learned. */
+  private Floors send(Plan plan, Driver driver, LlmLatency.Builder library, OkHttpClient client)
       throws InterruptedException {
     try (driver;
-        Sender warmUp = new Sender(reporter.analysis().warmUpLibrary(), client);
+        Sender warmUp = new Sender(reporter.analysis.warmUpLibrary(), client);
         Sender measured = new Sender(library, client)) {
       for (Plan.Turn turn : plan.turns()) {
         driver.run(turn, turn.isMeasured() ? measured : warmUp);
       }
-      return measured.latency();
+      return measured.latency().floors();
     }
   }
 
-  private int report(Driver driver, LlmLatency latency, BeforeReport beforeReport)
+  private int report(Driver driver, Floors floors, BeforeReport beforeReport)
       throws IOException, InterruptedException {
     Optional<String> refusal = driver.refusal();
     if (refusal.isPresent()) {
-      reporter.writeFiles(latency);
+      reporter.writeFiles(floors);
       terminal.tell(refusal.get());
       return Terminal.FAILED;
     } else if (driver.isStopped()) {
       terminal.tell("interrupted; the report is on the calls so far");
     } else {
-      beforeReport.print();
+      beforeReport.print(floors);
     }
-    return reporter.finish(latency);
+    return reporter.finish(floors);
   }
 
   /** A log is added to, never replaced: the calls in it cannot be made again. */

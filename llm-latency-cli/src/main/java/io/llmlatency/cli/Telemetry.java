@@ -1,10 +1,6 @@
 package io.llmlatency.cli;
 
-import io.llmlatency.LlmLatency;
-import io.llmlatency.cli.analysis.Analysis;
 import io.llmlatency.cli.io.UserError;
-import io.llmlatency.otel.OtelListener;
-import io.llmlatency.otel.RuleMetrics;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.autoconfigure.AutoConfiguredOpenTelemetrySdk;
 import io.opentelemetry.sdk.autoconfigure.spi.ConfigurationException;
@@ -18,64 +14,31 @@ import org.jspecify.annotations.Nullable;
 /**
  * Exports spans and metrics over OTLP, each only if an {@code OTEL_*} variable names its endpoint.
  */
-final class Telemetry implements AutoCloseable {
+final class Telemetry {
   private static final String SHARED_ENDPOINT = "OTEL_EXPORTER_OTLP_ENDPOINT";
   private static final List<String> SIGNALS = List.of("TRACES", "METRICS");
 
-  private final @Nullable OpenTelemetrySdk sdk;
-
-  private Telemetry(@Nullable OpenTelemetrySdk sdk) {
-    this.sdk = sdk;
-  }
+  private Telemetry() {}
 
   /** Starts the SDK if there is anywhere to export to. */
-  static Telemetry from(Map<String, String> environment) {
+  static @Nullable OpenTelemetrySdk start(Map<String, String> environment) {
     Map<String, String> disabled = new HashMap<>(Map.of("otel.logs.exporter", "none"));
     // Without an endpoint, the SDK would send that signal to localhost.
     List<String> unnamed =
         SIGNALS.stream().filter(signal -> !hasEndpoint(environment, signal)).toList();
     unnamed.forEach(signal -> disabled.put(property("OTEL_" + signal + "_EXPORTER"), "none"));
     if (unnamed.equals(SIGNALS)) {
-      return new Telemetry(null);
+      return null;
     }
     try {
-      return new Telemetry(
-          AutoConfiguredOpenTelemetrySdk.builder()
-              .addPropertiesSupplier(() -> settings(environment))
-              .addPropertiesCustomizer(unused -> disabled)
-              .disableShutdownHook()
-              .build()
-              .getOpenTelemetrySdk());
+      return AutoConfiguredOpenTelemetrySdk.builder()
+          .addPropertiesSupplier(() -> settings(environment))
+          .addPropertiesCustomizer(unused -> disabled)
+          .disableShutdownHook()
+          .build()
+          .getOpenTelemetrySdk();
     } catch (ConfigurationException e) {
       throw new UserError("the OTEL_* variables are wrong: " + e.getMessage());
-    }
-  }
-
-  /** Adds the exporting listener, if there is one. */
-  LlmLatency.Builder addTo(LlmLatency.Builder library) {
-    return sdk == null ? library : library.listener(OtelListener.create(sdk));
-  }
-
-  /** Adds a listener that does the same work, and exports nothing. */
-  LlmLatency.Builder addSilentListenerTo(LlmLatency.Builder library) {
-    return sdk == null
-        ? library
-        : library.listener(OtelListener.create(OpenTelemetrySdk.builder().build()));
-  }
-
-  /** Exports the state of the rules until this is closed. */
-  void exportRulesOf(Analysis analysis) {
-    if (sdk != null) {
-      RuleMetrics.export(sdk, analysis.objectives());
-      RuleMetrics.export(sdk, analysis.alerts());
-    }
-  }
-
-  /** Sends what is pending. */
-  @Override
-  public void close() {
-    if (sdk != null) {
-      sdk.close();
     }
   }
 

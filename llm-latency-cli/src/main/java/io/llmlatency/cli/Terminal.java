@@ -20,6 +20,11 @@ record Terminal(
   /** The exit status for wrong usage or unreadable input. */
   static final int USAGE = 2;
 
+  void print(String text) {
+    out.print(text);
+    out.flush();
+  }
+
   /** Says something on standard error. */
   void tell(String message) {
     err.println("llm-latency: " + Formats.printable(message));

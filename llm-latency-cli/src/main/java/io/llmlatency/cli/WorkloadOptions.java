@@ -5,11 +5,11 @@ import io.llmlatency.cli.workload.Batch;
 import io.llmlatency.cli.workload.CallShape;
 import io.llmlatency.cli.workload.Cost;
 import io.llmlatency.cli.workload.Generator;
+import io.llmlatency.cli.workload.Limits;
 import io.llmlatency.cli.workload.Load;
 import io.llmlatency.cli.workload.LoggedTraffic;
 import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.cli.workload.RequestFile;
-import io.llmlatency.cli.workload.StepLength;
 import io.llmlatency.cli.workload.Target;
 import io.llmlatency.text.Formats;
 import java.nio.file.Path;
@@ -94,8 +94,8 @@ final class WorkloadOptions {
       String reason = "does not apply to --requests, which are sent as they are";
       refuse(given, PromptOptions.NAMES, reason);
       refuse(given, List.of("--like", "--api", "--calibrate"), reason);
-      return RequestFile.read(requests)
-          .plan(targets, warmUp(0), load.loads(), load.length(StepLength.MAX_CALLS), seed);
+      Limits limits = load.limits(Limits.MAX_CALLS, /* imitatesLog= */ false);
+      return RequestFile.read(requests).plan(targets, warmUp(0), load.loads(), limits, seed);
     } else if (targets.stream().anyMatch(target -> target.model() == null)) {
       throw new UserError("name the model with --model, or give your own requests with --requests");
     } else if (imitated.isEmpty()) {
@@ -112,9 +112,10 @@ final class WorkloadOptions {
     List<Batch> batches =
         calibration(
             generator, shapes.stream().map(CallShape::promptTokens).toList(), shapes.get(0));
+    Limits limits = load.limits(DEFAULT_CALLS, /* imitatesLog= */ false);
     for (CallShape shape : shapes) {
       for (Load each : load.loads()) {
-        batches.add(generator.step(shape, prompts.spread(), each, load.length(DEFAULT_CALLS)));
+        batches.add(generator.step(shape, prompts.spread(), each, limits));
       }
     }
     Batch first = generator.warmUp(shapes.get(0), warmUp(1));
@@ -122,13 +123,13 @@ final class WorkloadOptions {
   }
 
   private Plan imitation(List<Target> targets, Terminal terminal) {
-    StepLength length = load.length(StepLength.MAX_CALLS);
-    LoggedTraffic traffic = LoggedTraffic.read(imitated, length.maxCalls(), terminal::tell);
+    Limits limits = load.limits(Limits.MAX_CALLS, /* imitatesLog= */ true);
+    LoggedTraffic traffic = LoggedTraffic.read(imitated, limits.calls(), terminal::tell);
     Generator generator = new Generator(seed);
     CallShape typical = traffic.warmUpShape();
     List<Batch> batches = calibration(generator, traffic.promptSizes(), typical);
     for (double scale : load.scales()) {
-      batches.add(traffic.step(generator, scale, load.limit(), length));
+      batches.add(traffic.step(generator, scale, limits));
     }
     return Plan.of(targets, generator.warmUp(typical, warmUp(1)), batches, /* refusalsToStop= */ 1);
   }
@@ -151,13 +152,8 @@ final class WorkloadOptions {
     Cost cost = new Cost(plan);
     if (cost.tokens() > tokenBudget) {
       throw new UserError(
-          "--like would send "
-              + cost.text()
-              + ". That is over the budget of "
-              + Formats.count(tokenBudget, "token")
-              + ": allow it with --token-budget "
-              + cost.tokens()
-              + ", or send less with --calls or --duration");
+          "--like would send %s. That is over the budget of %s: allow it with --token-budget %s, or send less with --calls or --duration"
+              .formatted(cost.text(), Formats.count(tokenBudget, "token"), cost.tokens()));
     }
     return plan;
   }

@@ -68,6 +68,19 @@ class ComparisonTest {
   }
 
   @Test
+  void loadHasTheSameShareAsInTheReportThoughSomeCallsDoNotShowIt() throws IOException {
+    IntFunction<ObjectNode> late = i -> call(i, i < 20 ? 0 : 750).without("reported");
+
+    compare(late, late);
+
+    JsonNode report = Cli.json(json());
+    assertThat(report.at("/total/splits/estimated").asInt()).isLessThan(40);
+    assertThat(report.at("/comparison/steps/0/after/mean_call/load_share").asDouble())
+        .isPositive()
+        .isCloseTo(report.at("/total/load_share").asDouble(), within(1e-9));
+  }
+
+  @Test
   void wholeAnswersShowTheirPaceInDecode() throws IOException {
     assertThat(lastLine(compare(i -> whole(i, 30), i -> whole(i, 10))))
         .startsWith("B is faster than A: B decodes 3.0 times as fast");

@@ -2,9 +2,7 @@ package io.llmlatency.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.llmlatency.LlmLatency;
-import io.llmlatency.cli.simulator.SimulatedServer;
-import io.llmlatency.otel.OtelListener;
+import io.llmlatency.cli.load.SimulatedServer;
 import io.opentelemetry.proto.collector.metrics.v1.ExportMetricsServiceRequest;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.metrics.v1.Metric;
@@ -98,12 +96,18 @@ class DemoTest {
 
   @Test
   void startsNoExporterUnlessAnEndpointIsNamed() {
-    try (Telemetry telemetry =
-            Telemetry.from(
-                Map.of("OTEL_TRACES_EXPORTER", "otlp", "OTEL_EXPORTER_OTLP_ENDPOINT", " "));
-        LlmLatency latency = telemetry.addTo(LlmLatency.builder()).build()) {
-      assertThat(latency.context().listeners(OtelListener.class)).isEmpty();
-    }
+    assertThat(
+            Telemetry.start(
+                Map.of("OTEL_TRACES_EXPORTER", "otlp", "OTEL_EXPORTER_OTLP_ENDPOINT", " ")))
+        .isNull();
+  }
+
+  @Test
+  void printsNothingButJsonWhereThatReplacesTheText() throws IOException {
+    Cli run = Cli.run("demo", "--json", "-");
+
+    assertThat(Cli.JSON.readTree(run.out()).at("/total/calls").asInt()).isEqualTo(161);
+    assertThat(run.err()).contains("The last call");
   }
 
   private String url() {

@@ -55,6 +55,15 @@ class PeriodTest {
   }
 
   @Test
+  void aTimeOfDayJustBeyondTheLogsEndIsOnTheSameDay() throws IOException {
+    assertThat(json("--since", "00:03", "--until", "00:05").at("/total/calls").asInt())
+        .isEqualTo(60);
+    assertThat(json("--since", "1min", "--until", "00:05").at("/total/calls").asInt())
+        .isEqualTo(60);
+    assertThat(json("--until", "00:05").at("/total/calls").asInt()).isEqualTo(240);
+  }
+
+  @Test
   void theTextLeadsWithTheChangeAndNamesTracesToOpen() {
     String text = Cli.run("report", log, "--since", "00:02", "--until", "00:03").out();
 

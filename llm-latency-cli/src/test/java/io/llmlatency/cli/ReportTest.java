@@ -287,6 +287,22 @@ class ReportTest {
   }
 
   @Test
+  void eachServersQueueIsJudgedByItself() throws IOException {
+    IntFunction<ObjectNode> overloaded = i -> call(i, i < 20 ? 100 : 200 * (i - 20));
+    Path log =
+        log(
+            80,
+            i ->
+                (i < 40 ? overloaded.apply(i) : call(i, 100).put("endpoint", "other.test:443"))
+                    .put("scenario", i % 40 < 20 ? "1/s" : "2/s"));
+
+    Cli.run("report", log, "--json", json());
+
+    assertThat(Cli.json(json()).get("load_curves").findValuesAsText("unsustainable"))
+        .containsExactly("false", "true", "false", "false");
+  }
+
+  @Test
   void sparseTrafficKeepsItsRate() throws IOException {
     assertThat(Cli.run("report", log(2, i -> call(1_000 * i, 0))).out())
         .contains("0.0020 successful calls/s");

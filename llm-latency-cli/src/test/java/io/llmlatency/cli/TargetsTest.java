@@ -24,7 +24,7 @@ class TargetsTest {
   void twoServersGetTheSameRequestsInAlternatingTurns() throws IOException {
     Cli run = probe("--model m --prompt-spread 50 --vs --url " + second.url());
 
-    assertThat(run.err()).startsWith("Sending 42 calls");
+    assertThat(run.err()).startsWith("Sending 42 calls").contains("warm-up, target B: 1 call");
     assertThat(second.received)
         .map(Request::body)
         .hasSize(21)

@@ -17,12 +17,15 @@ class UsageTest {
           """
       --model m --calls 0                        | --calls must be from 1
       --model m --key-header api-key             | --key-header needs --key-env
+      --model m --log -                          | only --json can write to standard output
+      --model m --window 1ms                     | --window:
+      --model m --alternative =4ms               | --alternative must be
       --model m --html -                         | only --json can write to standard output
       --model m --concurrency 0                  | --concurrency must be from 1
       --model m --rate NaN                       | --rate must be from
       --model m --rate 1 --concurrency 1,2       | takes one number
       --model m --warmup -1                      | --warmup must be from 0
-      --model m --shared-prefix 200              | --prompt-tokens must be at least 216
+      --model m --shared-prefix 200              | --prompt-tokens must be from 216
       --model m --extra-body [1]                 | --extra-body must be a JSON object
       --model m --slo ttft<1s                    | --slo:
       --model m --timeout gateway=total:0s       | --timeout:

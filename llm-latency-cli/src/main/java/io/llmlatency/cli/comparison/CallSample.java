@@ -1,7 +1,6 @@
 package io.llmlatency.cli.comparison;
 
 import io.llmlatency.call.Figure;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
@@ -28,10 +27,6 @@ record CallSample(List<SampledCall> calls, int rounds) {
   double median(ToDoubleFunction<SampledCall> number) {
     double[] values = values(number);
     return values.length == 0 ? Double.NaN : PercentileDifference.percentile(values, 50);
-  }
-
-  double sum(ToDoubleFunction<SampledCall> number) {
-    return Arrays.stream(values(number)).sum();
   }
 
   boolean mostly(Predicate<SampledCall> test) {

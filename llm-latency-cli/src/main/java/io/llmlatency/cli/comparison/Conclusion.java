@@ -17,22 +17,19 @@ final class Conclusion {
   private final TokenDifferences tokens;
   private final Figure paceFigure;
 
-  private Conclusion(StepComparison step) {
+  Conclusion(StepComparison step) {
     this.step = step;
     this.first = step.before().name();
     this.second = step.after().name();
     this.tokens = new TokenDifferences(step.before(), step.after());
     // Whole answers have no time per token, but at equal lengths their decode shows the same.
-    boolean byDecode = step.change(Figure.TPOT, 50).isEmpty() && tokens.answersAreAlike();
+    boolean equalLengths = Math.abs(tokens.answerRatio - 1) <= FigureChange.MARGIN;
+    boolean byDecode = step.change(Figure.TPOT, 50).isEmpty() && equalLengths;
     this.paceFigure = byDecode ? Figure.DECODE : Figure.TPOT;
   }
 
   /** Returns the sentence, with no capital and no full stop. */
-  static String of(StepComparison step) {
-    return new Conclusion(step).sentence();
-  }
-
-  private String sentence() {
+  String sentence() {
     MeanCall before = step.before().meanCall();
     MeanCall after = step.after().meanCall();
     if (before == null || after == null) {
@@ -91,7 +88,7 @@ final class Conclusion {
               "it is not yet known whether " + second + " is faster or slower than " + first;
         };
     return verdict.differs() && tokens.lengthExplainsDuration()
-        ? answer + " only because it writes " + Changes.asMany(tokens.answerRatio()) + " tokens"
+        ? answer + " only because it writes " + Changes.asMany(tokens.answerRatio) + " tokens"
         : answer;
   }
 
@@ -113,7 +110,7 @@ final class Conclusion {
   private boolean loadOpposesPace(LoadShares load) {
     double gain = 1 - load.after().durationMs() / load.before().durationMs();
     return switch (verdict(paceFigure, 50)) {
-      case FASTER -> gain < (1 - ratio(paceFigure)) / 2;
+      case FASTER -> gain < (1 - paceRatio()) / 2;
       case SLOWER -> load.falls();
       case SAME, UNKNOWN -> false;
     };
@@ -121,21 +118,15 @@ final class Conclusion {
 
   private Optional<String> pace() {
     Verdict verdict = verdict(paceFigure, 50);
-    if (verdict.differs() && tokens.countingExplainsPace()) {
+    if (!verdict.differs()) {
+      return verdict == Verdict.SAME ? Optional.of("they decode equally fast") : Optional.empty();
+    } else if (tokens.countingExplainsPace()) {
       return Optional.of(second + " counts tokens differently, so its time per token says little");
     }
-    return switch (verdict) {
-      case FASTER ->
-          Optional.of(second + " decodes " + Changes.more(1 / ratio(paceFigure), "faster", "fast"));
-      case SLOWER ->
-          Optional.of(
-              second
-                  + " takes "
-                  + Changes.more(ratio(paceFigure), "longer", "long")
-                  + " for each token");
-      case SAME -> Optional.of("they decode equally fast");
-      case UNKNOWN -> Optional.empty();
-    };
+    return Optional.of(
+        verdict == Verdict.FASTER
+            ? second + " decodes " + Changes.more(1 / paceRatio(), "faster", "fast")
+            : second + " takes " + Changes.more(paceRatio(), "longer", "long") + " for each token");
   }
 
   private Optional<String> firstToken() {
@@ -191,8 +182,8 @@ final class Conclusion {
     return step.change(figure, percentile).map(FigureChange::verdict).orElse(Verdict.UNKNOWN);
   }
 
-  private double ratio(Figure figure) {
-    FigureChange.Size size = requireNonNull(step.change(figure, 50).orElseThrow().size());
+  private double paceRatio() {
+    FigureChange.Size size = requireNonNull(step.change(paceFigure, 50).orElseThrow().size());
     return size.afterMs() / size.beforeMs();
   }
 }

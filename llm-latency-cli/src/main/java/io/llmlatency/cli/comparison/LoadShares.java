@@ -32,26 +32,13 @@ record LoadShares(MeanCall before, MeanCall after) {
 
   String clause(String first, String second) {
     String ofSecond = share(after) + " of " + second + "'s time is ";
-    boolean similar = Math.abs(load(before) - load(after)) < SIMILAR;
+    String ofFirst = share(before) + " of " + first + "'s";
     if (Math.min(load(before), load(after)) >= LARGE && !kind(before).equals(kind(after))) {
-      return ofSecond
-          + kind(after)
-          + ", where "
-          + share(before)
-          + " of "
-          + first
-          + "'s is "
-          + kind(before);
+      return ofSecond + kind(after) + ", where " + ofFirst + " is " + kind(before);
     }
-    return similar
+    return Math.abs(load(before) - load(after)) < SIMILAR
         ? "at this load " + ofSecond + kind(after) + ", much as with " + first
-        : ofSecond
-            + kind(falls() ? before : after)
-            + ", against "
-            + share(before)
-            + " of "
-            + first
-            + "'s";
+        : ofSecond + kind(falls() ? before : after) + ", against " + ofFirst;
   }
 
   private static String share(MeanCall calls) {

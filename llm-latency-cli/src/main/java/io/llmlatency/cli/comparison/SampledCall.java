@@ -5,7 +5,7 @@ import io.llmlatency.call.Figure;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.PromptSize;
 import io.llmlatency.call.Split;
-import java.time.Duration;
+import java.time.Instant;
 
 /** What a comparison keeps of a successful call. An absent number is NaN. */
 @SuppressWarnings("EnumOrdinal") // A map of boxed times would take four times the memory.
@@ -16,18 +16,16 @@ final class SampledCall {
   final boolean estimated;
   final boolean streamed;
   final boolean countsChunks;
-  final double loadMillis;
+
   final double outputTokens;
   final double tokensPerRequestByte;
   private final double[] millis = new double[FIGURES.length];
 
   SampledCall(CallRecord call) {
-    this.startMicros = StepTally.startMicros(call);
+    this.startMicros = startMicros(call);
     this.estimated = call.split() == Split.ESTIMATED;
     this.streamed = call.timeline().firstToken().isPresent();
     this.countsChunks = call.flags().contains(Flag.CHUNKS_AS_TOKENS);
-    this.loadMillis =
-        call.load().or(() -> Figure.QUEUE.in(call)).map(SampledCall::toMillis).orElse(Double.NaN);
     this.outputTokens =
         call.reply().usage().outputTokens().map(Long::doubleValue).orElse(Double.NaN);
     this.tokensPerRequestByte =
@@ -38,15 +36,16 @@ final class SampledCall {
                     call.request().bytes().filter(n -> n > 0).map(n -> (double) size.tokens() / n))
             .orElse(Double.NaN);
     for (Figure figure : FIGURES) {
-      millis[figure.ordinal()] = figure.in(call).map(SampledCall::toMillis).orElse(Double.NaN);
+      millis[figure.ordinal()] = figure.in(call).map(Changes::millis).orElse(Double.NaN);
     }
+  }
+
+  static long startMicros(CallRecord call) {
+    Instant start = call.request().startedAt();
+    return start.getEpochSecond() * 1_000_000 + start.getNano() / 1_000;
   }
 
   double millis(Figure figure) {
     return millis[figure.ordinal()];
-  }
-
-  private static double toMillis(Duration time) {
-    return time.toNanos() / 1e6;
   }
 }

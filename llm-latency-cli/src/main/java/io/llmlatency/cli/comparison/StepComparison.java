@@ -26,8 +26,7 @@ public record StepComparison(
     @JsonIgnore List<FigureChange> changes,
     List<String> notes) {
 
-  /** The percentiles that are compared. */
-  public static final List<Integer> PERCENTILES = List.of(50, 95);
+  private static final List<Integer> PERCENTILES = List.of(50, 95);
 
   private static final List<Figure> NOT_COMPARED = List.of(Figure.FIRST_ANSWER, Figure.TENTH_TOKEN);
 
@@ -69,7 +68,7 @@ public record StepComparison(
 
   /** Returns the answer in one sentence, which names the load if asked to. */
   public String conclusion(boolean namesLoad) {
-    String sentence = Conclusion.of(this);
+    String sentence = new Conclusion(this).sentence();
     return (namesLoad ? "At " + load + ", " + sentence : Formats.capitalised(sentence)) + ".";
   }
 

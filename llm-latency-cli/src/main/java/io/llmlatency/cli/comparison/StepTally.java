@@ -4,103 +4,81 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.objective.ObjectiveSnapshot;
 import io.llmlatency.objective.Objectives;
-import java.time.Instant;
-import java.util.ArrayList;
+import io.llmlatency.stats.Percentiles;
+import io.llmlatency.stats.Summary;
 import java.util.Comparator;
-import java.util.List;
-import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers one target's calls at one load, in bounded memory. Not thread-safe. */
-final class StepTally {
-  private final List<SampledCall> sample = new ArrayList<>();
-  private final SplittableRandom random = new SplittableRandom(0);
+/** Gathers some calls at one load, in bounded memory. Not thread-safe. */
+public final class StepTally {
+  private final Percentiles percentiles = Percentiles.builder().wholeRun().maxKeys(1).build();
+  private final Reservoir<SampledCall> sample;
   private final Objectives objectives;
   private final boolean openLoop;
-  private long calls;
-  private long successes;
-  private long failures;
   private long outputTokens;
   private int turns;
   private long earlierTurnsMicros;
-  private long turnStart = Long.MAX_VALUE;
-  private long turnEnd = Long.MIN_VALUE;
+  private long turnStart;
+  private long turnEnd;
+  private boolean inTurn;
 
-  StepTally(Objectives objectives, boolean openLoop) {
+  /** Creates an empty tally. Single calls are kept only to compare them, or to see a queue grow. */
+  public StepTally(Objectives objectives, boolean openLoop, boolean compared) {
     this.objectives = objectives;
     this.openLoop = openLoop;
+    this.sample = new Reservoir<>(openLoop || compared ? CallSample.MAX_CALLS : 0);
   }
 
-  static long startMicros(CallRecord call) {
-    Instant start = call.request().startedAt();
-    return start.getEpochSecond() * 1_000_000 + start.getNano() / 1_000;
-  }
-
-  void add(CallRecord call) {
-    if (turnEnd < turnStart) {
+  public void add(CallRecord call) {
+    long start = SampledCall.startMicros(call);
+    if (!inTurn) {
+      inTurn = true;
       turns++;
+      earlierTurnsMicros += turnEnd - turnStart;
+      turnStart = start;
+      turnEnd = start;
     }
-    calls++;
+    turnStart = Math.min(turnStart, start);
+    turnEnd = Math.max(turnEnd, start + call.duration().toNanos() / 1_000);
+    percentiles.onCall(call);
     objectives.onCall(call);
-    turnStart = Math.min(turnStart, startMicros(call));
-    turnEnd = Math.max(turnEnd, startMicros(call) + call.duration().toNanos() / 1_000);
     if (call.outcome() == Outcome.OK) {
       outputTokens += call.reply().usage().outputTokens().orElse(0L);
-      keep(call, successes++);
-    } else if (call.outcome().isFailure()) {
-      failures++;
+      sample.add(() -> new SampledCall(call));
     }
   }
 
   /** Notes that another target has its turn, whose time must not count in this throughput. */
-  void endTurn() {
-    earlierTurnsMicros += turnMicros();
-    turnStart = Long.MAX_VALUE;
-    turnEnd = Long.MIN_VALUE;
+  public void endTurn() {
+    inTurn = false;
   }
 
   /** How often its calls resumed after those of another target, plus one. */
-  int turns() {
+  public int turns() {
     return turns;
   }
 
-  Side side(String name, int rounds) {
+  /** Returns the figures, given in how many rounds the calls were made. */
+  public Side side(String name, int rounds) {
     CallSample sorted =
         new CallSample(
             sample.stream().sorted(Comparator.comparingLong(call -> call.startMicros)).toList(),
             rounds);
+    Summary summary = percentiles.snapshot().total();
     ObjectiveSnapshot results = objectives.wholeRun();
     return new Side(
         name,
-        calls,
-        failures,
-        perSecond(successes),
+        perSecond(summary.calls(Outcome.OK)),
         outputTokens == 0 ? null : perSecond(outputTokens),
         results.judgedCalls() == 0 ? null : perSecond(results.goodCalls()),
         results.judgedCalls() == 0 ? null : !results.anyMissed(),
         openLoop && QueueGrowth.isUnsustainable(sorted),
-        MeanCall.of(sorted),
+        summary,
         sorted);
   }
 
-  /** Reservoir sampling: every call so far is equally likely to be in the sample. */
-  private void keep(CallRecord call, long position) {
-    if (position < CallSample.MAX_CALLS) {
-      sample.add(new SampledCall(call));
-      return;
-    }
-    long slot = random.nextLong(position + 1);
-    if (slot < CallSample.MAX_CALLS) {
-      sample.set((int) slot, new SampledCall(call));
-    }
-  }
-
   private @Nullable Double perSecond(long count) {
-    long micros = earlierTurnsMicros + turnMicros();
+    long micros = earlierTurnsMicros + turnEnd - turnStart;
     return micros == 0 ? null : count * 1e6 / micros;
-  }
-
-  private long turnMicros() {
-    return turnEnd < turnStart ? 0 : turnEnd - turnStart;
   }
 }

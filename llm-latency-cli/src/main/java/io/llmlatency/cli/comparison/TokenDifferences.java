@@ -2,13 +2,13 @@ package io.llmlatency.cli.comparison;
 
 import io.llmlatency.call.Figure;
 import io.llmlatency.text.Formats;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 
 /**
  * Finds differences that are not in speed: a model writes more tokens, or counts them otherwise.
+ * Each ratio is the second side's median over the first's, and NaN if either lacks the number.
  */
 final class TokenDifferences {
   /** Chat templates and sampling give smaller differences than this factor. */
@@ -16,98 +16,77 @@ final class TokenDifferences {
 
   private final Side before;
   private final Side after;
+  final double answerRatio;
+  private final double countingRatio;
+  private final double paceRatio;
+  private final double durationRatioAtEqualLength;
 
   TokenDifferences(Side before, Side after) {
     this.before = before;
     this.after = after;
+    this.answerRatio = ratio(call -> call.outputTokens);
+    this.countingRatio = ratio(call -> call.tokensPerRequestByte);
+    this.paceRatio = ratio(call -> call.millis(Figure.TPOT));
+    double surplus = 1 - 1 / answerRatio;
+    this.durationRatioAtEqualLength =
+        after
+                .sample()
+                .median(call -> call.millis(Figure.DURATION) - surplus * call.millis(Figure.DECODE))
+            / before.sample().median(call -> call.millis(Figure.DURATION));
   }
 
   List<String> notes() {
-    return Stream.of(answerLengths(), tokenSizes(), chunks()).flatMap(Optional::stream).toList();
-  }
-
-  /** The second side's median answer, as a multiple of the first's. */
-  double answerRatio() {
-    return ratio(call -> call.outputTokens);
-  }
-
-  boolean answersAreAlike() {
-    return Math.abs(answerRatio() - 1) <= FigureChange.MARGIN;
+    List<String> notes = new ArrayList<>();
+    if (differs(answerRatio)) {
+      notes.add(
+          "%s's median answer has %s, and %s's %s."
+                  .formatted(
+                      after.name(),
+                      Formats.count(answer(after), "token"),
+                      before.name(),
+                      Formats.count(answer(before)))
+              + ifKnown(
+                  " At equal lengths, P50 duration would change by about %s.",
+                  durationRatioAtEqualLength));
+    }
+    if (differs(countingRatio)) {
+      notes.add(
+          "%s counts %s tokens for the same amount of prompt text."
+                  .formatted(after.name(), Changes.asMany(countingRatio))
+              + ifKnown(
+                  " If it counts answers likewise, the time for the same text changes by about %s, whatever TPOT says.",
+                  countingRatio * paceRatio));
+    }
+    if (countsChunks(before) != countsChunks(after)) {
+      notes.add(
+          (countsChunks(before) ? before : after).name()
+              + " counts no tokens, so its TPOT is the time per chunk, and a chunk may hold several.");
+    }
+    return notes;
   }
 
   /** Whether the median call differs, and would not if the answers were equally long. */
   boolean lengthExplainsDuration() {
-    return differs(answerRatio())
-        && vanishes(ratio(call -> call.millis(Figure.DURATION)), durationRatioAtEqualLength());
+    return differs(answerRatio)
+        && vanishes(ratio(call -> call.millis(Figure.DURATION)), durationRatioAtEqualLength);
   }
 
   /** Whether the time per token differs, and the time for the same text does not. */
   boolean countingExplainsPace() {
-    double pace = ratio(call -> call.millis(Figure.TPOT));
-    double counting = ratio(call -> call.tokensPerRequestByte);
     return countsChunks(before) != countsChunks(after)
-        || (differs(counting) && vanishes(pace, pace * counting));
-  }
-
-  private Optional<String> answerLengths() {
-    if (!differs(answerRatio())) {
-      return Optional.empty();
-    }
-    double adjusted = durationRatioAtEqualLength();
-    String lengths =
-        "%s's median answer has %s, and %s's %s."
-            .formatted(
-                after.name(),
-                Formats.count(
-                    Math.round(after.sample().median(call -> call.outputTokens)), "token"),
-                before.name(),
-                Formats.count(Math.round(before.sample().median(call -> call.outputTokens))));
-    return Optional.of(
-        Double.isNaN(adjusted)
-            ? lengths
-            : lengths
-                + " At equal lengths, P50 duration would change by about "
-                + Changes.percent(adjusted - 1)
-                + ".");
-  }
-
-  private Optional<String> tokenSizes() {
-    double counting = ratio(call -> call.tokensPerRequestByte);
-    if (!differs(counting)) {
-      return Optional.empty();
-    }
-    double pace = counting * ratio(call -> call.millis(Figure.TPOT));
-    String counts =
-        "%s counts %s tokens for the same amount of prompt text."
-            .formatted(after.name(), Changes.asMany(counting));
-    return Optional.of(
-        Double.isNaN(pace)
-            ? counts
-            : counts
-                + " If it counts answers likewise, the time for the same text changes by about "
-                + Changes.percent(pace - 1)
-                + ", whatever TPOT says.");
-  }
-
-  private Optional<String> chunks() {
-    return countsChunks(before) == countsChunks(after)
-        ? Optional.empty()
-        : Optional.of(
-            (countsChunks(before) ? before : after).name()
-                + " counts no tokens, so its TPOT is the time per chunk, and a chunk may hold several.");
-  }
-
-  private double durationRatioAtEqualLength() {
-    double surplus = 1 - 1 / answerRatio();
-    double adjusted =
-        after
-            .sample()
-            .median(call -> call.millis(Figure.DURATION) - surplus * call.millis(Figure.DECODE));
-    return adjusted / before.sample().median(call -> call.millis(Figure.DURATION));
+        || (differs(countingRatio) && vanishes(paceRatio, paceRatio * countingRatio));
   }
 
   private double ratio(ToDoubleFunction<SampledCall> number) {
     return after.sample().median(number) / before.sample().median(number);
+  }
+
+  private static long answer(Side side) {
+    return Math.round(side.sample().median(call -> call.outputTokens));
+  }
+
+  private static String ifKnown(String sentence, double ratio) {
+    return Double.isNaN(ratio) ? "" : sentence.replace("%s", Changes.percent(ratio - 1));
   }
 
   private static boolean countsChunks(Side side) {

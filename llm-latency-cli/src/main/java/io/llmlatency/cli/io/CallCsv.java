@@ -3,7 +3,6 @@ package io.llmlatency.cli.io;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Figure;
 import io.llmlatency.text.Formats;
@@ -18,7 +17,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one row for each call, as RFC 4180 CSV. An absent value is an empty cell. Thread-safe. */
-public final class CallCsv implements CallListener {
+public final class CallCsv {
   /** A spreadsheet runs a cell that begins so, even in quotes, unless an apostrophe comes first. */
   private static final Pattern FORMULA = Pattern.compile("[\\s\\h]*[-=+@＝＋－＠]");
 
@@ -33,8 +32,7 @@ public final class CallCsv implements CallListener {
   }
 
   /** A failure to write must not stop a run that is being paid for, so it waits for the end. */
-  @Override
-  public synchronized void onCall(CallRecord call) {
+  public synchronized void add(CallRecord call) {
     try {
       if (failure == null) {
         write(

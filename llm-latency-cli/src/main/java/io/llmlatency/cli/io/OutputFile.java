@@ -1,5 +1,7 @@
 package io.llmlatency.cli.io;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -45,6 +47,13 @@ public final class OutputFile implements AutoCloseable {
       return new OutputFile(file);
     } catch (IOException e) {
       throw UserError.cannot("write", file, e);
+    }
+  }
+
+  public static void replace(Path file, String text) {
+    try (OutputFile out = open(file)) {
+      out.write(text.getBytes(UTF_8));
+      out.commit();
     }
   }
 

@@ -1,4 +1,4 @@
-/** What the commands share: files that the user names, and the errors that the user can fix. */
+/** Reads and writes the files that the user names, and words the errors that the user can fix. */
 @NullMarked
 package io.llmlatency.cli.io;
 

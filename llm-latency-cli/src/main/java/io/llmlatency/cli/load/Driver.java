@@ -1,10 +1,11 @@
 package io.llmlatency.cli.load;
 
 import io.llmlatency.call.CallRequest;
-import io.llmlatency.cli.io.Progress;
 import io.llmlatency.cli.workload.Batch;
+import io.llmlatency.cli.workload.Load;
 import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.cli.workload.ProbeRequest;
+import io.llmlatency.cli.workload.Step;
 import io.llmlatency.cli.workload.Target;
 import io.llmlatency.text.Formats;
 import java.time.Duration;
@@ -46,10 +47,10 @@ public final class Driver implements AutoCloseable {
     if (isStopped()) {
       return;
     }
-    progress.step(describe(batch));
+    progress.step(describe(turn));
     IntToLongFunction schedule = batch.dueNanos();
     Duration limit = batch.timeLimit();
-    Semaphore room = new Semaphore(batch.load().concurrency());
+    Semaphore room = new Semaphore(batch.concurrency());
     long start = System.nanoTime();
     for (int i = 0; i < batch.size(); i++) {
       ProbeRequest request = batch.requests().apply(i).to(turn.target());
@@ -64,7 +65,7 @@ public final class Driver implements AutoCloseable {
       }
       threads.execute(() -> send(sender, turn, request, due, room));
     }
-    room.acquire(batch.load().concurrency());
+    room.acquire(batch.concurrency());
   }
 
   /** Sends no more, and cancels the calls that are running. Any thread may call this. */
@@ -120,9 +121,13 @@ public final class Driver implements AutoCloseable {
     }
   }
 
-  private static String describe(Batch batch) {
+  private static String describe(Plan.Turn turn) {
+    Batch batch = turn.batch();
     boolean unnamed = batch.scenario().equals(CallRequest.DEFAULT_SCENARIO);
-    String name = unnamed ? batch.load().label() : batch.scenario();
+    String name = unnamed ? Load.closed(batch.concurrency()).label() : batch.scenario();
+    if (turn.target().name() != null && Step.parse(name).isEmpty()) {
+      name += ", target " + turn.target().name();
+    }
     return batch.timeLimit() == null ? name + ": " + Formats.count(batch.size(), "call") : name;
   }
 }

@@ -1,19 +1,18 @@
 package io.llmlatency.cli.load;
 
 import io.llmlatency.LlmLatency;
-import io.llmlatency.call.CallRequest;
-import io.llmlatency.cli.simulator.SimulatedServer;
-import io.llmlatency.cli.workload.Credentials;
+import io.llmlatency.cli.workload.Batch;
+import io.llmlatency.cli.workload.CallShape;
+import io.llmlatency.cli.workload.Generator;
 import io.llmlatency.cli.workload.ProbeRequest;
+import io.llmlatency.cli.workload.Target;
 import java.io.IOException;
 import java.net.Proxy;
 import java.time.Duration;
 import okhttp3.ConnectionPool;
-import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import okhttp3.tls.HandshakeCertificates;
 import okhttp3.tls.HeldCertificate;
-import okio.ByteString;
 
 /**
  * Runs the measured code against a server inside this process. A cold JVM takes hundreds of
@@ -22,9 +21,7 @@ import okio.ByteString;
 public final class JvmWarmUp {
   private static final int CALLS = 4;
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
-  private static final ByteString CHAT =
-      ByteString.encodeUtf8(
-          "{\"model\":\"m\",\"stream\":true,\"max_tokens\":40,\"messages\":[{\"role\":\"user\",\"content\":\"Hi\"}]}");
+  private static final CallShape CALL = new CallShape(20, 0, 40, /* streamed= */ true);
 
   private JvmWarmUp() {}
 
@@ -52,16 +49,10 @@ public final class JvmWarmUp {
                 SimulatedServer.Capacity.INSTANT,
                 certificates == null ? null : certificates.sslContext());
         Sender sender = new Sender(library, client)) {
-      ProbeRequest request =
-          new ProbeRequest(
-              "warm-up",
-              "m",
-              "POST",
-              HttpUrl.get(server.url() + "/v1/chat/completions"),
-              Credentials.NONE,
-              CHAT);
+      Batch calls = new Generator(/* seed= */ 0).warmUp(CALL, CALLS);
       for (int i = 0; i < CALLS; i++) {
-        sender.send(request, CallRequest.DEFAULT_SCENARIO, System.nanoTime());
+        ProbeRequest request = calls.requests().apply(i).to(Target.of(server.url(), "m"));
+        sender.send(request, calls.scenario(), System.nanoTime());
         client.connectionPool().evictAll();
       }
     }

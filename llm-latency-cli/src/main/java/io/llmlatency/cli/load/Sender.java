@@ -4,7 +4,7 @@ import io.llmlatency.CallBuilder;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecorder;
 import io.llmlatency.call.CallScope;
-import io.llmlatency.cli.workload.Load;
+import io.llmlatency.cli.workload.Limits;
 import io.llmlatency.cli.workload.ProbeRequest;
 import io.llmlatency.okhttp.OkHttpLatency;
 import java.io.IOException;
@@ -53,7 +53,7 @@ public final class Sender implements AutoCloseable {
         .writeTimeout(Duration.ZERO)
         // A redirect would take the prompt and the key to a host that the user did not name.
         .followRedirects(false)
-        .connectionPool(new ConnectionPool(Load.Open.DEFAULT_CONCURRENCY, 1, TimeUnit.MINUTES))
+        .connectionPool(new ConnectionPool(Limits.DEFAULT_IN_FLIGHT, 1, TimeUnit.MINUTES))
         .build();
   }
 

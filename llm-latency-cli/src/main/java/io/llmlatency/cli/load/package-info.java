@@ -1,4 +1,4 @@
-/** Sends a plan's requests through the OkHttp adapter. */
+/** Sends a plan's requests through the OkHttp adapter, to a real server or a simulated one. */
 @NullMarked
 package io.llmlatency.cli.load;
 

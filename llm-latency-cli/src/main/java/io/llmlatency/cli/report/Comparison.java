@@ -1,17 +1,17 @@
 package io.llmlatency.cli.report;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.llmlatency.cli.comparison.FigureChange;
 import io.llmlatency.cli.comparison.StepComparison;
-import io.llmlatency.cli.comparison.StepTallies;
 import io.llmlatency.cli.workload.Step;
 import io.llmlatency.report.Figures;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,86 +39,55 @@ public record Comparison(
   /** A verdict, with the target and the load that it is about. */
   record Entry(String target, @Nullable String load, @JsonUnwrapped FigureChange change) {}
 
-  /** One of two runs. */
-  public record Run(Workload workload, Figures total, StepTallies tallies) {
-    private String describe(String which) {
-      return which + workload.subject();
-    }
-  }
-
-  /** Compares the targets of a probe, if it had several. */
-  public static Optional<Comparison> ofTargets(StepTallies run) {
-    List<Step> all = run.steps();
+  /** Compares the targets of a probe. Null unless it had several. */
+  static @Nullable Comparison ofTargets(StepTallies run) {
     List<StepComparison> steps = new ArrayList<>();
-    for (Step step : all) {
+    for (Step step : run.steps()) {
       Step baseline = step.withTarget(FIRST);
-      if (step.target() != null && !step.equals(baseline) && all.contains(baseline)) {
+      if (step.target() != null && !step.equals(baseline) && run.steps().contains(baseline)) {
+        String load = step.withTarget(null).scenario();
         steps.add(
-            StepComparison.of(
-                step.withTarget(null).scenario(),
-                run.side(baseline, FIRST),
-                run.side(step, step.target())));
+            StepComparison.of(load, run.side(baseline, FIRST), run.side(step, step.target())));
       }
     }
-    return steps.isEmpty()
-        ? Optional.empty()
-        : Optional.of(new Comparison(run.targets(), steps, null, null, List.of()));
+    return steps.isEmpty() ? null : new Comparison(run.targets, steps, null, null, List.of());
   }
 
   /** Compares two runs step by step or, if they have no step in common, as wholes. */
-  public static Comparison ofRuns(Run earlier, Run now) {
-    List<Step> common =
-        now.tallies().steps().stream().filter(earlier.tallies().steps()::contains).toList();
+  static Comparison ofRuns(Analysis earlier, Analysis now) {
+    StepTallies before = earlier.steps;
+    StepTallies after = now.steps;
+    List<Step> common = after.steps().stream().filter(before.steps()::contains).toList();
     List<StepComparison> steps = new ArrayList<>();
     for (Step step : common) {
       steps.add(
-          StepComparison.of(
-              step.scenario(),
-              earlier.tallies().side(step, FIRST),
-              now.tallies().side(step, SECOND)));
+          StepComparison.of(step.scenario(), before.side(step, FIRST), after.side(step, SECOND)));
     }
     if (common.isEmpty()) {
-      steps.add(
-          StepComparison.of(
-              null, earlier.tallies().allCalls(FIRST), now.tallies().allCalls(SECOND)));
+      steps.add(StepComparison.of(null, before.allCalls(FIRST), after.allCalls(SECOND)));
     }
-    List<String> warnings =
-        new ArrayList<>(WorkloadDifferences.of(earlier.workload(), now.workload()));
-    List<String> unmatched =
-        Stream.concat(earlier.tallies().steps().stream(), now.tallies().steps().stream())
+    List<String> warnings = WorkloadText.differences(earlier.workload, now.workload);
+    String unmatched =
+        Stream.concat(before.steps().stream(), after.steps().stream())
             .filter(step -> !common.contains(step))
             .map(Step::scenario)
-            .toList();
+            .collect(joining("; "));
     if (!unmatched.isEmpty()) {
-      warnings.add("Only one run has these steps: " + String.join("; ", unmatched) + ".");
+      warnings.add("Only one run has these steps: " + unmatched + ".");
     }
-    Map<String, String> targets =
-        new TreeMap<>(
-            Map.of(
-                FIRST,
-                earlier.describe("the earlier run's calls"),
-                SECOND,
-                now.describe("this run's calls")));
-    return new Comparison(targets, steps, earlier.workload(), earlier.total(), warnings);
-  }
-
-  /** Whether a later target is slower in a main figure, or fails more often, at any load. */
-  public boolean regressed() {
-    return steps.stream().anyMatch(StepComparison::regressed);
-  }
-
-  /** Whether this compares the targets of one probe, whose figures mean little when pooled. */
-  public boolean withinOneRun() {
-    return workload == null;
+    Map<String, String> targets = new TreeMap<>();
+    targets.put(FIRST, "the earlier run's calls" + earlier.workload.subject());
+    targets.put(SECOND, "this run's calls" + now.workload.subject());
+    return new Comparison(targets, steps, earlier.workload, earlier.total(), warnings);
   }
 
   /** Whether there is more than one load. */
-  public boolean hasSeveralLoads() {
+  boolean hasSeveralLoads() {
     return steps.stream().map(StepComparison::load).distinct().count() > 1;
   }
 
   /** For each later target, the heaviest step that either side sustains, or else the lightest. */
-  public List<StepComparison> decisiveSteps() {
+  List<StepComparison> decisiveSteps() {
     Map<String, StepComparison> byTarget = new LinkedHashMap<>();
     for (StepComparison step : steps) {
       if (!step.before().unsustainable()
@@ -132,7 +101,7 @@ public record Comparison(
 
   /** One sentence for each later target. */
   @JsonProperty
-  public List<String> conclusions() {
+  List<String> conclusions() {
     return decisiveSteps().stream().map(step -> step.conclusion(hasSeveralLoads())).toList();
   }
 

@@ -1,9 +1,9 @@
 package io.llmlatency.cli.report;
 
-import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
+import io.llmlatency.cli.comparison.MeanCall;
+import io.llmlatency.cli.workload.Load;
 import io.llmlatency.report.Figures;
-import io.llmlatency.stats.Summary;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -19,23 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param queueTakesOverAt the lightest load from which on the queue is the largest phase
  * @param meetsObjectivesUpTo the heaviest load up to which every objective is met
  */
-public record LoadCurve(
+record LoadCurve(
     String name,
-    Kind kind,
+    Load.Kind kind,
     List<Point> points,
     @Nullable String loadTakesOverAt,
     @Nullable String queueTakesOverAt,
     @Nullable String meetsObjectivesUpTo) {
-
-  /** What a load is measured in. */
-  public enum Kind {
-    /** Calls per second, in an open loop. */
-    RATE,
-    /** Calls at once, in a closed loop. */
-    CONCURRENCY,
-    /** The calls that happened to be running, in traffic that was no sweep. */
-    IN_FLIGHT
-  }
 
   /**
    * The figures at one load.
@@ -45,15 +35,10 @@ public record LoadCurve(
    * @param meetsObjectives null with no objective to judge by
    * @param unsustainable whether the queue was still growing at the end
    */
-  public record Point(
+  record Point(
       String load, Figures figures, @Nullable Boolean meetsObjectives, boolean unsustainable) {
-    /** Returns the share of the time that is load or, without a floor, that is queue. */
-    public Optional<Double> loadShare() {
-      Summary calls = figures.summary();
-      return calls
-          .load()
-          .map(LoadShare::load)
-          .or(() -> Optional.ofNullable(calls.phaseShares().get(Phase.QUEUE)));
+    Optional<Double> loadShare() {
+      return MeanCall.of(figures.summary()).map(MeanCall::loadShare);
     }
 
     private boolean hasMostly(Phase phase) {
@@ -62,7 +47,7 @@ public record LoadCurve(
   }
 
   /** Finds the turning points. */
-  public static LoadCurve of(String name, Kind kind, List<Point> points) {
+  static LoadCurve of(String name, Load.Kind kind, List<Point> points) {
     String met =
         points.stream()
             .takeWhile(
@@ -79,8 +64,12 @@ public record LoadCurve(
         met);
   }
 
+  boolean isSweep() {
+    return kind != Load.Kind.IN_FLIGHT;
+  }
+
   /** The number of calls at all loads. */
-  public long calls() {
+  long calls() {
     return points.stream().mapToLong(point -> point.figures().summary().calls()).sum();
   }
 

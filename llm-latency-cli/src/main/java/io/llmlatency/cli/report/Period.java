@@ -9,16 +9,12 @@ import org.jspecify.annotations.Nullable;
 public record Period(@Nullable Instant since, @Nullable Instant until) {
   public static final Period ALL = new Period(null, null);
 
-  public boolean startsAfter(CallRecord call) {
-    return since != null && call.request().startedAt().isBefore(since);
-  }
-
   public boolean endsBefore(CallRecord call) {
     return until != null && !call.request().startedAt().isBefore(until);
   }
 
   public boolean holds(CallRecord call) {
-    return !startsAfter(call) && !endsBefore(call);
+    return (since == null || !call.request().startedAt().isBefore(since)) && !endsBefore(call);
   }
 
   @Override

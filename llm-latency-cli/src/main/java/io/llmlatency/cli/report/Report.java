@@ -2,6 +2,7 @@ package io.llmlatency.cli.report;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.llmlatency.call.Figure;
+import io.llmlatency.cli.comparison.StepComparison;
 import io.llmlatency.objective.Compliance;
 import io.llmlatency.report.Figures;
 import io.llmlatency.report.Snapshot;
@@ -35,7 +36,7 @@ public record Report(
     Workload workload,
     List<LoadCurve> loadCurves,
     List<Charts.Interval> history,
-    Charts.Prompts prompts,
+    PromptSample.Chart prompts,
     Map<Figure, List<Charts.Bin>> distributions,
     List<Uncounted> apart,
     @Nullable Comparison comparison,
@@ -45,9 +46,19 @@ public record Report(
   /** Calls that are reported by themselves. */
   public record Uncounted(String name, Figures figures) {}
 
+  /** Whether no call was counted. */
+  public boolean hasNoCalls() {
+    return total.summary().calls() == 0;
+  }
+
+  /** Whether a comparison finds a later target slower, or failing more often. */
+  public boolean regressed() {
+    return comparison != null && comparison.steps().stream().anyMatch(StepComparison::regressed);
+  }
+
   /** Whether the total holds the calls of several targets, and so describes none of them. */
   public boolean poolsTargets() {
-    return comparison != null && comparison.withinOneRun();
+    return comparison != null && comparison.workload() == null;
   }
 
   /** Whether an objective was missed or had no call to judge, or every call failed. */

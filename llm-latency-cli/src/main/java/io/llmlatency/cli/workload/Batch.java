@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Calls that are made under one load, and all end before the next batch begins.
  *
  * @param scenario the calls' scenario
- * @param load the load
+ * @param concurrency the most calls that may run at once
  * @param size the number of calls, unless the time runs out first
  * @param requests the request at each position, made only when it is needed
  * @param dueNanos when each call falls due, from the start; null in a closed loop
@@ -18,29 +18,36 @@ import org.jspecify.annotations.Nullable;
  */
 public record Batch(
     String scenario,
-    Load load,
+    int concurrency,
     int size,
     IntFunction<RequestTemplate> requests,
     @Nullable IntToLongFunction dueNanos,
     @Nullable Duration timeLimit) {
 
   static Batch oneByOne(String scenario, int size, IntFunction<RequestTemplate> requests) {
-    return new Batch(scenario, new Load.Closed(1), size, requests, null, null);
+    return new Batch(scenario, 1, size, requests, null, null);
   }
 
-  /** Returns a batch whose calls, in an open loop, fall due at times that the seed fixes. */
+  /**
+   * Returns a batch whose calls, in an open loop, fall due at times that the seed fixes.
+   *
+   * <p>Given their number, Poisson arrivals are uniform over the period. Drawing them so keeps a
+   * short run at the stated rate, which summed random gaps would miss by 20% at 25 calls.
+   */
   static Batch of(
       String scenario,
       Load load,
       int size,
       IntFunction<RequestTemplate> requests,
-      StepLength length,
+      Limits limits,
       long seed) {
-    if (load instanceof Load.Open open) {
-      long[] due = open.schedule(size, new Random(seed + scenario.hashCode()));
-      return new Batch(scenario, load, size, requests, i -> due[i], null);
+    if (!load.isOpen()) {
+      return new Batch(scenario, (int) load.level(), size, requests, null, limits.duration());
     }
-    return new Batch(scenario, load, size, requests, null, length.duration());
+    double periodNanos = size / load.level() * 1e9;
+    double[] due = new Random(seed + scenario.hashCode()).doubles(size).sorted().toArray();
+    return new Batch(
+        scenario, limits.inFlight(), size, requests, i -> (long) (due[i] * periodNanos), null);
   }
 
   /** Returns one of several equal parts, under another scenario. Its time starts anew. */
@@ -51,7 +58,7 @@ public record Batch(
     long start = due == null || from == 0 ? 0 : due.applyAsLong(from - 1);
     return new Batch(
         partScenario,
-        load,
+        concurrency,
         to - from,
         i -> requests.apply(from + i),
         due == null ? null : i -> due.applyAsLong(from + i) - start,

@@ -71,7 +71,7 @@ public final class Credentials {
 
   /** Returns the headers of a request. The user's own replace the API's. */
   public Headers headersFor(HttpUrl url) {
-    Headers.Builder all = Api.of(url).headers(key).newBuilder();
+    Headers.Builder all = Headers.of(Api.of(url).headers(key)).newBuilder();
     headers.names().forEach(all::removeAll);
     return all.addAll(headers).build();
   }

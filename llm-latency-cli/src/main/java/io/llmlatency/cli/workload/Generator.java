@@ -48,11 +48,11 @@ public final class Generator {
   }
 
   /** Returns one step of a sweep. The sizes vary in the same way in every step. */
-  public Batch step(CallShape typical, Spread spread, Load load, StepLength length) {
+  public Batch step(CallShape typical, Spread spread, Load load, Limits limits) {
     String scenario = new Step(typical.promptTokens(), load, null).scenario();
-    int calls = length.calls(load, StepLength.MAX_CALLS);
+    int calls = limits.callsAt(load);
     return Batch.of(
-        scenario, load, calls, requests(calls, i -> varied(typical, spread, i)), length, seed);
+        scenario, load, calls, requests(calls, i -> varied(typical, spread, i)), limits, seed);
   }
 
   /** Returns new requests of these shapes. */

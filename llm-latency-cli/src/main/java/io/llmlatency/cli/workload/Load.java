@@ -1,56 +1,48 @@
 package io.llmlatency.cli.workload;
 
 import java.math.BigDecimal;
-import java.util.Random;
 
-/** How hard a server is driven. */
-public sealed interface Load {
-  /** The most calls that may run at once. */
-  int concurrency();
-
-  /** Returns the number in the label, by which loads of one kind are ordered. */
-  double level();
-
-  /** Returns the load in words, such as {@code 4 at once} or {@code 2.5/s}. */
-  String label();
-
-  /** A closed loop: each call waits for an earlier one to end. */
-  record Closed(int concurrency) implements Load {
-    @Override
-    public double level() {
-      return concurrency;
-    }
-
-    @Override
-    public String label() {
-      return concurrency + " at once";
-    }
+/**
+ * How hard a server is driven.
+ *
+ * @param kind what the load is measured in
+ * @param level how much of that, by which loads of one kind are ordered
+ */
+public record Load(Kind kind, double level) {
+  /** What a load is measured in. */
+  public enum Kind {
+    /** An open loop: calls fall due at random, so many a second, however the server is doing. */
+    RATE,
+    /** A closed loop: so many calls at once, each waiting for an earlier one to end. */
+    CONCURRENCY,
+    /** Traffic that was no probe: over half so many calls happened to be running, and no more. */
+    IN_FLIGHT
   }
 
-  /** An open loop: calls fall due at random, however the server is doing. */
-  record Open(double perSecond, int concurrency) implements Load {
-    /** Each running call holds a thread. */
-    public static final int DEFAULT_CONCURRENCY = 1_000;
+  public static Load open(double perSecond) {
+    return new Load(Kind.RATE, perSecond);
+  }
 
-    @Override
-    public double level() {
-      return perSecond;
-    }
+  public static Load closed(int concurrency) {
+    return new Load(Kind.CONCURRENCY, concurrency);
+  }
 
-    @Override
-    public String label() {
-      return BigDecimal.valueOf(perSecond).stripTrailingZeros().toPlainString() + "/s";
-    }
+  /** Returns the band, up to a power of two, of a call that began beside so many others. */
+  public static Load beside(int others) {
+    return new Load(Kind.IN_FLIGHT, Math.max(1, 2.0 * Integer.highestOneBit(others)));
+  }
 
-    /**
-     * Returns when each call falls due, in nanoseconds from the start.
-     *
-     * <p>Given their number, Poisson arrivals are uniform over the period. Drawing them so keeps a
-     * short run at the stated rate, which summed random gaps would miss by 20% at 25 calls.
-     */
-    public long[] schedule(int calls, Random random) {
-      double periodNanos = calls / perSecond * 1e9;
-      return random.doubles(calls).sorted().mapToLong(at -> (long) (at * periodNanos)).toArray();
-    }
+  public boolean isOpen() {
+    return kind == Kind.RATE;
+  }
+
+  /** Returns the load in words, such as {@code 4 at once} or {@code 2.5/s}. */
+  public String label() {
+    String number = BigDecimal.valueOf(level).stripTrailingZeros().toPlainString();
+    return switch (kind) {
+      case RATE -> number + "/s";
+      case CONCURRENCY -> number + " at once";
+      case IN_FLIGHT -> (level <= 2 ? "" : ((long) level / 2 + 1) + "–") + number + " in flight";
+    };
   }
 }

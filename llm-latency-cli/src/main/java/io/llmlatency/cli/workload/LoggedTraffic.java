@@ -3,8 +3,8 @@ package io.llmlatency.cli.workload;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.PromptSize;
+import io.llmlatency.cli.io.Logs;
 import io.llmlatency.cli.io.UserError;
-import io.llmlatency.cli.replay.Logs;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Path;
@@ -43,18 +43,18 @@ public final class LoggedTraffic {
   public static LoggedTraffic read(List<Path> logs, int maxCalls, Consumer<String> warnings) {
     Comparator<Arrival> byTime = Comparator.comparing(Arrival::at);
     Queue<Arrival> latestFirst = new PriorityQueue<>(byTime.reversed());
-    Logs.read(
-        logs,
-        /* skipsBadLines= */ false,
-        warnings,
-        call -> {
-          if (!call.request().scenario().equals(Step.CALIBRATION)) {
-            latestFirst.add(arrival(call));
-          }
-          if (latestFirst.size() > Math.min(maxCalls, MAX_CALLS)) {
-            latestFirst.remove();
-          }
-        });
+    new Logs(logs, /* skipsBadLines= */ false, warnings)
+        .read(
+            batch -> {
+              for (Logs.Entry<Evidence> entry : batch) {
+                if (!entry.call().request().scenario().equals(Step.CALIBRATION)) {
+                  latestFirst.add(arrival(entry.call()));
+                }
+                if (latestFirst.size() > Math.min(maxCalls, MAX_CALLS)) {
+                  latestFirst.remove();
+                }
+              }
+            });
     if (latestFirst.isEmpty()) {
       throw new UserError("--like: the log holds no call");
     }
@@ -62,8 +62,8 @@ public final class LoggedTraffic {
   }
 
   /** Returns the calls at their logged times, or that many times as fast. */
-  public Batch step(Generator generator, double scale, int concurrency, StepLength length) {
-    Duration limit = length.duration();
+  public Batch step(Generator generator, double scale, Limits limits) {
+    Duration limit = limits.duration();
     int calls =
         (int)
             IntStream.range(0, arrivals.size())
@@ -71,10 +71,10 @@ public final class LoggedTraffic {
                 .count();
     double seconds = Math.max(1e-3, dueNanos(calls - 1, scale) / 1e9);
     double rate = new BigDecimal(Math.max(1, calls - 1) / seconds, THREE_DIGITS).doubleValue();
-    Load load = new Load.Open(rate, concurrency);
+
     return new Batch(
-        new Step(null, load, null).scenario(),
-        load,
+        Load.open(rate).label(),
+        limits.inFlight(),
         calls,
         generator.requests(calls, this::shape),
         i -> dueNanos(i, scale),

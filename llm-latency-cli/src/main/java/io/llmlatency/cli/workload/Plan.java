@@ -93,8 +93,8 @@ public record Plan(List<Turn> turns, int refusalsToStop) {
   }
 
   private static int rounds(Batch batch) {
-    int concurrency = batch.load().concurrency();
-    boolean closed = batch.load() instanceof Load.Closed;
+    int concurrency = batch.concurrency();
+    boolean closed = batch.dueNanos() == null;
     if (batch.size() < (closed ? 2 * concurrency : 2)) {
       return 1; // Half of the calls would not reach the load.
     }

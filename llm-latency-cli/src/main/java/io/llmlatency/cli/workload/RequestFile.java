@@ -46,8 +46,7 @@ public final class RequestFile {
   }
 
   /** Plans the first requests as the warm-up, and the rest at each load. */
-  public Plan plan(
-      List<Target> targets, int warmUp, List<Load> loads, StepLength length, long seed) {
+  public Plan plan(List<Target> targets, int warmUp, List<Load> loads, Limits limits, long seed) {
     if (warmUp >= requests.size()) {
       throw new UserError(
           "--warmup " + warmUp + " leaves none of the " + requests.size() + " requests in " + file);
@@ -55,11 +54,10 @@ public final class RequestFile {
     List<RequestTemplate> measured = requests.subList(warmUp, requests.size());
     List<Batch> batches = new ArrayList<>();
     for (Load load : loads) {
-      boolean isStep = loads.size() > 1 || targets.size() > 1 || load instanceof Load.Open;
-      String scenario =
-          isStep ? new Step(null, load, null).scenario() : CallRequest.DEFAULT_SCENARIO;
-      int calls = length.calls(load, measured.size());
-      batches.add(Batch.of(scenario, load, calls, measured::get, length, seed));
+      boolean isStep = loads.size() > 1 || targets.size() > 1 || load.isOpen();
+      String scenario = isStep ? load.label() : CallRequest.DEFAULT_SCENARIO;
+      int calls = Math.min(limits.callsAt(load), measured.size());
+      batches.add(Batch.of(scenario, load, calls, measured::get, limits, seed));
     }
     Batch first = Batch.oneByOne(Plan.WARM_UP, warmUp, i -> requests.get(i % warmUp));
     return Plan.of(targets, first, batches, REFUSALS_TO_STOP);

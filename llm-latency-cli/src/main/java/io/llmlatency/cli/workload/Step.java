@@ -24,6 +24,7 @@ public record Step(@Nullable Integer promptTokens, Load load, @Nullable String t
   /** By prompt size, and then by load. */
   public static final Comparator<Step> ORDER =
       Comparator.comparing((Step step) -> Objects.requireNonNullElse(step.promptTokens(), 0))
+          .thenComparing(step -> step.load().kind())
           .thenComparingDouble(step -> step.load().level())
           .thenComparing(step -> String.valueOf(step.target()));
 
@@ -51,8 +52,8 @@ public record Step(@Nullable Integer promptTokens, Load load, @Nullable String t
     }
     Load load =
         parts.group(2) != null
-            ? new Load.Closed(Integer.parseInt(parts.group(2)))
-            : new Load.Open(Double.parseDouble(parts.group(3)), Load.Open.DEFAULT_CONCURRENCY);
+            ? Load.closed(Integer.parseInt(parts.group(2)))
+            : Load.open(Double.parseDouble(parts.group(3)));
     return Optional.of(
         new Step(
             parts.group(1) == null ? null : Integer.valueOf(parts.group(1)), load, parts.group(4)));

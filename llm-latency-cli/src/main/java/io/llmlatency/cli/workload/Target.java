@@ -53,9 +53,12 @@ public record Target(
     for (Map.Entry<String, JsonNode> field : patch.properties()) {
       if (field.getValue().isNull()) {
         body.remove(field.getKey());
-      } else if (field.getValue().isObject()
-          && body.get(field.getKey()) instanceof ObjectNode inner) {
-        merge(field.getValue(), inner);
+      } else if (field.getValue().isObject()) {
+        merge(
+            field.getValue(),
+            body.get(field.getKey()) instanceof ObjectNode inner
+                ? inner
+                : body.putObject(field.getKey()));
       } else {
         body.set(field.getKey(), field.getValue().deepCopy());
       }

@@ -75,7 +75,8 @@ record SimulatedQueue(int slots, double utilisation, double pace, boolean report
               Set.of()));
     }
     log.sort(Comparator.comparingLong(SimulatedQueue::endMillis));
-    StepTally tally = new StepTally(Objectives.create(), /* openLoop= */ true);
+    StepTally tally =
+        new StepTally(Objectives.create(), /* openLoop= */ true, /* compared= */ true);
     try (LlmLatency latency = LlmLatency.builder().build()) {
       log.forEach(call -> tally.add(latency.replay(call)));
     }

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import okhttp3.HttpUrl;
@@ -63,6 +62,8 @@ class GeneratorTest {
     "http://llm.test, RESPONSES, /max_output_tokens, Authorization",
     "http://llm.test, COMPLETIONS, /max_tokens, Authorization",
     "http://llm.test, ANTHROPIC, /max_tokens, x-api-key",
+    "http://llm.test/openai-gateway, ANTHROPIC, /max_tokens, x-api-key",
+    "http://llm.test/openai-gateway, GEMINI, /generationConfig/maxOutputTokens, x-goog-api-key",
     "http://llm.test, GEMINI, /generationConfig/maxOutputTokens, x-goog-api-key",
     "http://llm.test, OLLAMA, /options/num_predict, Authorization"
   })
@@ -100,12 +101,13 @@ class GeneratorTest {
                     "http://llm.test",
                     Api.OLLAMA,
                     0,
-                    "{\"options\":{\"seed\":1},\"stream\":null}",
+                    "{\"options\":{\"seed\":1},\"stream\":null,\"new\":{\"x\":null}}",
                     1)
                 .get(0));
 
     assertThat(body.get("options")).isEqualTo(JSON.readTree("{\"num_predict\":64,\"seed\":1}"));
     assertThat(body.has("stream")).isFalse();
+    assertThat(body.get("new")).isEmpty();
   }
 
   @Test
@@ -125,8 +127,8 @@ class GeneratorTest {
             .step(
                 new CallShape(200, 0, 100, true),
                 new Generator.Spread(0.5, 0.1),
-                new Load.Closed(1),
-                StepLength.of(5_000));
+                Load.closed(1),
+                Limits.of(5_000));
 
     var prompts = templates(batch).mapToInt(RequestTemplate::promptTokens).summaryStatistics();
     var answers = templates(batch).mapToInt(RequestTemplate::maxTokens).summaryStatistics();
@@ -139,7 +141,7 @@ class GeneratorTest {
   void calibratesEveryPromptSizeWithEveryAnswerLength() {
     Batch batch = new Generator(7).calibration(List.of(50, 200, 800), 128, true);
 
-    assertThat(batch.load()).isEqualTo(new Load.Closed(1));
+    assertThat(batch.concurrency()).isOne();
     assertThat(templates(batch).map(RequestTemplate::maxTokens)).containsOnly(32, 64, 128);
     assertThat(
             templates(batch).map(call -> List.of(call.promptTokens(), call.maxTokens())).distinct())
@@ -148,7 +150,14 @@ class GeneratorTest {
 
   @Test
   void arrivalsArePoisson() {
-    long[] due = new Load.Open(50, 1).schedule(20_000, new Random(1));
+    Batch batch =
+        new Generator(1)
+            .step(
+                new CallShape(200, 0, 64, true),
+                Generator.Spread.NONE,
+                Load.open(50),
+                Limits.of(20_000));
+    long[] due = IntStream.range(0, batch.size()).mapToLong(batch.dueNanos()).toArray();
 
     long longerThanTheMean =
         IntStream.range(1, due.length).filter(i -> due[i] - due[i - 1] > 20e6).count();
@@ -173,8 +182,8 @@ class GeneratorTest {
             .step(
                 new CallShape(200, shared, 64, true),
                 Generator.Spread.NONE,
-                new Load.Closed(1),
-                StepLength.of(count));
+                Load.closed(1),
+                Limits.of(count));
     return templates(batch).map(request -> request.to(target)).toList();
   }
 

@@ -82,8 +82,7 @@ class RequestFileTest {
   private ProbeRequest first(String text, Target target) throws IOException {
     Path file = Files.writeString(folder.resolve("requests.jsonl"), text);
     Plan plan =
-        RequestFile.read(file)
-            .plan(List.of(target), 0, List.of(new Load.Closed(1)), StepLength.of(9), 0);
+        RequestFile.read(file).plan(List.of(target), 0, List.of(Load.closed(1)), Limits.of(9), 0);
     return plan.turns().get(0).batch().requests().apply(0).to(target);
   }
 }

@@ -1,0 +1,176 @@
+package io.llmlatency.cli.report;
+
+import io.llmlatency.LlmLatency;
+import io.llmlatency.alert.AlertSnapshot;
+import io.llmlatency.alert.TrendAlerts;
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Evidence;
+import io.llmlatency.call.Reply;
+import io.llmlatency.cli.workload.Load;
+import io.llmlatency.cli.workload.Step;
+import io.llmlatency.diagnosis.Diagnoser;
+import io.llmlatency.floor.Floors;
+import io.llmlatency.objective.Objectives;
+import io.llmlatency.otel.RuleMetrics;
+import io.llmlatency.report.Figures;
+import io.llmlatency.report.Snapshot;
+import io.llmlatency.stats.History;
+import io.llmlatency.stats.Percentiles;
+import io.llmlatency.timeout.TimeoutCheck;
+import io.llmlatency.trace.Traces;
+import io.opentelemetry.api.OpenTelemetry;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Receives every call of a run or a log, and makes the report. Thread-safe. */
+public final class Analysis {
+  private static final int TIMELINE_ROWS = 15;
+
+  private final Percentiles percentiles = wholeRun();
+  private final Percentiles warmUp = wholeRun();
+  private final Percentiles calibration = wholeRun();
+  private final History history = History.create();
+  private final Traces traces = Traces.wholeRun();
+  private final PromptSample prompts = new PromptSample();
+  private final PromptSizes sizes = new PromptSizes();
+  private final Caveats caveats = new Caveats();
+  private final LoadCurves loads;
+  private final Objectives objectives;
+  private final TrendAlerts alerts;
+  private final Diagnoser diagnoser;
+  private final TimeoutCheck timeouts;
+  private final Rules rules;
+  private final Period period;
+  private final boolean hasObjectives;
+  final Workload workload = new Workload();
+  final StepTallies steps;
+
+  public Analysis(Rules rules, Period period, boolean comparedWithAnotherRun) {
+    this.rules = rules;
+    this.period = period;
+    this.steps = new StepTallies(rules.objectives(), comparedWithAnotherRun);
+    this.loads = new LoadCurves(rules.objectives());
+    this.objectives = rules.objectives().build();
+    this.hasObjectives = !objectives.list().isEmpty();
+    this.alerts =
+        period.since() == null ? rules.alerts().build() : rules.alerts().buildSince(period.since());
+    this.diagnoser = rules.diagnoser().build();
+    this.timeouts = rules.timeouts().build();
+  }
+
+  /** Returns a builder for an instance whose calls the caller passes to {@link #add}. */
+  public LlmLatency.Builder library() {
+    // An instance without a timeout check adds one that logs. It sees the calls of any period.
+    TimeoutCheck check = period.equals(Period.ALL) ? timeouts : rules.timeouts().build();
+    return LlmLatency.builder().floors(rules.floors()).listener(check);
+  }
+
+  /** Returns a builder for an instance whose calls are reported apart, and give no floor. */
+  public LlmLatency.Builder warmUpLibrary() {
+    return LlmLatency.builder().listener(warmUp);
+  }
+
+  /** Exports the state of the objectives and the alerts. */
+  public void exportRules(OpenTelemetry telemetry) {
+    RuleMetrics.export(telemetry, objectives);
+    RuleMetrics.export(telemetry, alerts);
+  }
+
+  /** Takes a finished call. */
+  public synchronized void add(CallRecord call) {
+    if (call.request().scenario().equals(Step.CALIBRATION)) {
+      if (period.holds(call)) {
+        calibration.onCall(call);
+      }
+    } else if (!period.endsBefore(call)) {
+      alerts.onCall(call); // The calls before the period are its baseline.
+      if (period.holds(call)) {
+        addToPeriod(call, Step.parse(call.request().scenario()).orElse(null));
+      }
+    }
+  }
+
+  /** Makes the report, once the last call has ended. */
+  public synchronized Report report(Floors floors, @Nullable Analysis earlier) {
+    AlertSnapshot trends = alerts.finish();
+    Figures total = total();
+    return new Report(
+        Snapshot.of(List.of(percentiles, objectives, alerts, diagnoser, timeouts, traces)),
+        total,
+        period.equals(Period.ALL) ? null : period,
+        history.snapshot(TIMELINE_ROWS),
+        workload,
+        loads.snapshot(sizes),
+        history.snapshot().stream().map(Charts.Interval::of).toList(),
+        prompts.chart(floors),
+        Charts.distributions(total.summary()),
+        Stream.concat(apart("warm-up", warmUp), apart("calibration", calibration)).toList(),
+        earlier == null ? Comparison.ofTargets(steps) : Comparison.ofRuns(earlier, this),
+        Stream.concat(loads.unsustainable(), steps.unsustainable())
+            .sorted(Step.ORDER)
+            .map(Step::scenario)
+            .distinct()
+            .toList(),
+        Stream.concat(
+                caveats.notes(workload, total.summary(), trends).stream(), sizes.note().stream())
+            .toList());
+  }
+
+  Figures total() {
+    return Figures.withRates(percentiles.snapshot().total());
+  }
+
+  private void addToPeriod(CallRecord call, @Nullable Step step) {
+    if (!period.equals(Period.ALL)) {
+      timeouts.onCall(call);
+    }
+    // A probe repeats its ids in each step, so they do not mark turns.
+    if (call.request().id().isEmpty() || step == null) {
+      traces.onCall(call);
+    }
+    percentiles.onCall(call);
+    objectives.onCall(call);
+    diagnoser.onCall(call);
+    workload.add(call);
+    prompts.add(call);
+    caveats.add(call);
+    steps.add(call, step);
+    CallRecord withoutGaps = withoutGaps(call);
+    history.onCall(withoutGaps);
+    if (step == null) {
+      call.request()
+          .inFlightAtStart()
+          .map(others -> new Step(null, Load.beside(others), null))
+          .ifPresent(band -> loads.add(hasObjectives ? call : withoutGaps, band));
+      return;
+    }
+    if (step.promptTokens() != null) {
+      sizes.add(step.promptTokens(), call);
+    }
+    if (step.target() == null) { // With several targets, the comparison shows each load instead.
+      loads.add(call, step);
+    }
+  }
+
+  /**
+   * For tallies that show no inter-token latency: the gaps are most of the cost of adding a call.
+   */
+  private static CallRecord withoutGaps(CallRecord call) {
+    Reply reply = call.reply().toBuilder().gaps(List.of()).build();
+    return call.toBuilder()
+        .evidence(new Evidence(call.request(), call.timeline(), reply, Set.of()))
+        .build();
+  }
+
+  private static Stream<Report.Uncounted> apart(String name, Percentiles calls) {
+    return Stream.of(calls.snapshot().total())
+        .filter(summary -> summary.calls() > 0)
+        .map(summary -> new Report.Uncounted(name, Figures.of(summary)));
+  }
+
+  private static Percentiles wholeRun() {
+    return Percentiles.builder().wholeRun().maxKeys(1_024).maxBytes(64_000_000).build();
+  }
+}

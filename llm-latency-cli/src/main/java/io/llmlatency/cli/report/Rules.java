@@ -1,0 +1,15 @@
+package io.llmlatency.cli.report;
+
+import io.llmlatency.alert.TrendAlerts;
+import io.llmlatency.diagnosis.Diagnoser;
+import io.llmlatency.floor.Floors;
+import io.llmlatency.objective.Objectives;
+import io.llmlatency.timeout.TimeoutCheck;
+
+/** The library's rules and floors, as the options set them up for each run that is read. */
+public record Rules(
+    Objectives.Builder objectives,
+    TrendAlerts.Builder alerts,
+    TimeoutCheck.Builder timeouts,
+    Diagnoser.Builder diagnoser,
+    Floors floors) {}
