@@ -55,6 +55,12 @@ public abstract class Timeline {
   /** The longest wait for any byte, pings included, after the request was sent. */
   public abstract Optional<Duration> longestSilence();
 
+  /**
+   * How long an earlier attempt waited in vain for a reply, until a timeout ended it. Only for the
+   * latest such attempt of a wrapped call, whose attempts have no records of their own.
+   */
+  public abstract Optional<Duration> timedOutAttempt();
+
   /** The most by which the caller's late reading can have delayed the first token. */
   public abstract Duration consumerDelayBeforeFirstToken();
 
@@ -103,6 +109,8 @@ public abstract class Timeline {
     public abstract Builder handshake(@Nullable Duration time);
 
     public abstract Builder longestSilence(@Nullable Duration time);
+
+    public abstract Builder timedOutAttempt(@Nullable Duration time);
 
     public abstract Builder consumerDelayBeforeFirstToken(Duration time);
 

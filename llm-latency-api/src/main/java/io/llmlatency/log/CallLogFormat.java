@@ -105,6 +105,7 @@ public final class CallLogFormat {
     millis("last_token_ms", timeline.lastToken());
     millis("end_ms", Optional.of(timeline.end()));
     millis("longest_silence_ms", timeline.longestSilence());
+    millis("timed_out_attempt_ms", timeline.timedOutAttempt());
     millis("unread_before_first_token_ms", unlessZero(timeline.consumerDelayBeforeFirstToken()));
     millis("unread_after_first_token_ms", unlessZero(timeline.consumerDelayAfterFirstToken()));
   }

@@ -150,6 +150,7 @@ final class LineParser {
       case "last_token_ms" -> timeline.lastToken(millis());
       case "end_ms" -> timeline.end(millis());
       case "longest_silence_ms" -> timeline.longestSilence(millis());
+      case "timed_out_attempt_ms" -> timeline.timedOutAttempt(millis());
       case "unread_before_first_token_ms" -> timeline.consumerDelayBeforeFirstToken(millis());
       case "unread_after_first_token_ms" -> timeline.consumerDelayAfterFirstToken(millis());
       default -> readReplyField();

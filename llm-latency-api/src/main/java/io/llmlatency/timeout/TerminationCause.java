@@ -1,10 +1,10 @@
 package io.llmlatency.timeout;
 
+import static io.llmlatency.internal.Timeouts.hasTimeoutStatus;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.internal.Durations;
 import java.time.Duration;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ enum TerminationCause {
   /** The caller gave up, perhaps at its deadline. */
   CANCELLED;
 
-  private static final Set<Integer> TIMEOUT_STATUSES = Set.of(408, 504, 524);
+  
 
   /** Tells an exception's class from the code of an error event. */
   private static final Predicate<String> CLASS_NAME =
@@ -37,10 +37,10 @@ enum TerminationCause {
   static @Nullable TerminationCause of(CallRecord call) {
     return switch (call.outcome()) {
       case OK -> NONE;
-      case TIMEOUT -> hasTimeoutStatus(call) ? TIMEOUT_STATUS : CLIENT_TIMEOUT;
+      case TIMEOUT -> hasTimeoutStatus(call.reply()) ? TIMEOUT_STATUS : CLIENT_TIMEOUT;
       case TRUNCATED -> BROKEN;
       case CANCELLED -> CANCELLED;
-      case ERROR -> hasTimeoutStatus(call) ? TIMEOUT_STATUS : brokeOff(call) ? BROKEN : null;
+      case ERROR -> hasTimeoutStatus(call.reply()) ? TIMEOUT_STATUS : brokeOff(call) ? BROKEN : null;
       case ABANDONED -> null;
     };
   }
@@ -62,10 +62,6 @@ enum TerminationCause {
       case TIMEOUT_STATUS, BROKEN -> side != Hop.Side.CLIENT;
       case CANCELLED -> side == Hop.Side.CALLER;
     };
-  }
-
-  private static boolean hasTimeoutStatus(CallRecord call) {
-    return call.reply().httpStatus().filter(TIMEOUT_STATUSES::contains).isPresent();
   }
 
   private static boolean brokeOff(CallRecord call) {

@@ -185,15 +185,20 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
       call.request().endpoint().ifPresent(name -> responded.getOrCreate(name, unused -> true));
     }
     TerminationCause termination = TerminationCause.of(call);
-    if (termination == null) {
+    Optional<Duration> timedOut = call.timeline().timedOutAttempt();
+    if (termination == null && timedOut.isEmpty()) {
       return;
     }
     CallRequest request = call.request();
     ScenarioSamples recent = callsOf(request.scenario());
-    TimeoutSample sample =
-        new TimeoutSample(
-            call, termination, recent.chain(request.endpoint().orElse(null), client(request)));
-    Instant now = request.startedAt();
+    HopChain chain = recent.chain(request.endpoint().orElse(null), client(request));
+    timedOut.ifPresent(waited -> add(recent, new TimeoutSample(waited, chain), request.startedAt()));
+    if (termination != null) {
+      add(recent, new TimeoutSample(call, termination, chain), request.startedAt());
+    }
+  }
+
+  private void add(ScenarioSamples recent, TimeoutSample sample, Instant now) {
     if (sample.isRelevant() && recent.add(sample, sample.isAtRisk(settings.headroom()), now)) {
       review(recent, now);
     }

@@ -1,5 +1,6 @@
 package io.llmlatency.timeout;
 
+import java.time.Duration;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Gap;
@@ -62,6 +63,18 @@ final class TimeoutSample {
       firstToken = Micros.of(timeline.firstToken()) - start;
       perToken = Micros.of(call.timePerOutputToken());
     }
+  }
+
+  /** An attempt that had no reply until it timed out. */
+  TimeoutSample(Duration waited, HopChain chain) {
+    this.chain = chain;
+    this.termination = TerminationCause.CLIENT_TIMEOUT;
+    duration = Micros.of(waited);
+    attempt = duration;
+    silence = duration;
+    headers = duration;
+    endedInSilence = true;
+    gotNoByte = true;
   }
 
   TimeoutSample(Expectation expected, HopChain chain) {

@@ -198,6 +198,7 @@ class CallLogTest {
         .lastToken(micros(5_719_111))
         .end(micros(5_719_412))
         .longestSilence(micros(1_641_113))
+        .timedOutAttempt(micros(116))
         .consumerDelayBeforeFirstToken(micros(14))
         .consumerDelayAfterFirstToken(micros(15))
         .build();

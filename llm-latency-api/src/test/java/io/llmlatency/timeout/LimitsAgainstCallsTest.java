@@ -1,5 +1,10 @@
 package io.llmlatency.timeout;
 
+import io.llmlatency.call.Outcome;
+import io.llmlatency.call.CallScope;
+import io.llmlatency.call.CallRecorder;
+import io.llmlatency.call.CallRecord;
+import java.util.function.Consumer;
 import static io.llmlatency.timeout.Traffic.OKHTTP_DEFAULTS;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -128,6 +133,32 @@ class LimitsAgainstCallsTest {
     assertThat(finding.basis()).isEqualTo(Basis.AT_LEAST);
     assertThat(finding.shareAtRisk()).contains(0.05);
     assertThat(finding.message()).contains("silence of at least 10 s");
+  }
+
+  @Test
+  void aTimeoutThatAWrappedCallsRetryOvercameCounts() {
+    Traffic traffic = Traffic.from(OKHTTP_DEFAULTS).streams(7, 2);
+
+    underWrapper(
+        traffic,
+        call -> call.after(10).timeOut(),
+        call -> call.after(0.1).status(429),
+        call -> call.after(0.5).token().done());
+    underWrapper(traffic, call -> call.after(20).status(503), call -> call.token().done());
+
+    assertThat(traffic.rig.calls).extracting(CallRecord::outcome).containsOnly(Outcome.OK);
+    assertThat(traffic.onlyFinding().message())
+        .contains("idle limit of 10 s at client is too short", "1 of 10 calls");
+  }
+
+  @SafeVarargs
+  private static void underWrapper(Traffic traffic, Consumer<Traffic.Call>... attempts) {
+    try (CallRecorder wrapper = traffic.rig.latency.call("m").start();
+        CallScope unused = wrapper.makeCurrent()) {
+      for (Consumer<Traffic.Call> attempt : attempts) {
+        traffic.play(1, attempt);
+      }
+    }
   }
 
   @Test

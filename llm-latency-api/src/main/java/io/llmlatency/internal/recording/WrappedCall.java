@@ -1,5 +1,6 @@
 package io.llmlatency.internal.recording;
 
+import io.llmlatency.internal.Timeouts;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
@@ -123,6 +124,8 @@ final class WrappedCall {
             () -> attemptDiscarded(call, taken));
     if (failure != null) {
       attempt.flag(Flag.BACK_OFF);
+      attempt.updateTimeline(
+          timeline -> timeline.timedOutAttempt(Timeouts.timedOutAttemptAfter(failure)));
     }
     synchronized (this) {
       running.add(attempt);
