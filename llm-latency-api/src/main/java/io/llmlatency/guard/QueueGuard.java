@@ -202,7 +202,6 @@ public final class QueueGuard {
 
   /** Builds a {@link QueueGuard}. */
   public static final class Builder {
-    private static final Duration LONGEST = Duration.ofDays(1);
 
     private final LlmLatency latency;
     private final List<GuardListener> listeners = new ArrayList<>();
@@ -235,13 +234,13 @@ public final class QueueGuard {
      * Until then it takes ten, each this much slower than the longest recent one of its scenario.
      */
     public Builder maxQueueTime(Duration time) {
-      this.maxQueueNanos = checked("maxQueueTime", time).toNanos();
+      this.maxQueueNanos = Checks.positiveUpToAYear("maxQueueTime", time).toNanos();
       return this;
     }
 
     /** Sets the least time before the primary is tried again. The default is 2 s. */
     public Builder hold(Duration time) {
-      this.hold = checked("hold", time);
+      this.hold = Checks.positiveUpToAYear("hold", time);
       return this;
     }
 
@@ -259,13 +258,6 @@ public final class QueueGuard {
       QueueGuard guard = new QueueGuard(this);
       latency.context().watchCalls(guard::started);
       return guard;
-    }
-
-    private static Duration checked(String setting, Duration time) {
-      if (Checks.positive(setting, time).compareTo(LONGEST) > 0) {
-        throw new IllegalArgumentException(setting + " must be at most a day, but is " + time);
-      }
-      return time;
     }
   }
 }

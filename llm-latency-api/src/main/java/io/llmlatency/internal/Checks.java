@@ -28,4 +28,12 @@ public final class Checks {
     }
     return value;
   }
+
+  /** Refuses a time that is not positive, or too long to calculate with. */
+  public static Duration positiveUpToAYear(String setting, Duration value) {
+    if (positive(setting, value).toDays() > 366) {
+      throw new IllegalArgumentException(setting + " must be at most a year, but is " + value);
+    }
+    return value;
+  }
 }

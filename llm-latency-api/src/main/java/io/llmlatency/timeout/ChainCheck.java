@@ -11,18 +11,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Finds timeouts of one chain that conflict with one another, however long calls take. */
-final class ChainCheck {
+record ChainCheck(String scenario, HopChain chain, List<TimeoutSample> samples) {
   private static final long SHORTEST_SUGGESTED_IDLE = 30 * Micros.SECOND;
-
-  private final String scenario;
-  private final HopChain chain;
-  private final List<TimeoutSample> samples;
-
-  ChainCheck(String scenario, HopChain chain, List<TimeoutSample> samples) {
-    this.scenario = scenario;
-    this.chain = chain;
-    this.samples = samples;
-  }
 
   /** The first inner deadline to pass ends the work, so only the shortest one matters. */
   List<TimeoutFinding> invertedDeadlines() {

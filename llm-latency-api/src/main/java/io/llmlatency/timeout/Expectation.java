@@ -123,10 +123,10 @@ public abstract class Expectation {
 
   private void check() {
     scenario().ifPresent(name -> Checks.notBlank("scenario", name));
-    firstToken().ifPresent(time -> Micros.checked("firstToken", time));
-    duration().ifPresent(time -> Micros.checked("duration", time));
-    longestSilence().ifPresent(time -> Micros.checked("longestSilence", time));
-    timePerOutputToken().ifPresent(time -> Micros.checked("timePerOutputToken", time));
+    firstToken().ifPresent(time -> Checks.positiveUpToAYear("firstToken", time));
+    duration().ifPresent(time -> Checks.positiveUpToAYear("duration", time));
+    longestSilence().ifPresent(time -> Checks.positiveUpToAYear("longestSilence", time));
+    timePerOutputToken().ifPresent(time -> Checks.positiveUpToAYear("timePerOutputToken", time));
     maxTokens().ifPresent(tokens -> Checks.positive("maxTokens", tokens));
     if (maxTokens().isPresent() != timePerOutputToken().isPresent()) {
       throw new IllegalArgumentException("maxTokens and timePerOutputToken must be set together");

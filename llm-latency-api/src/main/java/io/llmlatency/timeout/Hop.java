@@ -115,7 +115,7 @@ public abstract class Hop {
 
   static Hop of(String name, LimitKind kind, Duration limit, Side side) {
     Checks.notBlank("a hop's name", name);
-    Micros.checked("the timeout of " + name, limit);
+    Checks.positiveUpToAYear("the timeout of " + name, limit);
     return new AutoValue_Hop(name, kind, limit, side, Optional.empty(), Optional.empty());
   }
 

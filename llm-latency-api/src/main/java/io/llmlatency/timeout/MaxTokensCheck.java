@@ -8,15 +8,7 @@ import java.util.Optional;
 import java.util.function.ToLongFunction;
 
 /** Asks whether an answer could run to its cap in time: TTFT + {@code max_tokens} × TPOT. */
-final class MaxTokensCheck {
-  private final String scenario;
-  private final List<TimeoutSample> samples;
-
-  MaxTokensCheck(String scenario, List<TimeoutSample> samples) {
-    this.scenario = scenario;
-    this.samples = samples;
-  }
-
+record MaxTokensCheck(String scenario, List<TimeoutSample> samples) {
   /**
    * Projects from the median TTFT and TPOT, and compares with the shortest total limit of the
    * latest call that had a cap.

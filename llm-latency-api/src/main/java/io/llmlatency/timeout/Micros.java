@@ -1,6 +1,5 @@
 package io.llmlatency.timeout;
 
-import io.llmlatency.internal.Checks;
 import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -14,17 +13,7 @@ final class Micros {
   static final long MILLISECOND = 1_000;
   static final long SECOND = 1_000_000;
 
-  private static final Duration LONGEST = Duration.ofDays(366);
-
   private Micros() {}
-
-  /** Refuses a setting that is not positive, or too long to calculate with. */
-  static Duration checked(String setting, Duration time) {
-    if (Checks.positive(setting, time).compareTo(LONGEST) > 0) {
-      throw new IllegalArgumentException(setting + " must be at most a year, but is " + time);
-    }
-    return time;
-  }
 
   static long of(Duration time) {
     return time.toSeconds() * SECOND + time.toNanosPart() / 1_000;

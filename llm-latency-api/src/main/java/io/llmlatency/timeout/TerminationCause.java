@@ -1,6 +1,7 @@
 package io.llmlatency.timeout;
 
 import static io.llmlatency.internal.Timeouts.hasTimeoutStatus;
+
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.internal.Durations;
@@ -22,8 +23,6 @@ enum TerminationCause {
   /** The caller gave up, perhaps at its deadline. */
   CANCELLED;
 
-  
-
   /** Tells an exception's class from the code of an error event. */
   private static final Predicate<String> CLASS_NAME =
       Pattern.compile("([a-z]\\w*\\.)+[A-Z].*").asMatchPredicate();
@@ -40,7 +39,8 @@ enum TerminationCause {
       case TIMEOUT -> hasTimeoutStatus(call.reply()) ? TIMEOUT_STATUS : CLIENT_TIMEOUT;
       case TRUNCATED -> BROKEN;
       case CANCELLED -> CANCELLED;
-      case ERROR -> hasTimeoutStatus(call.reply()) ? TIMEOUT_STATUS : brokeOff(call) ? BROKEN : null;
+      case ERROR ->
+          hasTimeoutStatus(call.reply()) ? TIMEOUT_STATUS : brokeOff(call) ? BROKEN : null;
       case ABANDONED -> null;
     };
   }

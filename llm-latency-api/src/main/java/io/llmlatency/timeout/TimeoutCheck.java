@@ -192,7 +192,8 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
     CallRequest request = call.request();
     ScenarioSamples recent = callsOf(request.scenario());
     HopChain chain = recent.chain(request.endpoint().orElse(null), client(request));
-    timedOut.ifPresent(waited -> add(recent, new TimeoutSample(waited, chain), request.startedAt()));
+    timedOut.ifPresent(
+        waited -> add(recent, new TimeoutSample(waited, chain), request.startedAt()));
     if (termination != null) {
       add(recent, new TimeoutSample(call, termination, chain), request.startedAt());
     }
@@ -301,7 +302,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
      */
     public Builder retries(int attempts, Duration backOff) {
       this.attempts = (int) Checks.positive("attempts", attempts);
-      this.backOff = backOff.isZero() ? backOff : Micros.checked("backOff", backOff);
+      this.backOff = backOff.isZero() ? backOff : Checks.positiveUpToAYear("backOff", backOff);
       return this;
     }
 

@@ -1,10 +1,10 @@
 package io.llmlatency.timeout;
 
-import java.time.Duration;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Gap;
 import io.llmlatency.call.Timeline;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

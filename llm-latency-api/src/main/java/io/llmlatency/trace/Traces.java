@@ -78,16 +78,11 @@ public final class Traces implements Rule<TraceSnapshot> {
     Instant now = context.instant();
     Instant from = window.start(now);
     List<TracedCall> calls = new ArrayList<>();
-    List<Instant> omittedUntil = new ArrayList<>();
-    stripes.forEach(
-        stripe -> {
-          calls.addAll(stripe.latest);
-          omittedUntil.add(stripe.omittedUntil);
-        });
+    stripes.forEach(stripe -> calls.addAll(stripe.latest));
     return new TraceSnapshot(
         turns(calls).filter(turn -> turn.startedAt().plus(turn.duration()).isAfter(from)).toList(),
         slowest.total(now).calls(),
-        omittedUntil.stream().anyMatch(from::isBefore));
+        stripes.map(stripe -> stripe.omittedUntil).anyMatch(from::isBefore));
   }
 
   private static Stream<Turn> turns(List<TracedCall> calls) {

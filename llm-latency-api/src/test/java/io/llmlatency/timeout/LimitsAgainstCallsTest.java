@@ -1,18 +1,17 @@
 package io.llmlatency.timeout;
 
-import io.llmlatency.call.Outcome;
-import io.llmlatency.call.CallScope;
-import io.llmlatency.call.CallRecorder;
-import io.llmlatency.call.CallRecord;
-import java.util.function.Consumer;
 import static io.llmlatency.timeout.Traffic.OKHTTP_DEFAULTS;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.CallRecorder;
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.CallScope;
 import io.llmlatency.call.Evidence;
+import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Reply;
 import io.llmlatency.call.Timeline;
@@ -25,6 +24,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class LimitsAgainstCallsTest {

@@ -11,9 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /**
@@ -22,9 +21,6 @@ import java.util.function.Supplier;
  * keys when the others have grown too large. Thread-safe.
  */
 public final class KeyedWindow<K, T extends Tally<T>> {
-  /** Measuring the size walks every histogram, so it is done once in this many calls. */
-  private static final int MEASURE_EVERY = 64;
-
   /**
    * Shares of the memory limit. The size is measured late, so eviction starts before it is reached.
    */
@@ -32,10 +28,10 @@ public final class KeyedWindow<K, T extends Tally<T>> {
 
   private static final double EVICT_DOWN_TO = 0.75;
 
-  private final Map<K, KeyEntry> entries = new ConcurrentHashMap<>();
+  private final Map<K, WindowedTally<T>> entries = new ConcurrentHashMap<>();
   private final AtomicLong bytes = new AtomicLong();
   private final ReentrantLock keysLock = new ReentrantLock();
-  private final KeyEntry overflow = new KeyEntry();
+  private final WindowedTally<T> overflow;
   private final K overflowKey;
   private final Limits limits;
   private final Window window;
@@ -53,12 +49,17 @@ public final class KeyedWindow<K, T extends Tally<T>> {
     this.window = window;
     this.clock = clock;
     this.factory = factory;
+    this.overflow = newEntry();
   }
 
   /** Adds a call to the slice in which it ended, unless that has left the window. */
   public void add(K key, CallRecord call) {
-    KeyEntry known = entries.get(key);
-    (known != null ? known : admit(key, Calls.endMillis(call))).add(call);
+    WindowedTally<T> known = entries.get(key);
+    WindowedTally<T> entry = known != null ? known : admit(key, Calls.endMillis(call));
+    entry.add(call);
+    if (entry != overflow && entry != entries.get(key)) {
+      entry.moveTo(overflow); // It was evicted meanwhile.
+    }
     if (bytes.get() > limits.bytes() * EVICT_ABOVE && !entries.isEmpty()) {
       withKeysLocked(this::evictLeastUsed);
     }
@@ -67,10 +68,14 @@ public final class KeyedWindow<K, T extends Tally<T>> {
   /** Returns a new tally for each key that has calls in the window at {@code now}. */
   public Map<K, T> read(Instant now) {
     Map<K, T> tallies = new HashMap<>();
+    BiConsumer<K, WindowedTally<T>> read =
+        (key, entry) ->
+            entry.forEachSlice(
+                now, slice -> tallies.computeIfAbsent(key, unused -> factory.get()).addAll(slice));
     withKeysLocked(
         () -> {
-          entries.forEach((key, entry) -> entry.read(key, now, tallies));
-          overflow.read(overflowKey, now, tallies);
+          entries.forEach(read);
+          read.accept(overflowKey, overflow);
         });
     return tallies;
   }
@@ -82,7 +87,7 @@ public final class KeyedWindow<K, T extends Tally<T>> {
     return total;
   }
 
-  private KeyEntry admit(K key, long epochMillis) {
+  private WindowedTally<T> admit(K key, long epochMillis) {
     // A call that is dated in the future must not make every other key look idle.
     long slice = window.sliceAt(Math.min(epochMillis, clock.millis()));
     if (hasRoom() || slice != lastEvictionSlice) {
@@ -92,7 +97,7 @@ public final class KeyedWindow<K, T extends Tally<T>> {
               evictIdle(slice);
             }
             if (hasRoom()) {
-              entries.computeIfAbsent(key, unused -> new KeyEntry());
+              entries.computeIfAbsent(key, unused -> newEntry());
             }
           });
     }
@@ -136,81 +141,10 @@ public final class KeyedWindow<K, T extends Tally<T>> {
   }
 
   private void evict(K key) {
-    KeyEntry entry = requireNonNull(entries.remove(key));
-    entry.evicted = true;
-    entry.stripes.forEach(Stripe::moveToOverflow);
+    requireNonNull(entries.remove(key)).moveTo(overflow);
   }
 
-  /** The calls of one key. */
-  private final class KeyEntry {
-    final Striped<Stripe> stripes = new Striped<>(() -> new Stripe(this));
-    volatile boolean evicted;
-
-    void add(CallRecord call) {
-      stripes.update(stripe -> stripe.add(call));
-    }
-
-    void read(K key, Instant now, Map<K, T> tallies) {
-      Consumer<T> add =
-          slice -> tallies.computeIfAbsent(key, unused -> factory.get()).addAll(slice);
-      stripes.forEach(stripe -> stripe.slices.forEachAt(now, add));
-    }
-
-    boolean hasCallsSince(long slice) {
-      List<Boolean> answers = new ArrayList<>();
-      stripes.forEach(stripe -> answers.add(stripe.slices.hasCallsSince(slice)));
-      return answers.contains(true);
-    }
-
-    long calls() {
-      LongAdder calls = new LongAdder();
-      stripes.forEach(stripe -> calls.add(stripe.calls));
-      return calls.sum();
-    }
-  }
-
-  /** The part of an entry that one thread at a time writes to. */
-  private final class Stripe {
-    final KeyEntry entry;
-    Slices<T> slices = new Slices<>(window, clock, factory);
-    long calls;
-    long size;
-    long lastSlice;
-
-    Stripe(KeyEntry entry) {
-      this.entry = entry;
-    }
-
-    void add(CallRecord call) {
-      if (entry.evicted) {
-        overflow.add(call);
-        return;
-      }
-      long end = Calls.endMillis(call);
-      slices.updateAt(end, tally -> tally.add(call));
-      long slice = window.sliceAt(end);
-      if (calls++ % MEASURE_EVERY == 0 || slice > lastSlice) {
-        measureSize();
-      }
-      lastSlice = slice;
-    }
-
-    void moveToOverflow() {
-      overflow.stripes.update(
-          stripe -> {
-            stripe.slices.addAll(slices);
-            stripe.measureSize();
-          });
-      slices = new Slices<>(window, clock, factory);
-      measureSize();
-    }
-
-    private void measureSize() {
-      long before = size;
-      size = slices.bytes();
-      if (size != before) {
-        bytes.addAndGet(size - before);
-      }
-    }
+  private WindowedTally<T> newEntry() {
+    return new WindowedTally<>(window, clock, factory, bytes::addAndGet);
   }
 }

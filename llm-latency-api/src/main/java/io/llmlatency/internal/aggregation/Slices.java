@@ -6,19 +6,27 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A ring of tallies, one for each slice of a window. Not thread-safe. */
 final class Slices<T extends Tally<T>> {
+  /** Measuring the size walks every histogram, so it is done once in this many calls. */
+  private static final int MEASURE_EVERY = 64;
+
   private final Window window;
   private final InstantSource clock;
   private final Supplier<T> factory;
+  private final LongConsumer onGrowth;
   private final List<@Nullable Slice<T>> ring;
+  private long updates;
+  private long bytes;
 
   private record Slice<T>(long number, T tally) {}
 
-  Slices(Window window, InstantSource clock, Supplier<T> factory) {
+  Slices(Window window, InstantSource clock, Supplier<T> factory, LongConsumer onGrowth) {
+    this.onGrowth = onGrowth;
     this.window = window;
     this.clock = clock;
     this.factory = factory;
@@ -41,37 +49,52 @@ final class Slices<T extends Tally<T>> {
     }
   }
 
-  void addAll(Slices<T> other) {
-    for (Slice<T> slice : other.ring) {
+  void moveTo(Slices<T> other) {
+    for (Slice<T> slice : ring) {
       if (slice != null) {
-        update(slice.number(), tally -> tally.addAll(slice.tally()));
+        other.update(slice.number(), tally -> tally.addAll(slice.tally()));
       }
     }
+    other.measure();
+    Collections.fill(ring, null);
+    measure();
+  }
+
+  long updates() {
+    return updates;
   }
 
   boolean hasCallsSince(long oldestSlice) {
     return ring.stream().anyMatch(slice -> slice != null && slice.number() >= oldestSlice);
   }
 
-  long bytes() {
-    long bytes = 0;
-    for (Slice<T> slice : ring) {
-      bytes += slice == null ? 0 : slice.tally().bytes();
-    }
-    return bytes;
-  }
-
   private void update(long number, Consumer<T> change) {
     int slot = Math.floorMod(number, ring.size());
     Slice<T> slice = ring.get(slot);
-    if (slice == null
-        || slice.number() < number
-        || (slice.number() > number && isInTheFuture(slice, clock.instant()))) {
+    boolean isNew =
+        slice == null
+            || slice.number() < number
+            || (slice.number() > number && isInTheFuture(slice, clock.instant()));
+    if (slice == null || isNew) {
       slice = new Slice<>(number, factory.get());
       ring.set(slot, slice);
     }
     if (slice.number() == number) {
       change.accept(slice.tally());
+    }
+    if (++updates % MEASURE_EVERY == 0 || isNew) {
+      measure();
+    }
+  }
+
+  private void measure() {
+    long before = bytes;
+    bytes = 0;
+    for (Slice<T> slice : ring) {
+      bytes += slice == null ? 0 : slice.tally().bytes();
+    }
+    if (bytes != before) {
+      onGrowth.accept(bytes - before);
     }
   }
 

@@ -3,7 +3,9 @@ package io.llmlatency.internal.aggregation;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Mutable state kept in several copies, so that a writer seldom waits. As in {@code LongAdder}, a
@@ -39,6 +41,13 @@ public final class Striped<T> {
         use(stripe, action);
       }
     }
+  }
+
+  /** Reads every copy in turn. */
+  public <R> Stream<R> map(Function<T, R> read) {
+    Stream.Builder<R> values = Stream.builder();
+    forEach(state -> values.add(read.apply(state)));
+    return values.build();
   }
 
   private Stripe<T> lockAny() {

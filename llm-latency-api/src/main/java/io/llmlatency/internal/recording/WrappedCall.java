@@ -1,6 +1,5 @@
 package io.llmlatency.internal.recording;
 
-import io.llmlatency.internal.Timeouts;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
@@ -8,6 +7,7 @@ import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Reply;
 import io.llmlatency.call.Timeline;
+import io.llmlatency.internal.Timeouts;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
