@@ -40,7 +40,7 @@ final class Attribution {
   CallRecord conclude() {
     history.ended(evidence, measured.reasoning());
     if (Network.wasCrossed(evidence)) {
-      readAgainstFloor();
+      cutTimeAtServer();
     }
     return record
         .roundTrip(measured.roundTrip().orElse(null))
@@ -50,29 +50,35 @@ final class Attribution {
         .build();
   }
 
-  private void readAgainstFloor() {
-    Optional<Sample> sample = Sampling.of(evidence, measured, history);
-    Optional<FloorLearner> learner = sample.flatMap(present -> history.learnerFor(evidence));
-    Estimate estimate =
-        learner
-            .map(floor -> floor.estimate(sample.orElseThrow()))
-            .orElse(Estimate.none(UnsplitReason.UNKNOWN_PROMPT_SIZE));
-    UnsplitReason obstacle = estimate.obstacle();
+  private void cutTimeAtServer() {
     if (measured.isReported()) {
       cutUnreported();
-    } else if (obstacle == null) {
-      cutAsEstimated(estimate, sample.orElseThrow());
-    } else {
-      boolean floorSaysWhy =
-          obstacle == UnsplitReason.ANSWERS_ALIKE || obstacle == UnsplitReason.BEYOND_FLOOR;
-      leaveUnsplit(floorSaysWhy ? obstacle : measured.obstacle().orElse(obstacle));
+    }
+    Sample sample = Sampling.of(evidence, measured, history).orElse(null);
+    FloorLearner learner = sample == null ? null : history.learnerFor(evidence).orElse(null);
+    if (sample != null && learner != null) {
+      readAgainstFloor(sample, learner);
+    } else if (!measured.isReported()) {
+      leaveUnsplit(measured.obstacle().orElse(UnsplitReason.UNKNOWN_PROMPT_SIZE));
+    }
+  }
+
+  private void readAgainstFloor(Sample sample, FloorLearner learner) {
+    Estimate estimate = learner.estimate(sample);
+    if (!measured.isReported()) {
+      UnsplitReason obstacle = estimate.obstacle();
+      if (obstacle == null) {
+        cutAsEstimated(estimate, sample);
+      } else {
+        leaveUnsplit(obstacle == UnsplitReason.NO_FLOOR ? measured.obstacle().orElse(obstacle) : obstacle);
+      }
     }
     record.floor(estimate.floor());
-    if (!Double.isNaN(estimate.unloaded()) && Sampling.coversDecode(sample.get(), measured)) {
-      addLoad(Durations.ofMillis(estimate.unloaded()));
+    if (estimate.unloaded() != null && Sampling.coversDecode(sample, measured)) {
+      addLoad(estimate.unloaded());
     }
-    if (measured.isForLearning() && sample.filter(call -> call.untilOutput() > 0).isPresent()) {
-      learner.ifPresent(floor -> floor.learn(sample.get()));
+    if (measured.isForLearning() && sample.untilOutput() > 0) {
+      learner.learn(sample);
     }
   }
 

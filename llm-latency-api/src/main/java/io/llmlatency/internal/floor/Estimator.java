@@ -2,6 +2,8 @@ package io.llmlatency.internal.floor;
 
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.floor.Floor;
+import io.llmlatency.internal.Durations;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
@@ -17,7 +19,7 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
    * A time within this many standard deviations of the floor holds no queue. Without this: 8% for
    * 0% on a noisy host.
    */
-  private static final double NOISE_DEVIATIONS = 2.5;
+  private static final double DEVIATIONS_WITHOUT_QUEUE = 2.5;
 
   /**
    * A server that batches works in steps, and a prompt needs a few: the one under way, its own, and
@@ -37,10 +39,10 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
     if (size.uncached() > floor.maxTokens()) {
       return Estimate.none(UnsplitReason.BEYOND_FLOOR);
     } else if (!fit.separatesPace()) {
-      double unloaded = fit.covers(size) ? size.totalOn(floor) : Double.NaN;
+      Duration unloaded = fit.covers(size) ? unloaded(size) : null;
       return new Estimate(UnsplitReason.ANSWERS_ALIKE, 0, 0, null, unloaded);
     } else if (size.unseen() > 0 && size.seen() == 0) {
-      return knowsPace() ? splitWhole(call) : Estimate.none(UnsplitReason.NO_FLOOR);
+      return fit.knowsPace() ? splitWhole(call) : Estimate.none(UnsplitReason.NO_FLOOR);
     }
     return size.prefillOn(floor) > 0 ? splitWait(call) : Estimate.none(UnsplitReason.NO_FLOOR);
   }
@@ -50,7 +52,7 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
     double time = afterSlotWait(call);
     double prefill = size.prefillOn(fit.floor());
     double decode = size.unseenOn(fit.floor());
-    if (time <= (prefill + decode) * Math.exp(NOISE_DEVIATIONS * fit.wholeNoise())) {
+    if (time <= (prefill + decode) * Math.exp(DEVIATIONS_WITHOUT_QUEUE * fit.wholeNoise())) {
       return inProportion(size, time, prefill, decode);
     }
     // Slots account for all of the queue. Without this: 29% for 17% on four slots of llama.cpp.
@@ -68,11 +70,11 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
       unseen = Math.max(unseen, size.unseenOn(fit.floor()));
     }
     double wait = time - unseen;
-    double step = knowsPace() ? call.pace() : 0;
+    double step = fit.knowsPace() ? call.pace() : 0;
     if (wait < prefill) {
       return inProportion(size, time, prefill, unseen);
     } else if (wait
-        <= prefill * Math.exp(NOISE_DEVIATIONS * fit.prefillNoise()) + BATCH_STEPS * step) {
+        <= prefill * Math.exp(DEVIATIONS_WITHOUT_QUEUE * fit.prefillNoise()) + BATCH_STEPS * step) {
       return split(size, wait, unseen);
     }
     double slowerStep = step == 0 ? 0 : Math.max(0, step - size.seenOn(fit.floor()) / size.seen());
@@ -85,15 +87,13 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
   }
 
   private Estimate split(Size size, double prefill, double unseen) {
-    boolean known = generated(size) == 0 || knowsPace();
+    boolean known = generated(size) == 0 || fit.knowsPace();
     return new Estimate(
-        null, prefill, unseen, fit.floor(), known ? size.totalOn(fit.floor()) : Double.NaN);
+        null, prefill, unseen, fit.floor(), known ? unloaded(size) : null);
   }
 
-  /** Whole calls may show that decoding takes next to no time. */
-  private boolean knowsPace() {
-    return fit.floor().decodeMillis(0, 1) > 0
-        || fit.unloaded().stream().anyMatch(call -> call.size().unseen() > 0);
+  private Duration unloaded(Size size) {
+    return Durations.ofMillis(size.totalOn(fit.floor()));
   }
 
   private double afterSlotWait(Sample call) {

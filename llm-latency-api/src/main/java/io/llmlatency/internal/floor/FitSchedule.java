@@ -7,8 +7,14 @@ final class FitSchedule {
   private static final int CALLS_IN_A_CHANGE = 256;
   private static final double NOTABLE_SHIFT = 0.2;
 
+  /** Bursty traffic is always changing, so later fits must be earned by calls. */
+  private static final int FREE_FITS = 64;
+
+  private static final int CALLS_TO_EARN_A_FIT = 128;
+
   private final int firstFit;
   private long calls;
+  private long fits;
   private long lastFit;
   private long changingUntil;
   private double meanDistance;
@@ -30,9 +36,12 @@ final class FitSchedule {
       changingUntil = calls + CALLS_IN_A_CHANGE;
     }
     int most = calls < changingUntil ? CALLS_BETWEEN_FITS_IN_A_CHANGE : MOST_CALLS_BETWEEN_FITS;
-    if (++calls < firstFit || calls - lastFit < Math.min(calls / 8, most)) {
+    if (++calls < firstFit
+        || calls - lastFit < Math.min(calls / 8, most)
+        || fits >= FREE_FITS + calls / CALLS_TO_EARN_A_FIT) {
       return false;
     }
+    fits++;
     lastFit = calls;
     meanDistanceAtFit = meanDistance;
     return true;

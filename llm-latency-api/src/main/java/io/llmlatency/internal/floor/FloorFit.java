@@ -37,7 +37,7 @@ record FloorFit(
     boolean liesAboveCacheHits) {
 
   /** A time within this many standard deviations of the floor lies on it. */
-  static final double NOISE_DEVIATIONS = 3.5;
+  private static final double DEVIATIONS_ON_FLOOR = 3.5;
 
   private static final int FEWEST_CALLS_TO_SHOW_A_CACHE = 12;
   private static final double LOG_ODDS_FOR_A_SHARED_PREFIX = 5;
@@ -76,9 +76,9 @@ record FloorFit(
     List<Example> onFloor = new ArrayList<>();
     for (Row row : rows) {
       double deviations = mixture.deviations(row);
-      if (row.kind() != Kind.DECODE && Math.abs(deviations) <= NOISE_DEVIATIONS) {
+      if (row.kind() != Kind.DECODE && Math.abs(deviations) <= DEVIATIONS_ON_FLOOR) {
         onFloor.add(row.source());
-      } else if (deviations > NOISE_DEVIATIONS) {
+      } else if (deviations > DEVIATIONS_ON_FLOOR) {
         onFloor.remove(row.source());
       }
     }
@@ -96,7 +96,7 @@ record FloorFit(
         Design.beforeSlot(mixture.coefficients()),
         mixture.noise(Kind.PREFILL),
         wholeNoise,
-        Statistics.of(latest, row -> mixture.deviations(row) > NOISE_DEVIATIONS ? 1 : 0).mean(),
+        Statistics.of(latest, row -> mixture.deviations(row) > DEVIATIONS_ON_FLOOR ? 1 : 0).mean(),
         separatesPace(unloaded, wholeNoise),
         aboveHits);
   }
@@ -118,6 +118,11 @@ record FloorFit(
   /** The noise of a call's time to its first output. */
   double noise(Size size) {
     return size.unseen() == 0 ? prefillNoise : wholeNoise;
+  }
+
+  /** Whether the pace is known. Whole calls may show that it is next to nothing. */
+  boolean knowsPace() {
+    return floor.decodeMillis(0, 1) > 0 || unloaded.stream().anyMatch(c -> c.size().unseen() > 0);
   }
 
   /** Whether the floor holds for a call of this size. */
