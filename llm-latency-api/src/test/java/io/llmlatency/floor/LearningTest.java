@@ -70,6 +70,18 @@ class LearningTest {
   }
 
   @Test
+  void aShortAnswerThatArrivesQuicklyDoesNotTurnItsReasoningIntoQueue() {
+    repeat(10, () -> call().tokens(100, 51));
+
+    // 500 hidden tokens at the floor's 20 ms, and then 11 that arrive 5 ms apart.
+    CallRecord call =
+        call().tokens(100, 511).reasoning(500).prefill(10_200).decode(50).into(latency);
+
+    assertThat(call.split()).isEqualTo(Split.ESTIMATED);
+    assertThat(call.phase(Phase.QUEUE).orElseThrow()).isLessThan(ofMillis(100));
+  }
+
+  @Test
   void prefillIsTheFloorAndQueueIsTheExcess() {
     repeat(10, this::sizedCall);
 

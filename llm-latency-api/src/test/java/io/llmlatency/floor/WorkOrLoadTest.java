@@ -8,6 +8,8 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.call.UnsplitReason;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 
 /** Simulated servers, each called with streams and with whole answers. */
 class WorkOrLoadTest {
@@ -92,6 +94,26 @@ class WorkOrLoadTest {
       server.betweenCalls = () -> 50_000;
 
       assertLittleLoad(server.run(300));
+    }
+  }
+
+  @Seeded
+  void missesOfAHiddenCacheAreWorkAndHitsSaveOnlyPrefill(int seed) {
+    for (double share : List.of(0.3, 0.7)) {
+      for (Simulation server : streamedAndWhole(seed)) {
+        AtomicInteger cached = new AtomicInteger();
+        IntSupplier question = server.logUniform(30, 600);
+        server.reportsCache = false;
+        server.cachedPrefix =
+            () -> cached.updateAndGet(unused -> server.random.nextDouble() < share ? 2_000 : 0);
+        server.tokens = () -> 2_000 - cached.get() + question.getAsInt();
+        server.run(100);
+
+        Score score = server.run(200);
+
+        assertLittleLoad(score);
+        assertThat(score.misattributedOfCall()).isLessThan(0.1);
+      }
     }
   }
 

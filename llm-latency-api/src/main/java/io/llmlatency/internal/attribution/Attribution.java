@@ -13,7 +13,6 @@ import io.llmlatency.internal.floor.ModelHistory;
 import io.llmlatency.internal.floor.Sample;
 import java.time.Duration;
 import java.util.EnumSet;
-import java.util.Optional;
 import java.util.Set;
 
 /** Attributes the time that a call's {@link Measurement} leaves open, with its model's floor. */
@@ -70,7 +69,8 @@ final class Attribution {
       if (obstacle == null) {
         cutAsEstimated(estimate, sample);
       } else {
-        leaveUnsplit(obstacle == UnsplitReason.NO_FLOOR ? measured.obstacle().orElse(obstacle) : obstacle);
+        leaveUnsplit(
+            obstacle == UnsplitReason.NO_FLOOR ? measured.obstacle().orElse(obstacle) : obstacle);
       }
     }
     record.floor(estimate.floor());

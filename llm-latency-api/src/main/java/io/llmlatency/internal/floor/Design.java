@@ -23,12 +23,12 @@ final class Design {
   private static final int PER_CACHED_TOKEN = 3;
   private static final int PACE = 4;
 
-  /** Without this: 12.5% for 6.3% of whole calls to llama.cpp. */
+  /** Without this: 6.9% for 3.0% on llama.cpp. */
   private static final int PACE_PER_CONTEXT = 5;
 
   /**
-   * Overhead before a call needs a slot, which a wait for the slot hides. Without this: 40% for 0%
-   * behind a simulated gateway.
+   * Overhead before a call needs a slot, which a wait for the slot hides. Without this: 35% for
+   * under 6% behind a simulated gateway.
    */
   private static final int BEFORE_SLOT = 6;
 

@@ -16,15 +16,15 @@ import java.util.stream.Stream;
  */
 record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sample>> latest) {
   /**
-   * A time within this many standard deviations of the floor holds no queue. Without this: 8% for
-   * 0% on a noisy host.
+   * A time within this many standard deviations of the floor holds no queue. Without this: 1.8% for
+   * 0.8% on vLLM, and more on a noisy host.
    */
   private static final double DEVIATIONS_WITHOUT_QUEUE = 2.5;
 
   /**
    * A server that batches works in steps, and a prompt needs a few: the one under way, its own, and
    * those that it shares with other prompts. The call's own pace shows how long a step takes.
-   * Without this: 19% for 1.4% on vLLM with a full batch.
+   * Without this: 20% for 1.7% on vLLM with a full batch.
    */
   private static final int BATCH_STEPS = 4;
 
@@ -53,9 +53,9 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
     double prefill = size.prefillOn(fit.floor());
     double decode = size.unseenOn(fit.floor());
     if (time <= (prefill + decode) * Math.exp(DEVIATIONS_WITHOUT_QUEUE * fit.wholeNoise())) {
-      return inProportion(size, time, prefill, decode);
+      return withoutLoad(size, time, prefill, decode);
     }
-    // Slots account for all of the queue. Without this: 29% for 17% on four slots of llama.cpp.
+    // Slots account for all of the queue. Without this: 30% for 18% on four slots of llama.cpp.
     boolean restIsDecode = slots.isLimited() && slots.count() > 1;
     decode = restIsDecode ? time : decode + size.unseen() * extraPaceAround(call);
     return split(size, prefill, Math.min(decode, time - prefill));
@@ -72,7 +72,7 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
     double wait = time - unseen;
     double step = fit.knowsPace() ? call.pace() : 0;
     if (wait < prefill) {
-      return inProportion(size, time, prefill, unseen);
+      return withoutLoad(size, time, prefill, unseen);
     } else if (wait
         <= prefill * Math.exp(DEVIATIONS_WITHOUT_QUEUE * fit.prefillNoise()) + BATCH_STEPS * step) {
       return split(size, wait, unseen);
@@ -81,15 +81,22 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
     return split(size, prefill + BATCH_STEPS * slowerStep, unseen);
   }
 
-  private Estimate inProportion(Size size, double time, double prefill, double unseen) {
+  /**
+   * Noise is shared in proportion. But a long prompt that is clearly faster than the floor has hit
+   * a hidden cache, which saves only prefill. Without this: 15% for 1.9% of whole calls.
+   */
+  private Estimate withoutLoad(Size size, double time, double prefill, double unseen) {
     double scale = time / (prefill + unseen);
-    return split(size, scale * prefill, scale * unseen);
+    boolean hit =
+        size.uncached() >= Design.SHORTEST_CACHED_PREFIX
+            && scale < Math.exp(-DEVIATIONS_WITHOUT_QUEUE * fit.noise(size));
+    double decode = hit ? Math.min(unseen, time) : scale * unseen;
+    return split(size, time - decode, decode);
   }
 
   private Estimate split(Size size, double prefill, double unseen) {
     boolean known = generated(size) == 0 || fit.knowsPace();
-    return new Estimate(
-        null, prefill, unseen, fit.floor(), known ? unloaded(size) : null);
+    return new Estimate(null, prefill, unseen, fit.floor(), known ? unloaded(size) : null);
   }
 
   private Duration unloaded(Size size) {

@@ -25,6 +25,10 @@ final class Mixture {
   static final double HIGH_QUANTILE = 0.85;
 
   private static final int STEPS = 7;
+
+  /** Relative errors start a regression at the shortest times, far below a high quantile. */
+  private static final int STEPS_TO_A_HIGH_QUANTILE = 20;
+
   private static final double LEAST_NOISE = 0.04;
   private static final double MOST_NOISE = 0.5;
 
@@ -55,7 +59,8 @@ final class Mixture {
   /** By reweighted least squares of relative errors. Decoding has no cache, so it starts low. */
   static double[] quantileRegression(Design design, double quantile) {
     double[] coefficients = new double[Design.TERMS];
-    for (int step = 0; step < STEPS; step++) {
+    int steps = quantile == HIGH_QUANTILE ? STEPS_TO_A_HIGH_QUANTILE : STEPS;
+    for (int step = 0; step < steps; step++) {
       NonNegativeFit fit = new NonNegativeFit(Design.TERMS);
       for (Row row : design.rows()) {
         double expected = step == 0 ? row.millis() : row.expected(coefficients);
@@ -126,7 +131,7 @@ final class Mixture {
       double onCurve = on / (on + off);
       if (last) {
         logLikelihood += Math.log(on + off);
-        // Its queue is taken out already. Without this: 8% for 0% with a hidden cache on one slot.
+        // Its queue is taken out already. Without this: 6.2% for 4.3%, one slot, hidden cache.
         logLikelihood -= residual > 0 && row.source().slotWait() > 0 ? 1 - onCurve : 0;
       }
       sums[row.kind().ordinal()].add(residual, onCurve);

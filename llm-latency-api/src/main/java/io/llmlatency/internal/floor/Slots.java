@@ -2,7 +2,6 @@ package io.llmlatency.internal.floor;
 
 import io.llmlatency.internal.floor.Design.Kind;
 import io.llmlatency.internal.floor.Design.Row;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -10,8 +9,8 @@ import java.util.stream.IntStream;
  * A server that runs a fixed number of this client's calls at once, and the rest in turn.
  *
  * <p>A call that finds n others in flight starts when n − count + 1 of them have ended. That gives
- * its queue, streamed or not, and lets a floor be learned during an overload. Without this: 81% for
- * 3% with six clients on four slots of llama.cpp. It does not hold for a hosted service, so it is
+ * its queue, streamed or not, and lets a floor be learned during an overload. Without this: 22% for
+ * 2.5% on a llama.cpp that is busy from the start. It does not hold for a hosted service, so it is
  * used only where it explains the calls better than no limit does.
  *
  * @param count how many calls run at once
@@ -48,9 +47,6 @@ record Slots(int count) {
     Slots best = UNLIMITED;
     double bestGain = 0;
     for (Slots slots : candidates) {
-      if (!slots.isReachedOften(shown)) {
-        continue;
-      }
       double[] errors = slots.errors(calls, others);
       Statistics gains = Statistics.of(indexes, i -> unlimited[i] - errors[i]);
       double gain = gains.mean() - caution * gains.standardError();
@@ -81,12 +77,6 @@ record Slots(int count) {
   /** A call that answers while n earlier ones still run shows that there are more than n slots. */
   private static int shownBy(Sample call, RecentCalls others) {
     return Math.max(1, call.when().inFlight() - others.endsDuring(call.when()).length + 1);
-  }
-
-  /** Calls come near a real limit again and again; the most that chance allowed, only once. */
-  private boolean isReachedOften(int[] shown) {
-    long near = Arrays.stream(shown).filter(n -> n == count || n == count - 1).count();
-    return near >= Math.max(2, shown.length / 8);
   }
 
   private long waiting(List<Sample> calls, RecentCalls others) {
