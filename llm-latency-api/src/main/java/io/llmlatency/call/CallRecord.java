@@ -111,11 +111,11 @@ public abstract class CallRecord {
 
   /** Queue, prefill, decode and any server time that could not be split. */
   public Duration serverTime() {
-    Duration sum = Duration.ZERO;
+    long nanos = 0;
     for (Phase phase : AT_SERVER) {
-      sum = sum.plus(phases().getOrDefault(phase, Duration.ZERO));
+      nanos += phases().getOrDefault(phase, Duration.ZERO).toNanos();
     }
-    return sum;
+    return Duration.ofNanos(nanos);
   }
 
   /** The pauses between output chunks, or none where they would not show the server's pace. */

@@ -64,9 +64,13 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
     WhatIf whatIf = new WhatIf(call, alternative);
     whatIf.paceWithoutSlowdown().ifPresent(paces::add);
     phases.add(call);
-    load.add(call, whatIf.savedMicros(Lever.CAPACITY));
+
     for (Lever lever : LEVERS) {
-      durationsWith(lever).add(micros - (long) whatIf.savedMicros(lever), 1);
+      double saved = whatIf.savedMicros(lever);
+      durationsWith(lever).add(micros - (long) saved, 1);
+      if (lever == Lever.CAPACITY) {
+        load.add(call, saved);
+      }
     }
     estimated += call.split() == Split.ESTIMATED ? 1 : 0;
     estimatedDecode += call.split() == Split.ESTIMATED && !call.request().streamed() ? 1 : 0;

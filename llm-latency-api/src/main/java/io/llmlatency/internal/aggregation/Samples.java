@@ -23,16 +23,16 @@ public final class Samples {
 
   private static final int SIGNIFICANT_DIGITS = 2;
 
-  /** A list of this length is about as large as a histogram. */
   private static final int MAX_LISTED = 1_024;
 
-  /** An entry of the list is a time, above this many bits that say how often it occurred. */
+  // An entry of the list is a time's leading bits, their place, and how often the time occurred.
+  // That is more of the time than a histogram keeps, and much quicker to write than a packed one.
+  private static final int LEADING_BITS = 10;
+  private static final int PLACE_BITS = 6;
   private static final int COUNT_BITS = 16;
+  private static final int[] NONE = {};
 
-  private static final long MAX_LISTED_COUNT = (1 << COUNT_BITS) - 1;
-  private static final long[] NONE = {};
-
-  private long[] list = NONE;
+  private int[] list = NONE;
   private int listed;
   private @Nullable AbstractHistogram histogram;
   private long count;
@@ -76,7 +76,7 @@ public final class Samples {
     minMicros = Math.min(minMicros, other.minMicros);
     maxMicros = Math.max(maxMicros, other.maxMicros);
     for (int i = 0; i < other.listed; i++) {
-      record(other.list[i] >>> COUNT_BITS, other.list[i] & MAX_LISTED_COUNT);
+      record(microsOf(other.list[i]), countOf(other.list[i]));
     }
     if (other.histogram != null) {
       histogramWithRoomFor(other.count).add(other.histogram);
@@ -110,7 +110,7 @@ public final class Samples {
 
   public long bytes() {
     return 64
-        + 8L * list.length
+        + 4L * list.length
         + (histogram == null ? 0 : histogram.getEstimatedFootprintInBytes());
   }
 
@@ -122,11 +122,11 @@ public final class Samples {
   }
 
   private void record(long micros, long times) {
-    if (histogram == null && listed < MAX_LISTED && times <= MAX_LISTED_COUNT) {
+    if (histogram == null && listed < MAX_LISTED && times < 1 << COUNT_BITS) {
       if (listed == list.length) {
-        list = Arrays.copyOf(list, Math.max(4, 4 * listed));
+        list = Arrays.copyOf(list, Math.max(8, 2 * listed));
       }
-      list[listed++] = micros << COUNT_BITS | times;
+      list[listed++] = entry(micros, (int) times);
     } else {
       histogramWithRoomFor(times).recordValueWithCount(micros, times);
     }
@@ -154,8 +154,22 @@ public final class Samples {
     AbstractHistogram made = new IntCountsHistogram(Math.max(2, maxMicros), SIGNIFICANT_DIGITS);
     made.setAutoResize(true);
     for (int i = 0; i < listed; i++) {
-      made.recordValueWithCount(list[i] >>> COUNT_BITS, list[i] & MAX_LISTED_COUNT);
+      made.recordValueWithCount(microsOf(list[i]), countOf(list[i]));
     }
     return made;
+  }
+
+  private static int entry(long micros, int times) {
+    int place = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(micros) - LEADING_BITS);
+    return ((int) (micros >> place) << PLACE_BITS | place) << COUNT_BITS | times;
+  }
+
+  private static long microsOf(int entry) {
+    int place = (entry >>> COUNT_BITS) % (1 << PLACE_BITS);
+    return (long) (entry >>> (COUNT_BITS + PLACE_BITS)) << place;
+  }
+
+  private static int countOf(int entry) {
+    return Math.floorMod(entry, 1 << COUNT_BITS);
   }
 }
