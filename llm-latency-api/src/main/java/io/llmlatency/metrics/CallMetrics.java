@@ -1,6 +1,9 @@
 package io.llmlatency.metrics;
 
 import static io.llmlatency.metrics.Labels.OTHER;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Function.identity;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
@@ -22,6 +25,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.ObjDoubleConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,27 +39,18 @@ public final class CallMetrics<E> {
   /** How many models, scenarios and endpoints get their own name, unless the user sets it. */
   public static final int DEFAULT_MAX_NAMES = 100;
 
-  private static final Phase[] PHASES = Phase.values();
   private static final Target OVERFLOW = new Target(OTHER, OTHER, OTHER, null, null, OTHER);
 
-  private final Function<Series, Instrument<E>> backend;
+  private final Function<Series, ObjDoubleConsumer<@Nullable E>> backend;
   private final CappedNames models;
   private final CappedNames responseModels;
   private final CappedNames endpoints;
   private final CappedNames scenarios;
   private final CappedNames errorTypes = new CappedNames(DEFAULT_MAX_NAMES);
-  private final BoundedMap<Target, Instruments> byTarget;
+  private final BoundedMap<Target, Target> targets;
 
-  /**
-   * A histogram or a counter, bound to one series.
-   *
-   * @param <E> as for {@link CallMetrics}
-   */
-  @FunctionalInterface
-  public interface Instrument<E> {
-    /** Records a value in a histogram, or adds it to a counter. */
-    void record(double value, @Nullable E exemplar);
-  }
+  /** Instruments are kept, since binding one costs ten times a recording. */
+  private final Map<CallKind, Instruments> byKind = new ConcurrentHashMap<>();
 
   /** The labels that all of a call's series share. */
   private record Target(
@@ -65,29 +61,25 @@ public final class CallMetrics<E> {
       @Nullable String endpoint,
       String scenario) {}
 
-  /** What tells one target's series apart. */
-  private record Variant(
-      Metric metric,
-      @Nullable Phase phase,
-      @Nullable Split split,
-      @Nullable Outcome outcome,
-      @Nullable String errorType) {}
+  /** Calls of one kind go to the same series. */
+  private record CallKind(Target target, Outcome outcome, Split split, @Nullable String error) {}
 
   /**
    * Creates a recorder.
    *
    * @param maxNames how many models, how many scenarios and how many endpoints get their own name.
    *     Later ones are {@link Labels#OTHER}, as is any combination beyond twice this number
-   * @param backend returns a series' instrument, and may be asked for the same one again
+   * @param backend returns what records a value in a series' histogram, or adds it to its counter.
+   *     It may be asked for the same series again
    */
-  public CallMetrics(int maxNames, Function<Series, Instrument<E>> backend) {
+  public CallMetrics(int maxNames, Function<Series, ObjDoubleConsumer<@Nullable E>> backend) {
     Checks.positive("maxNames", maxNames);
     this.backend = backend;
     this.models = new CappedNames(maxNames);
     this.responseModels = new CappedNames(maxNames);
     this.endpoints = new CappedNames(maxNames);
     this.scenarios = new CappedNames(maxNames);
-    this.byTarget = new BoundedMap<>((int) Math.min(2L * maxNames, Integer.MAX_VALUE));
+    this.targets = new BoundedMap<>((int) Math.min(2L * maxNames, Integer.MAX_VALUE));
   }
 
   /** Returns the name under which a requested model is recorded. */
@@ -97,37 +89,10 @@ public final class CallMetrics<E> {
 
   /** Records a finished call. */
   public void record(CallRecord call, @Nullable E exemplar) {
-    Instruments series = instruments(call);
-    Outcome outcome = call.outcome();
-    String error =
-        outcome.isFailure() ? errorTypes.admit(call.reply().errorType().orElse(OTHER)) : null;
-    series.get(new Variant(Catalog.CALLS, null, call.split(), outcome, null)).record(1, exemplar);
-    series
-        .get(new Variant(Catalog.DURATION, null, null, outcome, error))
-        .record(seconds(call.duration()), exemplar);
-    for (Phase phase : PHASES) {
-      Optional<Duration> time = Figure.of(phase).in(call);
-      if (time.isPresent()) {
-        // Queue and prefill say whether they are estimates.
-        Split split = phase == Phase.QUEUE || phase == Phase.PREFILL ? call.split() : null;
-        series
-            .get(new Variant(Catalog.PHASES, phase, split, null, null))
-            .record(seconds(time.get()), exemplar);
-      }
-    }
-    series.recordTime(Catalog.SLOWDOWN, call.slowdown(), exemplar);
-    series.recordTime(Catalog.FIRST_TOKEN, Figure.TTFT.in(call), exemplar);
-    series.recordTime(Catalog.TIME_PER_TOKEN, Figure.TPOT.in(call), exemplar);
-    series.recordGaps(call.interTokenLatency(), exemplar);
-
-    Usage usage = call.reply().usage();
-    series.recordTokens(Catalog.INPUT_PER_CALL, usage.inputTokens(), error, exemplar);
-    series.recordTokens(Catalog.OUTPUT_PER_CALL, usage.outputTokens(), error, exemplar);
-    series.addTokens(Catalog.INPUT, usage.inputTokens());
-    series.addTokens(Catalog.CACHE_READ, usage.cachedTokens());
-    series.addTokens(Catalog.CACHE_WRITE, usage.cacheWriteTokens());
-    series.addTokens(Catalog.OUTPUT, usage.outputTokens());
-    series.addTokens(Catalog.REASONING, usage.reasoningTokens());
+    CallKind kind = kindOf(call);
+    Instruments known = byKind.get(kind); // Found only if all its names have been admitted.
+    (known != null ? known : byKind.computeIfAbsent(admit(kind), Instruments::new))
+        .record(call, exemplar);
   }
 
   /** Counts a queue guard's decision, and returns the series that it went to. */
@@ -139,62 +104,92 @@ public final class CallMetrics<E> {
     request.endpoint().map(endpoints::admit).map(Labels::ofEndpoint).ifPresent(labels::putAll);
     queued.ifPresent(queue -> labels.put(Labels.GUARD_REASON, Formats.label(queue.reason())));
     Series series = new Series(Catalog.GUARD_DECISIONS, labels);
-    backend.apply(series).record(1, null);
+    backend.apply(series).accept(null, 1);
     return series;
   }
 
-  private Instruments instruments(CallRecord call) {
+  private static CallKind kindOf(CallRecord call) {
     CallRequest request = call.request();
     Target target =
         new Target(
             request.operation(),
             request.provider().orElse(OTHER),
-            admit(models, request.model()),
-            admit(responseModels, call.reply().model()),
-            admit(endpoints, request.endpoint()),
-            scenarios.admit(request.scenario()));
-    Instruments own = byTarget.getOrCreate(target, Instruments::new);
-    return own != null ? own : byTarget.reserve(OVERFLOW, Instruments::new);
+            request.model().orElse(null),
+            call.reply().model().orElse(null),
+            request.endpoint().orElse(null),
+            request.scenario());
+    String error = call.outcome().isFailure() ? call.reply().errorType().orElse(OTHER) : null;
+    return new CallKind(target, call.outcome(), call.split(), error);
   }
 
-  private static @Nullable String admit(CappedNames names, Optional<String> name) {
-    return name.isPresent() ? names.admit(name.get()) : null;
+  /** Replaces the names that are beyond their caps. */
+  private CallKind admit(CallKind kind) {
+    Target named = kind.target();
+    Target capped =
+        new Target(
+            named.operation(),
+            named.provider(),
+            admit(models, named.model()),
+            admit(responseModels, named.responseModel()),
+            admit(endpoints, named.endpoint()),
+            scenarios.admit(named.scenario()));
+    Target target = requireNonNullElse(targets.getOrCreate(capped, identity()), OVERFLOW);
+    return new CallKind(target, kind.outcome(), kind.split(), admit(errorTypes, kind.error()));
+  }
+
+  private static @Nullable String admit(CappedNames names, @Nullable String name) {
+    return name == null ? null : names.admit(name);
   }
 
   static double seconds(Duration time) {
     return time.toNanos() / 1e9;
   }
 
-  /** One target's instruments. They are kept, since binding one costs ten times a recording. */
+  /** The series of one kind of call. */
   private final class Instruments {
-    private final Target target;
-    private final Map<Variant, Instrument<E>> bound = new ConcurrentHashMap<>();
+    private final CallKind kind;
+    private final Instrument calls = new Instrument(Catalog.CALLS);
+    private final Instrument duration = new Instrument(Catalog.DURATION);
+    private final List<Instrument> phases = Stream.of(Phase.values()).map(Instrument::new).toList();
+    private final Instrument slowdown = new Instrument(Catalog.SLOWDOWN);
+    private final Instrument firstToken = new Instrument(Catalog.FIRST_TOKEN);
+    private final Instrument timePerToken = new Instrument(Catalog.TIME_PER_TOKEN);
+    private final Instrument gaps = new Instrument(Catalog.GAPS);
+    private final Instrument inputPerCall = new Instrument(Catalog.INPUT_PER_CALL);
+    private final Instrument outputPerCall = new Instrument(Catalog.OUTPUT_PER_CALL);
+    private final Instrument input = new Instrument(Catalog.INPUT);
+    private final Instrument cacheRead = new Instrument(Catalog.CACHE_READ);
+    private final Instrument cacheWrite = new Instrument(Catalog.CACHE_WRITE);
+    private final Instrument output = new Instrument(Catalog.OUTPUT);
+    private final Instrument reasoning = new Instrument(Catalog.REASONING);
 
-    Instruments(Target target) {
-      this.target = target;
+    Instruments(CallKind kind) {
+      this.kind = kind;
     }
 
-    Instrument<E> get(Variant variant) {
-      Instrument<E> known = bound.get(variant);
-      return known != null ? known : bound.computeIfAbsent(variant, this::bind);
-    }
-
-    Instrument<E> get(Metric metric) {
-      return get(new Variant(metric, null, null, null, null));
-    }
-
-    void recordTime(Metric metric, Optional<Duration> time, @Nullable E exemplar) {
-      if (time.isPresent()) {
-        get(metric).record(seconds(time.get()), exemplar);
+    void record(CallRecord call, @Nullable E exemplar) {
+      calls.record(1, exemplar);
+      duration.record(seconds(call.duration()), exemplar);
+      for (Instrument each : phases) {
+        each.recordTime(Figure.of(requireNonNull(each.phase)).in(call), exemplar);
       }
+      slowdown.recordTime(call.slowdown(), exemplar);
+      firstToken.recordTime(Figure.TTFT.in(call), exemplar);
+      timePerToken.recordTime(Figure.TPOT.in(call), exemplar);
+      recordGaps(call.interTokenLatency(), exemplar);
+
+      Usage usage = call.reply().usage();
+      inputPerCall.recordTokens(usage.inputTokens(), exemplar);
+      outputPerCall.recordTokens(usage.outputTokens(), exemplar);
+      input.addTokens(usage.inputTokens());
+      cacheRead.addTokens(usage.cachedTokens());
+      cacheWrite.addTokens(usage.cacheWriteTokens());
+      output.addTokens(usage.outputTokens());
+      reasoning.addTokens(usage.reasoningTokens());
     }
 
     /** Only the longest gap is offered as an exemplar: an offer costs more than the recording. */
-    void recordGaps(List<Gap> shortestFirst, @Nullable E exemplar) {
-      if (shortestFirst.isEmpty()) {
-        return;
-      }
-      Instrument<E> gaps = get(Catalog.GAPS);
+    private void recordGaps(List<Gap> shortestFirst, @Nullable E exemplar) {
       for (int i = 0; i < shortestFirst.size(); i++) {
         Gap gap = shortestFirst.get(i);
         double length = seconds(gap.length());
@@ -205,39 +200,70 @@ public final class CallMetrics<E> {
       }
     }
 
-    void recordTokens(
-        Metric metric, Optional<Long> tokens, @Nullable String error, @Nullable E exemplar) {
-      if (tokens.isPresent()) {
-        get(new Variant(metric, null, null, null, error))
-            .record(tokens.get().doubleValue(), exemplar);
-      }
-    }
+    /** A series, which the backend learns of with its first value. */
+    private final class Instrument {
+      private final Metric metric;
+      private final @Nullable Phase phase;
+      private volatile @Nullable ObjDoubleConsumer<@Nullable E> bound;
 
-    void addTokens(Metric metric, Optional<Long> tokens) {
-      if (tokens.isPresent() && tokens.get() > 0) {
-        get(metric).record(tokens.get().doubleValue(), null);
+      Instrument(Metric metric) {
+        this.metric = metric;
+        this.phase = null;
       }
-    }
 
-    private Instrument<E> bind(Variant variant) {
-      Map<String, Object> labels = new HashMap<>();
-      put(labels, Labels.OPERATION, target.operation());
-      put(labels, Labels.PROVIDER, target.provider());
-      put(labels, Labels.REQUEST_MODEL, target.model());
-      put(labels, Labels.RESPONSE_MODEL, target.responseModel());
-      put(labels, Labels.SCENARIO, target.scenario());
-      put(labels, Labels.PHASE, variant.phase());
-      put(labels, Labels.SPLIT, variant.split());
-      put(labels, Labels.OUTCOME, variant.outcome());
-      put(labels, Labels.ERROR_TYPE, variant.errorType());
-      if (target.endpoint() != null) {
-        labels.putAll(Labels.ofEndpoint(target.endpoint()));
+      Instrument(Phase phase) {
+        this.metric = Catalog.PHASES;
+        this.phase = phase;
       }
-      if (variant.metric().labels().contains(Labels.MODALITY)) {
-        labels.put(Labels.MODALITY, "unknown");
+
+      void record(double value, @Nullable E exemplar) {
+        if (bound == null) {
+          bound = backend.apply(new Series(metric, labels(kind, metric, phase)));
+        }
+        bound.accept(exemplar, value);
       }
-      return backend.apply(new Series(variant.metric(), labels));
+
+      void recordTime(Optional<Duration> time, @Nullable E exemplar) {
+        if (time.isPresent()) {
+          record(seconds(time.get()), exemplar);
+        }
+      }
+
+      void recordTokens(Optional<Long> tokens, @Nullable E exemplar) {
+        if (tokens.isPresent()) {
+          record(tokens.get().doubleValue(), exemplar);
+        }
+      }
+
+      void addTokens(Optional<Long> tokens) {
+        if (tokens.orElse(0L) > 0) {
+          recordTokens(tokens, null);
+        }
+      }
     }
+  }
+
+  private static Map<String, Object> labels(CallKind kind, Metric metric, @Nullable Phase phase) {
+    Target target = kind.target();
+    Map<String, Object> labels = new HashMap<>();
+    put(labels, Labels.OPERATION, target.operation());
+    put(labels, Labels.PROVIDER, target.provider());
+    put(labels, Labels.REQUEST_MODEL, target.model());
+    put(labels, Labels.RESPONSE_MODEL, target.responseModel());
+    put(labels, Labels.SCENARIO, target.scenario());
+    put(labels, Labels.OUTCOME, kind.outcome());
+    put(labels, Labels.ERROR_TYPE, kind.error());
+    put(labels, Labels.MODALITY, "unknown");
+    put(labels, Labels.PHASE, phase);
+    // Of the phases, only queue and prefill say whether they are estimates.
+    if (phase == null || phase == Phase.QUEUE || phase == Phase.PREFILL) {
+      put(labels, Labels.SPLIT, kind.split());
+    }
+    if (target.endpoint() != null) {
+      labels.putAll(Labels.ofEndpoint(target.endpoint()));
+    }
+    labels.keySet().retainAll(metric.labels());
+    return labels;
   }
 
   private static void put(Map<String, Object> labels, String name, @Nullable Object value) {

@@ -31,10 +31,4 @@ public record Metric(
   public boolean isTime() {
     return unit.equals("s");
   }
-
-  /** The name alone, since a metric is part of the key that every recording looks up. */
-  @Override
-  public int hashCode() {
-    return name.hashCode();
-  }
 }

@@ -1,8 +1,9 @@
 package io.llmlatency.micrometer;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.ObjDoubleConsumer;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.llmlatency.metrics.CallMetrics.Instrument;
 import io.llmlatency.metrics.Metric;
 import io.llmlatency.metrics.Series;
 import io.micrometer.core.instrument.Counter;
@@ -22,7 +23,7 @@ final class Meters {
   private Meters() {}
 
   /** Returns a histogram or a counter. */
-  static Instrument<Void> bind(MeterRegistry registry, Series series) {
+  static ObjDoubleConsumer<@Nullable Void> bind(MeterRegistry registry, Series series) {
     Metric metric = series.metric();
     if (metric.kind() == Metric.Kind.COUNTER) {
       Counter counter =
@@ -30,7 +31,7 @@ final class Meters {
               .description(metric.description())
               .tags(tags(series))
               .register(registry);
-      return (value, exemplar) -> counter.increment(value);
+      return (exemplar, value) -> counter.increment(value);
     }
     // A distribution summary would round a time up to whole seconds before it chose the bucket.
     if (metric.isTime()) {
@@ -44,7 +45,7 @@ final class Meters {
                       .map(Duration::ofNanos)
                       .toArray(Duration[]::new))
               .register(registry);
-      return (value, exemplar) -> timer.record(nanos(value), NANOSECONDS);
+      return (exemplar, value) -> timer.record(nanos(value), NANOSECONDS);
     }
     DistributionSummary summary =
         DistributionSummary.builder(metric.name())
@@ -52,7 +53,7 @@ final class Meters {
             .tags(tags(series))
             .serviceLevelObjectives(metric.buckets().stream().mapToDouble(bound -> bound).toArray())
             .register(registry);
-    return (value, exemplar) -> summary.record(value);
+    return (exemplar, value) -> summary.record(value);
   }
 
   /** Returns a gauge or a running total, which holds its source weakly. */

@@ -1,6 +1,8 @@
 package io.llmlatency.otel;
 
 import static io.llmlatency.otel.Keys.seconds;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
@@ -9,10 +11,10 @@ import io.llmlatency.call.Reply;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.metrics.CallMetrics;
 import io.llmlatency.metrics.Labels;
+import io.llmlatency.otel.SpanTargets.Target;
 import io.llmlatency.text.Formats;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.trace.Span;
-import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.StatusCode;
@@ -27,45 +29,41 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The span of one call, from its start. */
 final class CallSpan implements CallObserver {
   private final Shared shared;
   private final boolean parentHasUsage;
-  private final CallRequest atStart;
+  private final long start;
+  private final Target target;
   private final Span span;
   private final Context context;
 
-  /** What the spans of one listener share. */
+  /** What the spans of one listener share. It has no metrics if they would go nowhere. */
   record Shared(
       Tracer tracer,
       TextMapPropagator propagator,
-      CallMetrics<Context> metrics,
-      boolean recordsMetrics,
+      SpanTargets targets,
+      @Nullable CallMetrics<Context> metrics,
       TimeoutAttributes timeouts) {}
-
-  /** A span or its builder. */
-  private interface AttributeSetter {
-    <T> void set(AttributeKey<T> key, T value);
-  }
 
   CallSpan(Shared shared, Context parent, boolean parentHasUsage, CallRequest request) {
     this.shared = shared;
     this.parentHasUsage = parentHasUsage;
-    this.atStart = request;
-    SpanBuilder builder =
+    Instant startedAt = request.startedAt();
+    this.start = SECONDS.toNanos(startedAt.getEpochSecond()) + startedAt.getNano();
+    // With no model this may yet turn out to be no LLM call, and attributes cannot be removed.
+    this.target = shared.targets().of(request, /* withOperation= */ request.model().isPresent());
+    this.span =
         shared
             .tracer()
-            .spanBuilder(name(request))
+            .spanBuilder(target.name())
             .setParent(parent)
             .setSpanKind(SpanKind.CLIENT)
-            .setStartTimestamp(request.startedAt());
-    // With no model this may yet turn out to be no LLM call, and attributes cannot be removed.
-    if (request.model().isPresent()) {
-      describeOperation(request, builder::setAttribute);
-    }
-    describeTarget(request, builder::setAttribute);
-    this.span = builder.startSpan();
+            .setStartTimestamp(start, NANOSECONDS)
+            .setAllAttributes(target.attributes())
+            .startSpan();
     this.context = parent.with(span);
   }
 
@@ -102,7 +100,6 @@ final class CallSpan implements CallObserver {
 
   @Override
   public void onEnd(CallRecord call) {
-    Instant start = atStart.startedAt();
     try {
       if (span.isRecording()) {
         describeRequest(call.request());
@@ -113,13 +110,13 @@ final class CallSpan implements CallObserver {
         }
         describeConclusions(call);
         shared.timeouts().describe(call, span);
-        addEvents(start, call.timeline());
+        addEvents(call.timeline());
         PhaseSpans.add(shared.tracer(), context, start, call);
       }
     } finally {
-      span.end(start.plus(call.duration()));
+      span.end(start + call.duration().toNanos(), NANOSECONDS);
     }
-    if (shared.recordsMetrics()) {
+    if (shared.metrics() != null) {
       shared.metrics().record(call, context);
     }
   }
@@ -130,36 +127,11 @@ final class CallSpan implements CallObserver {
     span.updateName("POST").end();
   }
 
-  private String name(CallRequest request) {
-    String model = request.model().orElse(null);
-    return model == null
-        ? request.operation()
-        : request.operation() + " " + shared.metrics().modelName(model);
-  }
-
-  private static void describeOperation(CallRequest request, AttributeSetter attributes) {
-    attributes.set(Keys.OPERATION, request.operation());
-    attributes.set(Keys.PROVIDER, request.provider().orElse(Labels.OTHER));
-  }
-
-  /** Samplers may decide by this, and by the operation. */
-  private static void describeTarget(CallRequest request, AttributeSetter attributes) {
-    attributes.set(Keys.SCENARIO, request.scenario());
-    request.model().ifPresent(model -> attributes.set(Keys.REQUEST_MODEL, model));
-    Map<String, Object> server = request.endpoint().map(Labels::ofEndpoint).orElse(Map.of());
-    if (server.get(Labels.SERVER_ADDRESS) instanceof String address) {
-      attributes.set(Keys.SERVER_ADDRESS, address);
-    }
-    if (server.get(Labels.SERVER_PORT) instanceof Long port) {
-      attributes.set(Keys.SERVER_PORT, port);
-    }
-  }
-
   private void describeRequest(CallRequest request) {
-    if (!hasSameTarget(request)) {
-      span.updateName(name(request));
-      describeOperation(request, span::setAttribute);
-      describeTarget(request, span::setAttribute);
+    // A wrapped call, or one whose body can be read only once, learns of its target late.
+    Target latest = shared.targets().of(request, /* withOperation= */ true);
+    if (!latest.equals(target)) {
+      span.updateName(latest.name()).setAllAttributes(latest.attributes());
     }
     span.setAttribute(Keys.STREAM, request.streamed());
     set(Keys.ID, request.id());
@@ -168,16 +140,6 @@ final class CallSpan implements CallObserver {
     if (request.attempt() > 1) {
       span.setAttribute(Keys.ATTEMPT, request.attempt());
     }
-  }
-
-  /** A wrapped call, or one whose body can be read only once, learns of its target late. */
-  private boolean hasSameTarget(CallRequest request) {
-    return request.model().isPresent()
-        && request.model().equals(atStart.model())
-        && request.endpoint().equals(atStart.endpoint())
-        && request.provider().equals(atStart.provider())
-        && request.operation().equals(atStart.operation())
-        && request.scenario().equals(atStart.scenario());
   }
 
   private void describeReply(Reply reply) {
@@ -214,18 +176,18 @@ final class CallSpan implements CallObserver {
     }
   }
 
-  private void addEvents(Instant start, Timeline timeline) {
-    addEvent("llm.latency.headers", start, timeline.headers());
-    addEvent("llm.latency.first_token", start, timeline.firstToken());
-    addEvent("llm.latency.tenth_token", start, timeline.tenthToken());
+  private void addEvents(Timeline timeline) {
+    addEvent("llm.latency.headers", timeline.headers());
+    addEvent("llm.latency.first_token", timeline.firstToken());
+    addEvent("llm.latency.tenth_token", timeline.tenthToken());
     if (!timeline.firstAnswer().equals(timeline.firstToken())) {
-      addEvent("llm.latency.first_answer", start, timeline.firstAnswer());
+      addEvent("llm.latency.first_answer", timeline.firstAnswer());
     }
   }
 
-  private void addEvent(String name, Instant start, Optional<Duration> moment) {
+  private void addEvent(String name, Optional<Duration> moment) {
     if (moment.isPresent()) {
-      span.addEvent(name, start.plus(moment.get()));
+      span.addEvent(name, start + moment.get().toNanos(), NANOSECONDS);
     }
   }
 

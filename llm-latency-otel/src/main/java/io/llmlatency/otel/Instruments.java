@@ -2,7 +2,6 @@ package io.llmlatency.otel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.metrics.CallMetrics.Instrument;
 import io.llmlatency.metrics.Metric;
 import io.llmlatency.metrics.RuleSeries;
 import io.llmlatency.metrics.Series;
@@ -21,6 +20,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes OpenTelemetry's instruments for the library's metrics. */
@@ -40,12 +40,12 @@ final class Instruments {
   }
 
   /** Returns a histogram or a counter. The SDK gives the series of one metric one storage. */
-  static Instrument<Context> bind(Meter meter, Series series) {
+  static ObjDoubleConsumer<@Nullable Context> bind(Meter meter, Series series) {
     Metric metric = series.metric();
     Attributes attributes = Keys.attributes(series.labels());
     if (metric.kind() == Metric.Kind.COUNTER) {
       LongCounter counter = counter(meter, metric).build();
-      return (value, exemplar) -> counter.add((long) value, attributes, orRoot(exemplar));
+      return (exemplar, value) -> counter.add((long) value, attributes, orRoot(exemplar));
     }
     DoubleHistogramBuilder builder =
         meter
@@ -56,7 +56,7 @@ final class Instruments {
       builder = builder.setExplicitBucketBoundariesAdvice(metric.buckets());
     }
     DoubleHistogram histogram = builder.build();
-    return (value, exemplar) -> histogram.record(value, attributes, orRoot(exemplar));
+    return (exemplar, value) -> histogram.record(value, attributes, orRoot(exemplar));
   }
 
   /** Reads a rule at each collection, until the result is closed. */

@@ -16,9 +16,6 @@ import java.util.Map;
 
 /** The attributes of spans. Times are in seconds. */
 final class Keys {
-  static final AttributeKey<String> OPERATION = stringKey(Labels.OPERATION);
-  static final AttributeKey<String> PROVIDER = stringKey(Labels.PROVIDER);
-  static final AttributeKey<String> REQUEST_MODEL = stringKey(Labels.REQUEST_MODEL);
   static final AttributeKey<Boolean> STREAM = booleanKey("gen_ai.request.stream");
   static final AttributeKey<Long> MAX_TOKENS = longKey("gen_ai.request.max_tokens");
   static final AttributeKey<String> RESPONSE_ID = stringKey("gen_ai.response.id");
@@ -33,13 +30,10 @@ final class Keys {
       longKey("gen_ai.usage.cache_write.input_tokens");
   static final AttributeKey<Long> REASONING_TOKENS =
       longKey("gen_ai.usage.reasoning.output_tokens");
-  static final AttributeKey<String> SERVER_ADDRESS = stringKey(Labels.SERVER_ADDRESS);
-  static final AttributeKey<Long> SERVER_PORT = longKey(Labels.SERVER_PORT);
   static final AttributeKey<Long> HTTP_STATUS = longKey("http.response.status_code");
   static final AttributeKey<String> ERROR_TYPE = stringKey(Labels.ERROR_TYPE);
 
   static final AttributeKey<String> ID = stringKey("llm.latency.id");
-  static final AttributeKey<String> SCENARIO = stringKey(Labels.SCENARIO);
   static final AttributeKey<String> OUTCOME = stringKey(Labels.OUTCOME);
   static final AttributeKey<String> SPLIT = stringKey(Labels.SPLIT);
   static final AttributeKey<String> UNSPLIT_REASON = stringKey("llm.latency.unsplit_reason");

@@ -66,8 +66,8 @@ public final class OtelListener implements CallListener, GuardListener {
         new CallSpan.Shared(
             builder.openTelemetry.getTracer(SCOPE),
             builder.openTelemetry.getPropagators().getTextMapPropagator(),
-            metrics,
-            /* recordsMetrics= */ !noop,
+            new SpanTargets(metrics::modelName),
+            noop ? null : metrics,
             timeouts);
   }
 

@@ -1,6 +1,7 @@
 package io.llmlatency.otel;
 
 import static io.llmlatency.otel.Keys.seconds;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Figure;
@@ -13,29 +14,31 @@ import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.Map;
 
 /** The children of a call's span: one for each phase, end to end. */
 final class PhaseSpans {
+  private static final Phase[] PHASES = Phase.values();
   private static final Duration SHORTEST_CLIENT_SPAN = Duration.ofMillis(1);
 
   private PhaseSpans() {}
 
-  static void add(Tracer tracer, Context parent, Instant callStart, CallRecord call) {
-    Instant start = callStart;
-    for (Map.Entry<Phase, Duration> entry : call.phases().entrySet()) {
-      Phase phase = entry.getKey();
-      Instant end = start.plus(entry.getValue());
-      if (phase != Phase.CLIENT || entry.getValue().compareTo(SHORTEST_CLIENT_SPAN) >= 0) {
+  static void add(Tracer tracer, Context parent, long callStartNanos, CallRecord call) {
+    long start = callStartNanos;
+    for (Phase phase : PHASES) {
+      Duration time = call.phases().get(phase);
+      if (time == null) {
+        continue;
+      }
+      long end = start + time.toNanos();
+      if (phase != Phase.CLIENT || time.compareTo(SHORTEST_CLIENT_SPAN) >= 0) {
         Span span =
             tracer
                 .spanBuilder(Formats.label(phase))
                 .setParent(parent)
-                .setStartTimestamp(start)
+                .setStartTimestamp(start, NANOSECONDS)
                 .startSpan();
         describe(phase, call, span);
-        span.end(end);
+        span.end(end, NANOSECONDS);
       }
       start = end;
     }

@@ -1,5 +1,6 @@
 package io.llmlatency.otel;
 
+import static io.opentelemetry.api.common.AttributeKey.stringKey;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -115,9 +116,9 @@ class RuleMetricsTest extends OtelFixture {
       assertThat(tokens).toIterable().containsExactly("a");
     }
 
-    assertThat(span("chat m").getAttributes().get(Keys.SCENARIO)).isEqualTo("long");
+    assertThat(span("chat m").getAttributes().get(stringKey("llm.latency.scenario"))).isEqualTo("long");
     assertThat(metric("llm.latency.phase.duration").getData().getPoints())
-        .extracting(point -> point.getAttributes().get(Keys.SCENARIO))
+        .extracting(point -> point.getAttributes().get(stringKey("llm.latency.scenario")))
         .containsOnly("long");
   }
 
