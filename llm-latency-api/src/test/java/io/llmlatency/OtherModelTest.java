@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.entry;
 import io.llmlatency.call.CallRecorder;
 import io.llmlatency.call.CallScope;
 import io.llmlatency.call.Phase;
+import io.llmlatency.call.Usage;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.testing.FakeRequest;
 import io.llmlatency.testing.Rig;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class OtherModelTest {
   private static final String CHAT = "/v1/chat/completions";
   private static final FakeRequest MINI = FakeRequest.of(CHAT, "{\"model\":\"gpt-4o-mini\"}");
+  private static final FakeRequest SMART = FakeRequest.of(CHAT, "{\"model\":\"smart\"}");
   private static final FakeRequest OWN = FakeRequest.of(CHAT, "{\"model\":\"gpt-4o\"}");
 
   private final Rig rig = new Rig();
@@ -101,7 +103,8 @@ class OtherModelTest {
   @CsvSource({
     "/openai/deployments/prod/chat/completions, prod, gpt-4o-2024-08-06, 1000",
     "/v1/chat/completions, openai/GPT-4o, unknown, 1000",
-    "/v1/chat/completions, smart, smart, 310"
+    "/v1/chat/completions, smart, smart, 310",
+    "/v1/chat/completions, smart, smart, 1000"
   })
   void anotherNameForTheModelJoinsWithItsRetries(
       String path, String asked, String answered, int endsAt) {
@@ -117,6 +120,49 @@ class OtherModelTest {
 
     assertRecorded(asked + " OK");
     assertThat(rig.onlyCall().request().attempt()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20, 5", "40, 10"})
+  void anAliasIsOneCallHoweverLateItsCountsAreRepeated(long input, long output) {
+    wrap(
+        call -> {
+          answer(SMART, 200, "smart");
+          answer(SMART, 300, "smart");
+          rig.clock.at(1000);
+          call.token();
+          call.usage(Usage.of(input, output));
+          call.end();
+        });
+
+    assertRecorded("smart OK", "smart OK");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20, 6", "21, 5"})
+  void otherCountsAreACallOfTheirOwn(long input, long output) {
+    wrap(
+        call -> {
+          answer(MINI, 300, "gpt-4o-mini");
+          rig.clock.at(1000);
+          call.usage(Usage.of(input, output));
+          call.end();
+        });
+
+    assertRecorded("gpt-4o-mini OK", "gpt-4o OK");
+  }
+
+  @Test
+  void aLaterWholeAnswerIsACallOfItsOwn() {
+    try (CallRecorder call = rig.latency.call("gpt-4o").notStreamed().start();
+        CallScope unused = call.makeCurrent()) {
+      answer(MINI, 300, "gpt-4o-mini");
+      rig.clock.at(1000);
+      call.token();
+      call.end();
+    }
+
+    assertRecorded("gpt-4o-mini OK", "gpt-4o OK");
   }
 
   @Test
@@ -145,7 +191,11 @@ class OtherModelTest {
   private void answer(FakeRequest request, int millis, String model) {
     HttpExchange exchange = rig.send(request);
     exchange.responseStarted(200, name -> null);
-    String answer = "{'model':'" + model + "','choices':[{'message':{'content':'x'}}]}";
+    String answer =
+        "{'model':'"
+            + model
+            + "','choices':[{'message':{'content':'x'}}],"
+            + "'usage':{'prompt_tokens':20,'completion_tokens':5}}";
     rig.receive(exchange, millis, answer.replace('\'', '"'));
   }
 

@@ -20,6 +20,15 @@ public interface Json {
   /** Returns this array's elements. */
   List<Json> elements();
 
+  /**
+   * Returns this object's members that are not null. To go through them is quicker than to ask for
+   * many names.
+   */
+  Iterable<Json> members();
+
+  /** Returns this member's name. It is empty for any other value. */
+  String name();
+
   /** Whether there is a value here, other than null. */
   boolean isPresent();
 

@@ -13,11 +13,13 @@ final class EventSourceDetector {
 
   /** Call this from a read of the response's body. */
   static boolean isOnStack() {
-    return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames
-                    .limit(MAX_FRAMES)
-                    .anyMatch(frame -> frame.getClassName().endsWith(".RealEventSource")));
+    // A walk is slow, and okhttp-sse stops the timer only of calls that it has enqueued.
+    return RequestView.onDispatcherThread()
+        && StackWalker.getInstance()
+            .walk(
+                frames ->
+                    frames
+                        .limit(MAX_FRAMES)
+                        .anyMatch(frame -> frame.getClassName().endsWith(".RealEventSource")));
   }
 }

@@ -79,10 +79,14 @@ record RequestView(Request request, Interceptor.@Nullable Chain chain) implement
         .build();
   }
 
-  /** OkHttp renames the thread on which it runs an enqueued call, and shows it in no other way. */
   @Override
   public boolean blocksCaller() {
-    return chain != null && !Thread.currentThread().getName().startsWith("OkHttp ");
+    return chain != null && !onDispatcherThread();
+  }
+
+  /** OkHttp renames the thread on which it runs an enqueued call, and shows it in no other way. */
+  static boolean onDispatcherThread() {
+    return Thread.currentThread().getName().startsWith("OkHttp ");
   }
 
   private static boolean isRepeatable(RequestBody body) {

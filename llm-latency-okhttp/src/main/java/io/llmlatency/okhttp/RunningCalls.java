@@ -47,7 +47,7 @@ final class RunningCalls implements Interceptor {
 
   /** Returns what is known of a call, which is nothing if the measuring interceptor is alone. */
   RunningCall get(Call call) {
-    RunningCall known = running.get(call);
+    RunningCall known = running.isEmpty() ? null : running.get(call);
     return known != null ? known : new RunningCall(recorder);
   }
 

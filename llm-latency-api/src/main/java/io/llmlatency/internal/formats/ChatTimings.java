@@ -17,20 +17,25 @@ final class ChatTimings {
   private ChatTimings() {}
 
   static void read(Json event, ReplySink reply) {
-    readLlamaCpp(event.get("timings"), reply);
-    readVllm(event.get("metrics"), reply);
-    readGroq(event.get("x_groq").get("usage").or(event.get("usage")), reply);
-    readCerebras(event.get("time_info"), reply);
-    Json fireworks = event.get("perf_metrics");
-    if (fireworks.isPresent()) {
-      reply.timings(fireworks(fireworks::get));
+    for (Json member : event.members()) {
+      readMember(member, reply);
+    }
+  }
+
+  /** Reads one member of an event, if it is a server's timings. */
+  static void readMember(Json member, ReplySink reply) {
+    switch (member.name()) {
+      case "timings" -> readLlamaCpp(member, reply);
+      case "metrics" -> readVllm(member, reply);
+      case "x_groq" -> readGroq(member.get("usage"), reply);
+      case "usage" -> readGroq(member, reply);
+      case "time_info" -> readCerebras(member, reply);
+      case "perf_metrics" -> reply.timings(fireworks(member::get));
+      default -> {}
     }
   }
 
   private static void readLlamaCpp(Json timings, ReplySink reply) {
-    if (!timings.isPresent()) {
-      return;
-    }
     reply.timings(
         ServerTimings.builder()
             .prefill(timings.get("prompt_ms").duration(MILLIS))
@@ -47,15 +52,13 @@ final class ChatTimings {
   }
 
   private static void readVllm(Json metrics, ReplySink reply) {
-    if (metrics.isPresent()) {
-      reply.timings(
-          ServerTimings.builder()
-              .queue(metrics.get("queue_time_ms").duration(MILLIS))
-              // Despite its name, this starts when the request leaves the queue.
-              .prefill(metrics.get("time_to_first_token_ms").duration(MILLIS))
-              .decode(metrics.get("generation_time_ms").duration(MILLIS))
-              .build());
-    }
+    reply.timings(
+        ServerTimings.builder()
+            .queue(metrics.get("queue_time_ms").duration(MILLIS))
+            // Despite its name, this starts when the request leaves the queue.
+            .prefill(metrics.get("time_to_first_token_ms").duration(MILLIS))
+            .decode(metrics.get("generation_time_ms").duration(MILLIS))
+            .build());
   }
 
   /** Groq's total leaves the queue out, so it is not a total in this library's sense. */
@@ -66,10 +69,8 @@ final class ChatTimings {
   }
 
   private static void readCerebras(Json timeInfo, ReplySink reply) {
-    if (timeInfo.isPresent()) {
-      reply.timings(
-          phasesInSeconds(timeInfo).total(timeInfo.get("total_time").duration(SECONDS)).build());
-    }
+    reply.timings(
+        phasesInSeconds(timeInfo).total(timeInfo.get("total_time").duration(SECONDS)).build());
   }
 
   /** Only dedicated deployments report more than the time to the first token and the total. */

@@ -30,8 +30,8 @@ final class Errors {
   }
 
   /** Reads MiniMax's status, which is zero in every event of a success. */
-  static void failIfStatus(Json event, ReplySink reply) {
-    String code = nameOrNumber(event.get("base_resp").get("status_code"));
+  static void failIfStatus(Json status, ReplySink reply) {
+    String code = nameOrNumber(status.get("status_code"));
     if (code != null) {
       reply.failed(code);
     }

@@ -5,7 +5,7 @@ import static java.time.temporal.ChronoUnit.SECONDS;
 
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.internal.Durations;
-import io.llmlatency.internal.json.JsonTree;
+import io.llmlatency.internal.json.JsonReader;
 import io.llmlatency.wire.Json;
 import java.time.Duration;
 import java.util.List;
@@ -75,6 +75,6 @@ public final class HeaderTimings {
 
   /** Returns a header's value as a number, under the rules for numbers in a body. */
   static Json number(@Nullable String header) {
-    return header == null ? JsonTree.absent() : JsonTree.parse(header);
+    return header == null ? JsonReader.absent() : JsonReader.parse(header);
   }
 }

@@ -50,71 +50,87 @@ final class OpenAiChat implements WireFormat {
     }
   }
 
+  /** The order of an event's members must not matter, so those that depend on others come last. */
   static void read(Json event, ReplySink reply) {
-    reply.id(event.get("id").text());
-    String model = event.get("model").text();
+    String model = null;
+    Json usage = event.get("usage");
+    for (Json member : event.members()) {
+      switch (member.name()) {
+        case "id" -> reply.id(member.text());
+        case "model" -> model = member.text();
+        case "service_tier" -> reply.serviceTier(member.text());
+        case "provider" -> reply.upstream(member.text());
+        case "error" -> failIfAny(member, reply);
+        case "base_resp" -> Errors.failIfStatus(member, reply);
+        case "x_groq" -> {
+          failIfAny(member.get("error"), reply);
+          usage = usage.or(member.get("usage"));
+        }
+        // Perplexity, Z.ai, and Gemini through LiteLLM.
+        case "search_results", "citations", "web_search", "vertex_ai_grounding_metadata" ->
+            flagServerWorkIfAny(reply, member);
+        default -> {}
+      }
+      ChatTimings.readMember(member, reply);
+    }
     reply.model(model);
-    reply.serviceTier(event.get("service_tier").text());
-    reply.upstream(event.get("provider").text());
-    Json groq = event.get("x_groq");
-    failIfAny(event.get("error").or(groq.get("error")), reply);
-    Errors.failIfStatus(event, reply);
-    if (!event.get("choices").hasContent()) {
+    Json choices = event.get("choices");
+    if (!choices.hasContent()) {
       Errors.failIfCodeAndMessage(event, reply);
     }
-    for (Json choice : event.get("choices").elements()) {
+    for (Json choice : choices.elements()) {
       readChoice(choice, reply);
     }
-    ChatTimings.read(event, reply);
-    Json usage = event.get("usage").or(groq.get("usage"));
     OpenAiUsage.read(usage, reply);
     if (usage.isPresent() && model != null && model.contains("gemini")) {
       OpenAiUsage.readGeminiReasoning(usage, reply);
     }
-    // Perplexity, Z.ai, and Gemini through LiteLLM.
-    flagServerWorkIfAny(
-        reply,
-        event.get("search_results"),
-        event.get("citations"),
-        event.get("web_search"),
-        event.get("vertex_ai_grounding_metadata"));
   }
 
   static void readChoice(Json choice, ReplySink reply) {
     reply.output(choice.get("text"), Output.ANSWER);
-    Json delta = choice.get("delta").or(choice.get("message"));
-    readAnswer(delta, reply);
-    readReasoning(delta, reply);
-    readSearches(delta, reply);
+    readDelta(choice.get("delta").or(choice.get("message")), reply);
     readChoiceIndex(choice.get("index"), reply);
     OpenAiUsage.read(choice.get("usage"), reply);
     failIfAny(choice.get("error"), reply);
     reply.finishReason(choice.get("finish_reason").text());
   }
 
-  /** Groq's own tools, Azure's data sources, and the search models of OpenAI and OpenRouter. */
-  private static void readSearches(Json delta, ReplySink reply) {
-    flagServerWorkIfAny(reply, delta.get("executed_tools"), delta.get("context").get("citations"));
-    for (Json annotation : delta.get("annotations").elements()) {
-      flagServerWorkIfAny(reply, annotation.get("url_citation"));
+  private static void readDelta(Json delta, ReplySink reply) {
+    for (Json member : delta.members()) {
+      switch (member.name()) {
+        case "content" -> readContent(member, reply);
+        case "refusal", "images" -> reply.output(member, Output.ANSWER);
+        case "audio" -> {
+          reply.output(member.get("data"), Output.ANSWER);
+          reply.output(member.get("transcript"), Output.ANSWER);
+        }
+        case "function_call" -> readTool(member, reply);
+        case "tool_calls" ->
+            member
+                .elements()
+                .forEach(call -> readTool(call.get("function").or(call.get("custom")), reply));
+        case "reasoning", "reasoning_content", "reasoning_details" -> readReasoning(delta, reply);
+        // Groq's own tools, Azure's data sources, and the search models of OpenAI and OpenRouter.
+        case "executed_tools" -> flagServerWorkIfAny(reply, member);
+        case "context" -> flagServerWorkIfAny(reply, member.get("citations"));
+        case "annotations" ->
+            member.elements().forEach(each -> flagServerWorkIfAny(reply, each.get("url_citation")));
+        default -> {}
+      }
     }
   }
 
-  private static void readAnswer(Json delta, ReplySink reply) {
-    Json content = delta.get("content");
+  private static void readContent(Json content, ReplySink reply) {
     if (content.hasText()) {
       reply.output(content, Output.ANSWER);
     }
     for (Json part : content.elements()) {
       reply.output(part.get("text"), Output.ANSWER);
-    }
-    reply.output(delta.get("refusal"), Output.ANSWER);
-    reply.output(delta.get("images"), Output.ANSWER);
-    reply.output(delta.get("audio").get("data"), Output.ANSWER);
-    reply.output(delta.get("audio").get("transcript"), Output.ANSWER);
-    readTool(delta.get("function_call"), reply);
-    for (Json call : delta.get("tool_calls").elements()) {
-      readTool(call.get("function").or(call.get("custom")), reply);
+      // Mistral nests reasoning in a part of the content as "thinking", Databricks as "summary".
+      for (Json thought : part.get("thinking").or(part.get("summary")).elements()) {
+        reply.output(thought.get("text"), Output.REASONING);
+      }
     }
   }
 
@@ -133,11 +149,5 @@ final class OpenAiChat implements WireFormat {
     }
     reply.output(delta.get("reasoning"), kind);
     reply.output(delta.get("reasoning_content"), kind);
-    // Mistral nests reasoning in a part of the content as "thinking", Databricks as "summary".
-    for (Json part : delta.get("content").elements()) {
-      for (Json thought : part.get("thinking").or(part.get("summary")).elements()) {
-        reply.output(thought.get("text"), kind);
-      }
-    }
   }
 }

@@ -57,15 +57,19 @@ public final class WireFormats {
 
   /** Reads the counts of the server's own tools, as Anthropic, OpenRouter and others spell them. */
   static void readToolCounts(Json usage, ReplySink reply) {
-    Json tools = usage.get("server_tool_use_details").or(usage.get("server_tool_use"));
-    flagServerWorkIfAny(
-        reply,
-        tools.get("web_search_requests"),
-        tools.get("web_fetch_requests"),
-        tools.get("tool_calls_executed"),
-        usage.get("num_server_side_tools_used"),
-        usage.get("num_sources_used"),
-        usage.get("num_search_queries"));
+    for (Json member : usage.members()) {
+      switch (member.name()) {
+        case "server_tool_use", "server_tool_use_details" -> readToolCounts(member, reply);
+        case "web_search_requests",
+            "web_fetch_requests",
+            "tool_calls_executed",
+            "num_server_side_tools_used",
+            "num_sources_used",
+            "num_search_queries" ->
+            flagServerWorkIfAny(reply, member);
+        default -> {}
+      }
+    }
   }
 
   /** Flags a call that generates several answers at once, which an index above zero shows. */

@@ -2,7 +2,7 @@ package io.llmlatency.internal.framing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.llmlatency.internal.json.JsonTree;
+import io.llmlatency.internal.json.JsonReader;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Base64;
@@ -106,7 +106,7 @@ final class AwsFramer implements Framer {
 
   /** InvokeModel carries the model's own event inside another, in base64. */
   private void unwrapChunk(int from, int to) throws IOException {
-    String encoded = JsonTree.parse(frame, from, to).get("bytes").text();
+    String encoded = JsonReader.parse(frame, from, to).get("bytes").text();
     try {
       byte[] event = Base64.getDecoder().decode(Objects.requireNonNullElse(encoded, ""));
       Payloads.emit(event, 0, event.length, events);

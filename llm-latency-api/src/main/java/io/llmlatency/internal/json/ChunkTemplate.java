@@ -1,6 +1,5 @@
 package io.llmlatency.internal.json;
 
-import com.fasterxml.jackson.core.JsonToken;
 import io.llmlatency.wire.Json;
 import java.util.Arrays;
 
@@ -34,7 +33,7 @@ public final class ChunkTemplate {
   /** Returns the length of a string as it is written in its event, or 0 for any other value. */
   public static int textBytes(Json value) {
     if (value instanceof JsonNode node && node.hasText()) {
-      byte[] document = node.tree.bytes();
+      byte[] document = node.document;
       return Math.max(0, endOfString(document, node.start, document.length) - node.start - 2);
     }
     return 0;
@@ -58,10 +57,7 @@ public final class ChunkTemplate {
       template = new byte[length];
     }
     System.arraycopy(bytes, from, template, 0, length);
-    JsonTree tree = ((JsonNode) event).tree;
-    for (int i = 0; i < tree.size(); i++) {
-      addHoleIfUnread(tree.node(i), from);
-    }
+    addHoles((JsonNode) event, from);
     // Anthropic pads with spaces before the last brace, so events are compared up to the padding.
     length = endOfContent(template, 0, length);
   }
@@ -116,12 +112,13 @@ public final class ChunkTemplate {
     return valueEnd == start + 2 ? NO_MATCH : valueEnd;
   }
 
-  private void addHoleIfUnread(JsonNode node, int offset) {
-    int start = node.start - offset;
-    if (node.hasText() && !node.valueWasRead) {
-      addHole(start, endOfString(template, start, length));
-    } else if (node.type == JsonToken.VALUE_NUMBER_INT && !node.valueWasRead) {
-      addHole(start, endOfInteger(template, start, length));
+  private void addHoles(JsonNode node, int offset) {
+    if (node.isUnreadTextOrNumber()) {
+      int start = node.start - offset;
+      addHole(start, endOfValue(start, template, start, length));
+    }
+    for (JsonNode child = node.firstChild; child != null; child = child.next) {
+      addHoles(child, offset);
     }
   }
 

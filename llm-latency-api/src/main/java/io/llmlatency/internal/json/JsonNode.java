@@ -3,7 +3,6 @@ package io.llmlatency.internal.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.wire.Json;
 import java.io.IOException;
@@ -11,69 +10,57 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
+import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /** A value that points into its document's bytes, and remembers whether it was read. */
 final class JsonNode implements Json {
-  static final JsonNode ABSENT = new JsonNode(new JsonTree(), 0);
+  static final JsonNode ABSENT = new JsonNode(new byte[] {'n'}, 0, "");
 
   private static final double LONGEST_MILLIS = Duration.ofDays(365).toMillis();
 
   /** Far above any real count, and low enough that sums of counts cannot overflow. */
   private static final double LARGEST_COUNT = 1e12;
 
-  final JsonTree tree;
-  private final int index;
-  JsonToken type = JsonToken.VALUE_NULL;
-  private @Nullable String name;
-  private int nameHash;
-  int start;
+  private static final long READ = 1;
 
-  /** The index of the first value that is not inside this one. */
-  int after;
+  final byte[] document;
+  final int start;
+  private final String name;
+  @Nullable JsonNode firstChild;
+  @Nullable JsonNode next;
 
   /**
-   * One bit for each member's name. Most lookups are for another dialect's fields, and end here.
+   * In an object, one bit for each member's name: most lookups are for another dialect's fields,
+   * and end here. In a string or a number, {@link #READ} once it has been read.
    */
-  private long memberBits;
+  private long marks;
 
-  /** Events repeat their id and model in the same place, and so meet the same node. */
-  private @Nullable String lastText;
-
-  boolean valueWasRead;
-
-  JsonNode(JsonTree tree, int index) {
-    this.tree = tree;
-    this.index = index;
-  }
-
-  void reset(JsonToken type, @Nullable String name, int start) {
-    this.type = type;
-    this.name = name;
-    this.nameHash = Objects.hashCode(name);
+  JsonNode(byte[] document, int start, String name) {
+    this.document = document;
     this.start = start;
-    this.memberBits = 0;
-    this.valueWasRead = false;
+    this.name = name;
   }
 
   void noteMember(String name) {
-    memberBits |= 1L << name.hashCode();
+    marks |= 1L << name.hashCode();
+  }
+
+  boolean isUnreadTextOrNumber() {
+    return marks != READ && (hasText() || isDigit(document[start]));
   }
 
   @Override
   public Json get(String name) {
     int hash = name.hashCode();
-    if ((memberBits & (1L << hash)) == 0) {
-      return ABSENT;
-    }
-    for (int i = index + 1; i < after; ) {
-      JsonNode child = tree.node(i);
-      if (hash == child.nameHash && name.equals(child.name)) {
-        return child;
+    if ((marks & (1L << hash)) != 0) {
+      for (JsonNode child = firstChild; child != null; child = child.next) {
+        if (hash == child.name.hashCode() && name.equals(child.name)) {
+          return child;
+        }
       }
-      i = child.after;
     }
     return ABSENT;
   }
@@ -81,34 +68,50 @@ final class JsonNode implements Json {
   @Override
   @SuppressWarnings("MixedMutabilityReturnType") // Callers only read.
   public List<Json> elements() {
-    if (type != JsonToken.START_ARRAY || !hasChildren()) {
+    if (firstChild == null || document[start] != '[') {
       return Collections.emptyList(); // Unlike List.of(), it makes no iterator.
     }
     List<Json> elements = new ArrayList<>(1);
-    for (int i = index + 1; i < after; i = tree.node(i).after) {
-      elements.add(tree.node(i));
+    for (JsonNode child = firstChild; child != null; child = child.next) {
+      elements.add(child);
     }
     return elements;
   }
 
   @Override
+  public Iterable<Json> members() {
+    return () -> new Siblings(document[start] == '{' ? firstChild : null);
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
   public boolean isPresent() {
-    return type != JsonToken.VALUE_NULL;
+    return document[start] != 'n';
   }
 
   @Override
   public boolean hasText() {
-    return type == JsonToken.VALUE_STRING && tree.bytes()[start + 1] != '"';
+    return document[start] == '"' && document[start + 1] != '"';
   }
 
   @Override
   public boolean hasContent() {
-    return hasText() || hasChildren() || isTrue() || type.isNumeric();
+    return switch (document[start]) {
+      case 'n', 'f' -> false;
+      case '"' -> hasText();
+      case '{' -> marks != 0;
+      case '[' -> firstChild != null;
+      default -> true;
+    };
   }
 
   @Override
   public boolean isTrue() {
-    return type == JsonToken.VALUE_TRUE;
+    return document[start] == 't';
   }
 
   @Override
@@ -116,18 +119,14 @@ final class JsonNode implements Json {
     if (!hasText()) {
       return null;
     }
-    valueWasRead = true;
-    byte[] document = tree.bytes();
-    int end = start + 1;
+    marks = READ;
+    int end = ByteScanner.toStringDelimiter(document, start + 1, document.length);
     while (document[end] != '"') {
       if (document[end++] == '\\') {
-        return unescaped(document);
+        return unescaped();
       }
     }
-    if (lastText == null || !equalsAscii(lastText, document, start + 1, end)) {
-      lastText = new String(document, start + 1, end - start - 1, UTF_8);
-    }
-    return lastText;
+    return new String(document, start + 1, end - start - 1, UTF_8);
   }
 
   @Override
@@ -144,19 +143,7 @@ final class JsonNode implements Json {
     return millis >= 0 && millis <= LONGEST_MILLIS ? Durations.ofMillis(millis) : null;
   }
 
-  private static boolean equalsAscii(String text, byte[] bytes, int from, int to) {
-    boolean same = text.length() == to - from;
-    for (int i = 0; same && i < text.length(); i++) {
-      same = text.charAt(i) == bytes[from + i];
-    }
-    return same;
-  }
-
-  private boolean hasChildren() {
-    return after > index + 1;
-  }
-
-  private @Nullable String unescaped(byte[] document) {
+  private @Nullable String unescaped() {
     try (JsonParser parser =
         JsonReader.JACKSON.createParser(document, start, document.length - start)) {
       return parser.nextTextValue();
@@ -166,24 +153,48 @@ final class JsonNode implements Json {
   }
 
   private double number() {
-    if (!type.isNumeric()) {
-      return Double.NaN;
+    if (!isDigit(document[start])) {
+      return Double.NaN; // No count or time is negative, or not finite.
     }
-    valueWasRead = true;
-    byte[] document = tree.bytes();
+    marks = READ;
     int end = start;
     double whole = 0;
-    while (end < document.length && document[end] >= '0' && document[end] <= '9') {
+    while (end < document.length && isDigit(document[end])) {
       whole = 10 * whole + (document[end++] - '0');
     }
-    if (end == start) {
-      return Double.NaN; // Negative, or not finite: no count or time is.
-    } else if (type == JsonToken.VALUE_NUMBER_INT) {
-      return whole;
-    }
+    int endOfWhole = end;
     while (end < document.length && "0123456789+-.eE".indexOf(document[end]) >= 0) {
       end++;
     }
-    return Double.parseDouble(new String(document, start, end - start, UTF_8));
+    return end == endOfWhole
+        ? whole
+        : Double.parseDouble(new String(document, start, end - start, UTF_8));
+  }
+
+  private static boolean isDigit(byte b) {
+    return b >= '0' && b <= '9';
+  }
+
+  private static final class Siblings implements Iterator<Json> {
+    private @Nullable JsonNode next;
+
+    Siblings(@Nullable JsonNode first) {
+      next = first;
+    }
+
+    @Override
+    public boolean hasNext() {
+      return next != null;
+    }
+
+    @Override
+    public Json next() {
+      JsonNode node = next;
+      if (node == null) {
+        throw new NoSuchElementException();
+      }
+      next = node.next;
+      return node;
+    }
   }
 }

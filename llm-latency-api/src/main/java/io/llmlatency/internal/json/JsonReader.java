@@ -9,7 +9,6 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.llmlatency.wire.Json;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Making a parser costs as much as reading an event with it. So readers are pooled, and each
  * feeds its parser one document after another, as a single stream.
  */
-public final class JsonReader implements AutoCloseable {
+public final class JsonReader {
   /** No format looks deeper; what lies below is skipped. */
   private static final int MAX_DEPTH = 12;
 
@@ -29,10 +28,8 @@ public final class JsonReader implements AutoCloseable {
 
   private static final int MAX_NODES = 200_000;
 
-  /** A parser remembers every name that it has seen, and a tree keeps its largest size. */
+  /** A parser remembers every name that it has seen. */
   private static final int MAX_BYTES_FOR_REUSE = 1 << 20;
-
-  private static final int MAX_NODES_FOR_REUSE = 512;
 
   private static final byte[] BOM = "\uFEFF".getBytes(UTF_8);
 
@@ -49,114 +46,104 @@ public final class JsonReader implements AutoCloseable {
       JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
 
   private final Documents documents = new Documents();
-  private final JsonTree ownTree = new JsonTree();
   private final JsonParser parser;
-  private boolean midDocument;
+  private int nodes;
 
-  private JsonReader() {
+  private JsonReader() throws IOException {
+    parser = JACKSON.createParser(documents);
+  }
+
+  /** Returns the value that stands for no value. */
+  public static Json absent() {
+    return JsonNode.ABSENT;
+  }
+
+  /** Returns the text's value, which is absent if it is malformed. */
+  public static Json parse(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    return parse(bytes, 0, bytes.length);
+  }
+
+  /** The same for {@code bytes[from, to)}, which must not change while the value is in use. */
+  public static Json parse(byte[] bytes, int from, int to) {
+    int slot = (int) (Thread.currentThread().getId() % POOL_SIZE) * SLOT_SPACING;
+    JsonReader idle = POOL.getAndSet(slot, null);
     try {
-      parser = JACKSON.createParser(documents);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  /** Returns a reader for one document, which the caller must close. */
-  public static JsonReader borrow() {
-    JsonReader idle = POOL.getAndSet(slot(), null);
-    return idle != null ? idle : new JsonReader();
-  }
-
-  /**
-   * Returns the value in {@code bytes[from, to)}, or an absent value if it is malformed. It is
-   * valid until this reader is closed.
-   */
-  public Json read(byte[] bytes, int from, int to) {
-    return readInto(ownTree, bytes, from, to);
-  }
-
-  @Override
-  public void close() {
-    ownTree.clear();
-    documents.clear();
-    boolean reusable =
-        !midDocument
-            && documents.bytesRead < MAX_BYTES_FOR_REUSE
-            && ownTree.capacity() < MAX_NODES_FOR_REUSE;
-    if (!reusable || !POOL.compareAndSet(slot(), null, this)) {
-      try {
-        parser.close();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
+      JsonReader reader = idle != null ? idle : new JsonReader();
+      Json value = reader.readDocument(bytes, from, to);
+      if (reader.documents.bytesRead < MAX_BYTES_FOR_REUSE) {
+        POOL.lazySet(slot, reader);
       }
+      return value;
+    } catch (IOException malformed) {
+      return JsonNode.ABSENT; // The reader is dropped, since it is in the middle of a document.
     }
   }
 
-  Json readInto(JsonTree tree, byte[] bytes, int from, int to) {
-    midDocument = true;
+  private Json readDocument(byte[] bytes, int from, int to) throws IOException {
     boolean hasBom =
         Arrays.equals(bytes, from, Math.min(to, from + BOM.length), BOM, 0, BOM.length);
     documents.setDocument(bytes, hasBom ? from + BOM.length : from, to);
-    tree.reset(bytes);
-    try {
-      if (parser.nextToken() == null) {
-        return JsonNode.ABSENT;
-      }
-      readValue(tree, null, 0);
-      parser.finishToken();
-    } catch (IOException malformed) {
-      return JsonNode.ABSENT;
-    }
+    nodes = 0;
+    require(parser.nextToken() != null);
+    JsonNode root = readValue(bytes, "", 0);
+    parser.finishToken();
     int end =
         parser.currentToken().isStructEnd()
             ? tokenStart() + 1
             : documents.indexOf(parser.currentLocation().getByteOffset());
     for (int i = end; i < to; i++) {
-      if (bytes[i] != ' ' && bytes[i] != '\n' && bytes[i] != '\r' && bytes[i] != '\t') {
-        return JsonNode.ABSENT;
-      }
+      require(bytes[i] == ' ' || bytes[i] == '\n' || bytes[i] == '\r' || bytes[i] == '\t');
     }
-    midDocument = false;
-    return tree.node(0);
+    documents.clear();
+    return root;
   }
 
-  private void readValue(JsonTree tree, @Nullable String name, int depth) throws IOException {
-    if (tree.size() == MAX_NODES) {
-      throw new IOException("too many values");
-    }
-    JsonNode node = tree.add(parser.currentToken(), name, tokenStart());
+  private JsonNode readValue(byte[] bytes, String name, int depth) throws IOException {
+    require(++nodes <= MAX_NODES);
+    JsonNode node = new JsonNode(bytes, tokenStart(), name);
     if (depth == MAX_DEPTH) {
       parser.skipChildren();
-    } else if (node.type.isStructStart()) {
-      readChildren(tree, node, depth + 1);
+    } else if (parser.currentToken().isStructStart()) {
+      readChildren(node, depth + 1);
     }
-    node.after = tree.size();
+    return node;
   }
 
-  private void readChildren(JsonTree tree, JsonNode parent, int depth) throws IOException {
-    int limit =
-        parent.type == JsonToken.START_ARRAY ? tree.size() + MAX_NODES_IN_ARRAY : Integer.MAX_VALUE;
+  private void readChildren(JsonNode parent, int depth) throws IOException {
+    int limit = parser.isExpectedStartArrayToken() ? nodes + MAX_NODES_IN_ARRAY : Integer.MAX_VALUE;
+    JsonNode last = null;
     while (!parser.nextToken().isStructEnd()) {
-      String name = null;
+      String name = "";
       if (parser.currentToken() == JsonToken.FIELD_NAME) {
         name = parser.currentName();
         parent.noteMember(name);
-        parser.nextToken();
+        if (parser.nextToken() == JsonToken.VALUE_NULL) {
+          continue; // It reads as absent either way.
+        }
       }
-      if (tree.size() < limit) {
-        readValue(tree, name, depth);
-      } else {
+      if (nodes >= limit) {
         parser.skipChildren();
+        continue;
       }
+      JsonNode child = readValue(parent.document, name, depth);
+      if (last == null) {
+        parent.firstChild = child;
+      } else {
+        last.next = child;
+      }
+      last = child;
+    }
+  }
+
+  private static void require(boolean readable) throws IOException {
+    if (!readable) {
+      throw new IOException("not one JSON value within the limits");
     }
   }
 
   private int tokenStart() {
     return documents.indexOf(parser.currentTokenLocation().getByteOffset());
-  }
-
-  private static int slot() {
-    return (int) (Thread.currentThread().getId() % POOL_SIZE) * SLOT_SPACING;
   }
 
   /**

@@ -5,10 +5,12 @@ import io.llmlatency.call.Timeline;
 import io.llmlatency.internal.Durations;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When the pieces of a reply arrived, in nanoseconds since the call's start. Not thread-safe.
+ * When the pieces of a reply arrived, in nanoseconds since the call's start. Only {@link
+ * #consumerReady} may be called without the attempt's lock.
  *
  * <p>A client learns of a piece only when the caller reads it. If the caller was away and its next
  * read returns at once, the piece may have lain there for all that time: that is consumer delay.
@@ -18,10 +20,10 @@ final class Arrivals {
   private static final long INSTANT_READ_NANOS = 1_000_000;
   private static final long NOTICEABLE_NANOS = 50_000_000;
 
+  private final AtomicLong readySince = new AtomicLong(NONE);
   private @Nullable GapCounter gaps;
   private long expectedSince = NONE;
   private long lastArrival = NONE;
-  private long readySince = NONE;
   private boolean pulled;
   private boolean begun;
   private long longestSilence = NONE;
@@ -44,15 +46,15 @@ final class Arrivals {
   }
 
   void consumerReady(long now) {
-    pulled = true;
-    if (readySince == NONE) {
-      readySince = now;
+    if (readySince.get() == NONE) {
+      readySince.lazySet(now);
     }
   }
 
   void arrived(long now) {
+    long ready = readySince.get();
     if (lastArrival != NONE) {
-      long away = readySince == NONE ? 0 : Math.max(0, readySince - lastArrival);
+      long away = ready == NONE ? 0 : Math.max(0, ready - lastArrival);
       long waited = now - lastArrival - away;
       boolean layUnread = waited < Math.min(away, Math.max(INSTANT_READ_NANOS, away / 20));
       longestSilence = Math.max(longestSilence, layUnread ? waited : away + waited);
@@ -63,8 +65,9 @@ final class Arrivals {
       }
     }
     begun = true;
+    pulled |= ready != NONE;
     lastArrival = Math.max(lastArrival, now);
-    readySince = NONE;
+    readySince.lazySet(NONE);
   }
 
   /** Notes that the latest piece held a chunk of output. */
@@ -118,7 +121,7 @@ final class Arrivals {
 
   /** Whether output may be lying unread, as the caller has not come back since the last piece. */
   boolean isUnattended(long now) {
-    return readySince == NONE && begun && now - lastArrival >= NOTICEABLE_NANOS;
+    return readySince.get() == NONE && begun && now - lastArrival >= NOTICEABLE_NANOS;
   }
 
   /** Returns the wait for the first token, so far or in all, without the caller's own delay. */

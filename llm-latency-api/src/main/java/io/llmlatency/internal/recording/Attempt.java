@@ -11,12 +11,10 @@ import io.llmlatency.call.Timeline;
 import io.llmlatency.call.Usage;
 import io.llmlatency.internal.Durations;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,17 +30,17 @@ final class Attempt {
   private static final Duration USUAL_DISPATCH = Duration.ofMillis(50);
 
   private final LiveCall call;
-  private final Consumer<Evidence> onEnd;
-  private final Runnable onDiscard;
+  private final Consumer<@Nullable Evidence> onEnd;
   private final Arrivals arrivals = new Arrivals();
   private final FirstOutput firstOutput = new FirstOutput();
   private final Timeline.Builder timeline = Timeline.builder();
   private final Reply.Builder reply = Reply.builder();
-  private final List<Runnable> beforeEnd = new ArrayList<>(2);
-  private final CompletableFuture<@Nullable Void> passedOn = new CompletableFuture<>();
   private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
 
   private CallRequest request;
+  private InFlight.@Nullable Entry entry;
+  private @Nullable AtomicInteger countedIn;
+  private @Nullable Integer othersInFlight;
   private Usage usage = Usage.NONE;
   private ServerTimings timings = ServerTimings.NONE;
   private @Nullable Duration sent;
@@ -53,11 +51,11 @@ final class Attempt {
   private boolean refused;
   private boolean ended;
 
-  Attempt(LiveCall call, CallRequest request, Consumer<Evidence> onEnd, Runnable onDiscard) {
+  /** Creates an attempt, which gives {@code onEnd} its evidence, or null if it is discarded. */
+  Attempt(LiveCall call, CallRequest request, Consumer<@Nullable Evidence> onEnd) {
     this.call = call;
     this.request = request;
     this.onEnd = onEnd;
-    this.onDiscard = onDiscard;
   }
 
   LiveCall call() {
@@ -68,20 +66,28 @@ final class Attempt {
     request = described;
   }
 
-  /** Runs {@code action} just before the attempt ends, or now if it has ended. */
-  void beforeEnd(Runnable action) {
-    synchronized (this) {
-      if (!ended) {
-        beforeEnd.add(action);
-        return;
-      }
+  /** Counts as in flight until it ends, which it does at the latest when its owner is dropped. */
+  synchronized void trackIn(InFlight inFlight, Object owner) {
+    if (!ended) {
+      entry = inFlight.add(this, owner);
+      countedIn = inFlight.countFor(request);
+      othersInFlight = countedIn == null ? null : countedIn.getAndIncrement();
     }
-    action.run();
   }
 
-  /** Completes once the attempt has ended and its evidence has been passed on. */
-  CompletableFuture<@Nullable Void> passedOn() {
-    return passedOn;
+  /** Is abandoned also when this other owner is dropped. */
+  synchronized void alsoOwnedBy(Object owner) {
+    if (entry != null) {
+      entry.alsoOwnedBy(owner);
+    }
+  }
+
+  /** Stops counting as in flight: at its end, or when a wrapper's HTTP attempt takes its place. */
+  synchronized void uncount() {
+    if (countedIn != null) {
+      countedIn.decrementAndGet();
+      countedIn = null;
+    }
   }
 
   synchronized CallRequest request() {
@@ -168,7 +174,7 @@ final class Attempt {
     }
   }
 
-  synchronized void consumerReady() {
+  void consumerReady() {
     arrivals.consumerReady(call.elapsedNanos());
   }
 
@@ -225,17 +231,6 @@ final class Attempt {
     return ended;
   }
 
-  /** Ends without a record, because the request turned out to be no LLM call. */
-  void discard() {
-    synchronized (this) {
-      if (ended) {
-        return;
-      }
-      ended = true;
-    }
-    passOn(onDiscard);
-  }
-
   synchronized boolean isWaiting() {
     if (arrivals.hasOutput() || ended || pendingEnding != null) {
       return false;
@@ -266,27 +261,30 @@ final class Attempt {
     end(ending, /* now= */ true);
   }
 
-  private void end(Ending ending, boolean now) {
+  /** Ends without a record, because the request turned out to be no LLM call. */
+  void discard() {
+    end(/* ending= */ null, /* now= */ false);
+  }
+
+  private void end(@Nullable Ending ending, boolean now) {
     Evidence evidence;
     synchronized (this) {
       if (ended) {
         return;
       }
       ended = true;
+      uncount();
       if (now) {
         arrivals.interrupted(call.elapsedNanos());
       }
-      evidence = evidence(finalEnding(ending));
+      evidence = ending == null ? null : evidence(finalEnding(ending));
     }
-    passOn(() -> onEnd.accept(evidence));
-  }
-
-  private void passOn(Runnable handOver) {
     try {
-      beforeEnd.forEach(Runnable::run);
-      handOver.run();
+      onEnd.accept(evidence);
     } finally {
-      passedOn.complete(null);
+      if (entry != null) {
+        entry.remove();
+      }
     }
   }
 
@@ -325,6 +323,7 @@ final class Attempt {
     }
     reply.firstOutputTokens(firstOutput.tokens(usage));
     reply.outcome(ending.outcome()).errorType(ending.errorType()).usage(usage).reported(timings);
+    request = request.toBuilder().inFlightAtStart(othersInFlight).traceId(call.traceId()).build();
     return new Evidence(request, timeline.build(), reply.build(), flags);
   }
 }

@@ -10,7 +10,6 @@ import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.http.OutgoingRequest;
 import io.llmlatency.internal.Names;
-import io.llmlatency.internal.formats.Providers;
 import io.llmlatency.wire.WireFormat;
 import java.io.IOException;
 import java.time.Duration;
@@ -138,7 +137,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
       String path = http.path();
       for (WireFormat format : formats) {
         if (format.matches(path)) {
-          return new RequestReader(format, path, Providers.of(http.host()));
+          return new RequestReader(format, path, Server.at(http.host(), http.port()));
         }
       }
     }
@@ -157,24 +156,19 @@ public final class DefaultHttpRecorder implements HttpRecorder {
       return null;
     }
 
-    Attempt attempt;
-    if (wrappedCall != null) {
-      attempt = wrappedCall.join(start.time(), request, /* byHandle= */ named != null);
-    } else {
-      attempt =
-          startUnwrapped(request, start.time(), origin, PendingRetries.Request.of(http, body));
-    }
+    Attempt attempt =
+        wrappedCall != null
+            ? wrappedCall.join(start.time(), request, /* byHandle= */ named != null)
+            : startUnwrapped(
+                request, start.time(), origin, PendingRetries.Request.of(http, reader, body));
     attempt.httpStarted(start.dispatcherWait());
     attempt.call().noteTraceparent(http.header("traceparent"));
     Map<String, String> headers = attempt.call().requestHeaders(name -> http.header(name) != null);
     Exchange exchange =
         new Exchange(
             attempt, reader, body == null && !isCompressed(http), headers, pipeline.faults());
-    exchange.trackIn(pipeline.inFlight());
-    if (pipeline.isWatched()) {
-      pipeline.notifyWatchers(
-          AttemptView.ofHttp(attempt, wrappedCall == null ? null : wrappedCall.request()));
-    }
+    attempt.trackIn(pipeline.inFlight(), exchange);
+    pipeline.notifyWatchers(AttemptView.ofHttp(attempt, wrappedCall == null ? null : wrapped));
     return exchange;
   }
 
@@ -196,9 +190,9 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     CallRequest request =
         earlier == null ? described : described.toBuilder().startedAt(start.wall()).build();
     LiveCall call = pipeline.start(origin.listeners(), start, request);
-    Consumer<Evidence> onEnd =
+    Consumer<@Nullable Evidence> onEnd =
         evidence -> {
-          if (evidence.reply().outcome().isFailure()) {
+          if (evidence != null && evidence.reply().outcome().isFailure()) {
             origin.failed(start);
             if (retriable != null) {
               retries.failed(retriable, request.attempt(), start, pipeline.nanoTime());
@@ -206,7 +200,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
           }
           call.end(evidence);
         };
-    Attempt attempt = new Attempt(call, request, onEnd, call::discard);
+    Attempt attempt = new Attempt(call, request, onEnd);
     if (earlier != null) {
       attempt.flag(Flag.BACK_OFF);
       attempt.flag(Flag.ATTEMPTS_RECORDED);
@@ -232,11 +226,8 @@ public final class DefaultHttpRecorder implements HttpRecorder {
   /** Returns what is known of a request without its body. */
   private CallRequest.Builder known(
       OutgoingRequest http, CallRequest wrapped, RequestOrigin.AttemptStart start) {
-    String host = http.host();
-    boolean needsBrackets = host.contains(":") && !host.startsWith("[");
     return wrapped.toBuilder()
         .startedAt(start.time().wall())
-        .endpoint((needsBrackets ? "[" + host + "]" : host) + ":" + http.port())
         .scenario(scenario(http, wrapped))
         .timeouts(TimeoutHeaders.timeoutsOf(http))
         .tracedByClient(http.tracedByClient())

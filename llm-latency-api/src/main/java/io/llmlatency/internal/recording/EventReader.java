@@ -9,7 +9,6 @@ import io.llmlatency.internal.Names;
 import io.llmlatency.internal.formats.Providers;
 import io.llmlatency.internal.json.ChunkTemplate;
 import io.llmlatency.internal.json.JsonReader;
-import io.llmlatency.internal.json.JsonTree;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.ReplySink;
 import io.llmlatency.wire.WireFormat;
@@ -36,13 +35,15 @@ final class EventReader extends Chunk implements ReplySink {
   private final ThinkTags thinkTags = new ThinkTags();
   private @Nullable Output templateOutput;
 
-  /** The first output of the event that is being read. */
-  private Json eventOutput = JsonTree.absent();
+  /** The first output of the event that is being read. An answer outranks reasoning. */
+  private Json eventOutput = JsonReader.absent();
 
+  private boolean eventHasAnswer;
   private boolean tagMayFollow;
   private @Nullable Ending ending;
   private @Nullable String id;
   private @Nullable String model;
+  private @Nullable String tier;
   private boolean streamedReasoning;
   private boolean understood;
   private long parsedEvents;
@@ -53,7 +54,6 @@ final class EventReader extends Chunk implements ReplySink {
   EventReader(WireFormat format, Attempt attempt) {
     super(attempt);
     this.format = format;
-    this.model = attempt.request().model().orElse(null);
   }
 
   /** Reads one event, and returns false if it is malformed. Text that is no JSON is a ping. */
@@ -69,17 +69,16 @@ final class EventReader extends Chunk implements ReplySink {
     if (bytes[from] != '{') {
       return true;
     }
-    try (JsonReader json = JsonReader.borrow()) {
-      Json event = json.read(bytes, from, to);
-      if (event.isPresent()) {
-        parsedEvents++;
-        readInFull(event, bytes, from, to);
-      }
-      return event.isPresent();
+    Json event = JsonReader.parse(bytes, from, to);
+    if (event.isPresent()) {
+      parsedEvents++;
+      readInFull(event, bytes, from, to);
     }
+    return event.isPresent();
   }
 
   private void readInFull(Json event, byte[] bytes, int from, int to) {
+    eventHasAnswer = false;
     tagMayFollow = false;
     format.readEvent(event, this);
     Output held = commit(ChunkTemplate.textBytes(eventOutput));
@@ -87,7 +86,7 @@ final class EventReader extends Chunk implements ReplySink {
     if (templateOutput != null) {
       template.learn(event, eventOutput, bytes, from, to);
     }
-    eventOutput = JsonTree.absent();
+    eventOutput = JsonReader.absent();
   }
 
   /** How the events so far end the call, if they do. */
@@ -108,9 +107,12 @@ final class EventReader extends Chunk implements ReplySink {
   public void token(Output kind) {
     understood = true;
     streamedReasoning |= kind != Output.ANSWER;
-    boolean summary =
-        kind == Output.REASONING && model != null && Providers.summarizesReasoning(model);
-    super.token(summary ? Output.REASONING_SUMMARY : kind);
+    super.token(kind == Output.REASONING && isSummarized() ? Output.REASONING_SUMMARY : kind);
+  }
+
+  private boolean isSummarized() {
+    return Providers.summarizesReasoning(
+        model != null ? model : attempt.request().model().orElse(""));
   }
 
   @Override
@@ -118,8 +120,9 @@ final class EventReader extends Chunk implements ReplySink {
     if (!value.hasContent()) {
       return;
     }
-    if (!eventOutput.isPresent()) {
+    if (!eventOutput.isPresent() || (kind == Output.ANSWER && !eventHasAnswer)) {
       eventOutput = value;
+      eventHasAnswer = kind == Output.ANSWER;
     }
     if (kind == Output.ANSWER && isBetweenThinkTags(value)) {
       understood = true;
@@ -189,7 +192,7 @@ final class EventReader extends Chunk implements ReplySink {
 
   @Override
   public void model(@Nullable String name) {
-    if (name != null) {
+    if (name != null && !name.equals(model)) {
       understood = true;
       model = Names.capped(name);
       attempt.updateReply(reply -> reply.model(model));
@@ -198,7 +201,9 @@ final class EventReader extends Chunk implements ReplySink {
 
   @Override
   public void serviceTier(@Nullable String tier) {
-    if (tier != null && isCode(tier) && !tier.equals("auto")) { // Only an echo of the request.
+    // "auto" is only an echo of the request.
+    if (tier != null && !tier.equals(this.tier) && isCode(tier) && !tier.equals("auto")) {
+      this.tier = tier;
       attempt.updateReply(reply -> reply.serviceTier(tier));
     }
   }

@@ -31,7 +31,6 @@ final class Exchange implements HttpExchange {
   private volatile Duration stepStart = Duration.ZERO;
   private volatile @Nullable RequestBodyCopy requestBody;
   private @Nullable ResponseReader response;
-  private InFlight.@Nullable Entry inFlight;
 
   Exchange(
       Attempt attempt,
@@ -45,10 +44,6 @@ final class Exchange implements HttpExchange {
     this.readsBodyLate = readsBodyLate;
     this.requestHeaders = requestHeaders;
     this.faults = faults;
-  }
-
-  void trackIn(InFlight attempts) {
-    inFlight = attempts.add(attempt, this);
   }
 
   void cancelUnsent() {
@@ -190,9 +185,7 @@ final class Exchange implements HttpExchange {
 
   @Override
   public void abandonWith(Object owner) {
-    if (inFlight != null) {
-      inFlight.alsoOwnedBy(owner);
-    }
+    attempt.alsoOwnedBy(owner);
   }
 
   /** An upload that is cut short may already have shown that it is no LLM call. */

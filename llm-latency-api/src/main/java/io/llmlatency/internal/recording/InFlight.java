@@ -5,11 +5,8 @@ import io.llmlatency.internal.BoundedMap;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class InFlight {
   private static final long IDLE_MILLIS = 5_000;
-  private static final long CLOSE_WAIT_MILLIS = 3_000;
+  private static final long CLOSE_WAIT_NANOS = 3_000_000_000L;
   private static final int MAX_ENDPOINTS = 1_024;
 
   private final Set<Entry> entries = ConcurrentHashMap.newKeySet();
@@ -29,18 +26,10 @@ final class InFlight {
   private final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
   private final AtomicReference<@Nullable Thread> sweeper = new AtomicReference<>();
 
-  /** Tracks an attempt until it ends. The attempt must hold no reference to its owner. */
+  /** Tracks an attempt until its entry is removed. It must hold no reference to its owner. */
   Entry add(Attempt attempt, Object owner) {
     Entry entry = new Entry(attempt, owner);
-    AtomicInteger count = countFor(attempt.request());
-    if (count != null) {
-      int others = count.getAndIncrement();
-      entry.count.set(count);
-      attempt.updateRequest(request -> request.inFlightAtStart(others));
-    }
     entries.add(entry);
-    attempt.beforeEnd(entry::uncount);
-    CompletableFuture<?> unused = attempt.passedOn().thenRun(entry::remove);
     startSweeper();
     return entry;
   }
@@ -48,36 +37,29 @@ final class InFlight {
   /** Ends what is still open, and the thread. A later attempt starts it again. */
   void close() {
     entries.forEach(Entry::abandon);
-    awaitOtherThreads();
     Thread thread = sweeper.get();
-    if (thread != null && thread != Thread.currentThread()) {
-      thread.interrupt();
-      try {
+    try {
+      awaitOtherThreads();
+      if (thread != null && thread != Thread.currentThread()) {
+        thread.interrupt();
         thread.join(IDLE_MILLIS);
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
       }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 
   /** A caller may be done with a call that its client's thread is still giving to the listeners. */
-  private void awaitOtherThreads() {
-    CompletableFuture<?>[] ending =
-        entries.stream()
-            .filter(entry -> entry.attempt.hasEnded())
-            .map(entry -> entry.attempt.passedOn())
-            .toArray(CompletableFuture<?>[]::new);
-    try {
-      CompletableFuture.allOf(ending).get(CLOSE_WAIT_MILLIS, TimeUnit.MILLISECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    } catch (ExecutionException | TimeoutException stuckListener) {
-      // Closing goes on without that call.
+  private void awaitOtherThreads() throws InterruptedException {
+    long start = System.nanoTime();
+    while (entries.stream().anyMatch(entry -> entry.attempt.hasEnded())
+        && System.nanoTime() - start < CLOSE_WAIT_NANOS) {
+      Thread.sleep(1);
     }
   }
 
-  /** A counter is kept after its calls end, so that later calls find it without a lock. */
-  private @Nullable AtomicInteger countFor(CallRequest request) {
+  /** The counter of a request's endpoint. It outlives its calls, so later ones need no lock. */
+  @Nullable AtomicInteger countFor(CallRequest request) {
     String endpoint = request.endpoint().orElseGet(() -> "model " + request.model().orElse(""));
     return countByEndpoint.getOrCreate(endpoint, unused -> new AtomicInteger());
   }
@@ -111,7 +93,7 @@ final class InFlight {
   /** One attempt in flight. */
   final class Entry extends PhantomReference<Object> {
     private final Attempt attempt;
-    private final AtomicReference<@Nullable AtomicInteger> count = new AtomicReference<>();
+    private final int hash = ThreadLocalRandom.current().nextInt();
 
     /** Held because a phantom reference that is itself unreachable is never enqueued. */
     @SuppressWarnings("UnusedVariable")
@@ -127,17 +109,14 @@ final class InFlight {
       second = new Entry(attempt, owner);
     }
 
-    /** Stops counting a wrapper, once the HTTP attempt under it counts in its place. */
-    void uncount() {
-      AtomicInteger counted = count.getAndSet(null);
-      if (counted != null) {
-        counted.decrementAndGet();
-      }
+    void remove() {
+      entries.remove(this);
     }
 
-    private void remove() {
-      entries.remove(this);
-      clear();
+    /** An object's first identity hash costs a call into the JVM. */
+    @Override
+    public int hashCode() {
+      return hash;
     }
 
     private void abandon() {

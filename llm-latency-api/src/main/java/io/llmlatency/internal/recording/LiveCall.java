@@ -3,13 +3,11 @@ package io.llmlatency.internal.recording;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.CallScope;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.Names;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -45,14 +43,11 @@ final class LiveCall {
     this.pipeline = pipeline;
     this.start = start;
     this.observers = observers;
+    forEachObserver(observer -> observer.traceId().ifPresent(id -> traceId = Names.capped(id)));
   }
 
   Timestamp start() {
     return start;
-  }
-
-  Instant startedAt() {
-    return start.wall();
   }
 
   ErrorCodes errorCodes() {
@@ -126,34 +121,23 @@ final class LiveCall {
         record -> pipeline.faults().forEach(List.of(action), each -> each.accept(record)));
   }
 
-  /** Ends the call. This is called once. */
-  void end(Evidence evidence) {
-    CallRecord record = pipeline.attribute(withTraceId(evidence));
-    ended.complete(Optional.of(record));
-    forEachObserver(observer -> observer.onEnd(record));
+  /** Ends the call: without a record, if there is no evidence. This is called once. */
+  void end(@Nullable Evidence evidence) {
+    CallRecord record = evidence == null ? null : pipeline.attribute(evidence);
+    ended.complete(Optional.ofNullable(record));
+    forEachObserver(record == null ? CallObserver::onDiscard : observer -> observer.onEnd(record));
   }
 
-  /** Ends the call without a record, in place of {@link #end}. */
-  void discard() {
-    ended.complete(Optional.empty());
-    forEachObserver(CallObserver::onDiscard);
+  @Nullable String traceId() {
+    return traceId;
   }
 
   /** Notes the trace of a request that other instrumentation has given a {@code traceparent}. */
   void noteTraceparent(@Nullable String header) {
-    Matcher parts = header == null ? null : TRACEPARENT.matcher(header);
+    Matcher parts = header == null || traceId != null ? null : TRACEPARENT.matcher(header);
     if (parts != null && parts.lookingAt()) {
       traceId = parts.group(1);
     }
-  }
-
-  private Evidence withTraceId(Evidence evidence) {
-    forEachObserver(observer -> observer.traceId().ifPresent(id -> traceId = Names.capped(id)));
-    if (traceId == null) {
-      return evidence;
-    }
-    CallRequest request = evidence.request().toBuilder().traceId(traceId).build();
-    return new Evidence(request, evidence.timeline(), evidence.reply(), evidence.flags());
   }
 
   private void forEachObserver(Consumer<CallObserver> action) {

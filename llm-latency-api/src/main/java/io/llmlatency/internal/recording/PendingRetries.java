@@ -22,19 +22,15 @@ final class PendingRetries {
   private final Map<Key, Pending> oldestFirst = new LinkedHashMap<>();
 
   /** What all attempts of one SDK call have in common. */
-  record Request(String host, int port, String path, long bodyChecksum, long thread) {
+  record Request(Server server, String path, long bodyChecksum, long thread) {
 
     /** Returns null if nothing would tell it from other requests. */
-    static @Nullable Request of(OutgoingRequest http, @Nullable RequestBodyCopy body) {
-      if (body == null && !http.blocksCaller()) {
-        return null;
-      }
-      return new Request(
-          http.host(),
-          http.port(),
-          http.path(),
-          body == null ? 0 : body.checksum(),
-          http.blocksCaller() ? Thread.currentThread().getId() : NO_THREAD);
+    static @Nullable Request of(
+        OutgoingRequest http, RequestReader target, @Nullable RequestBodyCopy body) {
+      long thread = http.blocksCaller() ? Thread.currentThread().getId() : NO_THREAD;
+      return body == null && thread == NO_THREAD
+          ? null
+          : new Request(target.server(), target.path(), body == null ? 0 : body.checksum(), thread);
     }
   }
 

@@ -96,7 +96,7 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
   /** Returns the handle of the current thread's wrapped call, or an empty string if it has none. */
   public String currentHandle() {
     WrappedCall current = wrappedCalls.current();
-    return current == null ? "" : wrappedCalls.handleOf(current);
+    return current == null ? "" : current.handle();
   }
 
   /** Treats logged evidence as a call that has just ended. */
@@ -123,10 +123,6 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
         }
       }
     }
-  }
-
-  boolean isWatched() {
-    return !watchers.isEmpty();
   }
 
   void notifyWatchers(CallInFlight call) {

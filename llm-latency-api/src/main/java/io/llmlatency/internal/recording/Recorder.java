@@ -43,7 +43,7 @@ public final class Recorder implements CallRecorder {
       Pipeline pipeline, List<CallListener> listeners, CallRequest request) {
     WrappedCall wrappedCall = WrappedCall.start(pipeline, listeners, request);
     Recorder recorder = new Recorder(pipeline, wrappedCall);
-    wrappedCall.ownedBy(recorder);
+    wrappedCall.own().trackIn(pipeline.inFlight(), recorder);
     return recorder;
   }
 
@@ -89,7 +89,7 @@ public final class Recorder implements CallRecorder {
 
   @Override
   public String handle() {
-    return wrappedCalls.handleOf(wrappedCall);
+    return wrappedCall.handle();
   }
 
   @Override

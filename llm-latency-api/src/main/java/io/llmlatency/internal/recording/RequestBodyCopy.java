@@ -3,7 +3,6 @@ package io.llmlatency.internal.recording;
 import io.llmlatency.http.BodySink;
 import io.llmlatency.internal.json.JsonBuffer;
 import io.llmlatency.internal.json.JsonReader;
-import io.llmlatency.internal.json.JsonTree;
 import io.llmlatency.wire.Json;
 import java.io.IOException;
 import java.util.zip.CRC32C;
@@ -65,11 +64,11 @@ final class RequestBodyCopy extends BodySink {
    * Content that is not JSON parses as an empty object, which is no LLM call. Malformed or
    * oversized JSON is absent, since it may still hold a prompt.
    */
-  Json parse(JsonReader reader) {
+  Json parse() {
     return switch (content) {
-      case JSON_OBJECT -> reader.read(json.bytes(), 0, json.size());
-      case BLANK, OTHER -> JsonTree.parse("{}");
-      case UNREADABLE -> JsonTree.absent();
+      case JSON_OBJECT -> JsonReader.parse(json.bytes(), 0, json.size());
+      case BLANK, OTHER -> JsonReader.parse("{}");
+      case UNREADABLE -> JsonReader.absent();
     };
   }
 

@@ -4,18 +4,13 @@ import io.llmlatency.call.CallRequest;
 import io.llmlatency.internal.Names;
 import io.llmlatency.internal.formats.StoredInput;
 import io.llmlatency.internal.json.JsonReader;
-import io.llmlatency.internal.json.JsonTree;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.WireFormat;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Describes a request through the format that its path matched.
- *
- * @param hostProvider the provider that the host stands for, which replaces the format's guess
- */
-record RequestReader(WireFormat format, String path, @Nullable String hostProvider) {
+/** Describes a request through the format that its path matched. */
+record RequestReader(WireFormat format, String path, Server server) {
 
   /**
    * Returns the request as the body describes it, or null if it is no LLM call.
@@ -26,15 +21,14 @@ record RequestReader(WireFormat format, String path, @Nullable String hostProvid
    */
   @Nullable CallRequest read(
       @Nullable RequestBodyCopy body, CallRequest.Builder request, Optional<String> knownModel) {
-    try (JsonReader json = JsonReader.borrow()) {
-      Json parsed = body == null ? JsonTree.absent() : body.parse(json);
-      if (!format.readRequest(path, parsed, request)) {
-        return null;
-      }
-      request.refersToStoredInput(StoredInput.isReferredTo(parsed));
+    Json parsed = body == null ? JsonReader.absent() : body.parse();
+    if (!format.readRequest(path, parsed, request)) {
+      return null;
     }
-    if (hostProvider != null) {
-      request.provider(hostProvider);
+    request.refersToStoredInput(StoredInput.isReferredTo(parsed));
+    request.endpoint(server.endpoint());
+    if (server.provider() != null) {
+      request.provider(server.provider()); // In place of the format's guess.
     }
     if (body != null) {
       request.bytes(body.size());

@@ -1,5 +1,7 @@
 package io.llmlatency.internal.recording;
 
+import static java.util.Objects.requireNonNull;
+
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
@@ -12,6 +14,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,11 +37,11 @@ final class WrappedCall {
   private final List<CallListener> listeners;
   private final CallRequest request;
   private final Attempt own;
-  private final @Nullable AttemptView view;
+  private final AttemptView view;
   private final Set<Attempt> running = new HashSet<>(2);
 
   private final UnseenCallDetector unseenCall;
-  private InFlight.@Nullable Entry inFlight;
+  private @Nullable String handle;
   private @Nullable Waiting waiting;
   private @Nullable Cancelled cancelled;
   private boolean ended;
@@ -68,20 +71,25 @@ final class WrappedCall {
       Pipeline pipeline, List<CallListener> listeners, CallRequest started, LiveCall call) {
     this.pipeline = pipeline;
     this.listeners = listeners;
-    this.own = new Attempt(call, started, this::wrapperEnded, call::discard);
+    this.own = new Attempt(call, started, seen -> wrapperEnded(requireNonNull(seen)));
     this.unseenCall = new UnseenCallDetector(started.model().orElse(""));
     this.waiting = new Waiting(call, null);
     own.expectReplyFromStart();
-    this.view = pipeline.isWatched() ? AttemptView.ofWrapper(own) : null;
-    if (view != null) {
-      pipeline.notifyWatchers(view);
-    }
+    this.view = AttemptView.ofWrapper(own);
+    pipeline.notifyWatchers(view);
     this.request = own.request(); // With what a guard has noted.
   }
 
-  /** Counts the call as in flight, until it ends or its owner is dropped. */
-  synchronized void ownedBy(Object owner) {
-    inFlight = pipeline.inFlight().add(own, owner);
+  /** Handles are random, so that one sent to another instance or process matches no call there. */
+  synchronized String handle() {
+    if (handle == null) {
+      handle = UUID.randomUUID().toString();
+      own.awaitRequest();
+      if (!ended) {
+        pipeline.wrappedCalls().add(handle, this);
+      }
+    }
+    return handle;
   }
 
   CallRequest request() {
@@ -110,7 +118,7 @@ final class WrappedCall {
       call = pipeline.start(listeners, start, joined.promptTokens(null).build());
     } else {
       call = taken.call();
-      joined.startedAt(call.startedAt());
+      joined.startedAt(call.start().wall());
     }
     Evidence failure = taken == null ? null : taken.failure();
     if (failure != null) {
@@ -120,8 +128,13 @@ final class WrappedCall {
         new Attempt(
             call,
             joined.build(),
-            evidence -> attemptEnded(call, evidence),
-            () -> attemptDiscarded(call, taken));
+            evidence -> {
+              if (evidence == null) {
+                attemptDiscarded(call, taken);
+              } else {
+                attemptEnded(call, evidence);
+              }
+            });
     if (failure != null) {
       attempt.flag(Flag.BACK_OFF);
       attempt.updateTimeline(
@@ -130,9 +143,7 @@ final class WrappedCall {
     synchronized (this) {
       running.add(attempt);
     }
-    if (view != null) {
-      view.follow(attempt);
-    }
+    view.follow(attempt);
     return attempt;
   }
 
@@ -179,9 +190,7 @@ final class WrappedCall {
       return null;
     }
     waiting = null;
-    if (inFlight != null) {
-      inFlight.uncount();
-    }
+    own.uncount();
     return taken;
   }
 
@@ -191,17 +200,13 @@ final class WrappedCall {
       running.removeIf(attempt -> attempt.call() == call);
       if (taken != null && !ended && waiting == null) {
         waiting = taken;
-        if (view != null && taken.failure() == null) {
+        if (taken.failure() == null) {
           view.follow(own);
         }
         return;
       }
     }
-    if (taken != null && taken.failure() != null) {
-      call.end(taken.failure());
-    } else {
-      call.discard();
-    }
+    call.end(taken == null ? null : taken.failure());
   }
 
   private void attemptEnded(LiveCall call, Evidence evidence) {
@@ -251,16 +256,21 @@ final class WrappedCall {
       last = waiting;
       waiting = null;
       unfinished = List.copyOf(running);
+      if (handle != null) {
+        pipeline.wrappedCalls().remove(handle);
+      }
     }
     endCancelled(seen.reply());
     Evidence failure = last == null ? null : last.failure();
     boolean replacedByRequests = unfinished.isEmpty() && (last == null || failure != null);
-    Evidence unseen = replacedByRequests ? unseenCall.find(seen) : null;
+    Evidence unseen = replacedByRequests ? unseenCall.find(seen, own.hasOutput()) : null;
     if (last != null) {
       last.call().end(unseen != null && failure != null ? failure : evidenceFor(last, seen));
     }
     if (unseen != null) {
-      pipeline.start(listeners, own.call().start(), request).end(unseen);
+      LiveCall call = pipeline.start(listeners, own.call().start(), request);
+      CallRequest traced = unseen.request().toBuilder().traceId(call.traceId()).build();
+      call.end(new Evidence(traced, unseen.timeline(), unseen.reply(), unseen.flags()));
     }
     Outcome outcome = seen.reply().outcome();
     if (outcome != Outcome.OK && outcome != Outcome.ABANDONED) {

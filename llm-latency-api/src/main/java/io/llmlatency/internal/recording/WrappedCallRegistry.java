@@ -1,7 +1,6 @@
 package io.llmlatency.internal.recording;
 
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +10,6 @@ final class WrappedCallRegistry {
   private final ThreadLocal<@Nullable WrappedCall> current = new ThreadLocal<>();
 
   private final Map<String, WrappedCall> byHandle = new ConcurrentHashMap<>();
-  private final Map<WrappedCall, String> handles = new ConcurrentHashMap<>();
 
   @Nullable WrappedCall current() {
     return current.get();
@@ -28,19 +26,11 @@ final class WrappedCallRegistry {
     return handle == null ? null : byHandle.get(handle);
   }
 
-  /** Handles are random, so that one sent to another instance or process matches no call there. */
-  String handleOf(WrappedCall wrappedCall) {
-    String handle = handles.computeIfAbsent(wrappedCall, unused -> UUID.randomUUID().toString());
-    if (byHandle.putIfAbsent(handle, wrappedCall) == null) {
-      wrappedCall.own().awaitRequest();
-      wrappedCall
-          .own()
-          .beforeEnd(
-              () -> {
-                handles.remove(wrappedCall);
-                byHandle.remove(handle);
-              });
-    }
-    return handle;
+  void add(String handle, WrappedCall wrappedCall) {
+    byHandle.put(handle, wrappedCall);
+  }
+
+  void remove(String handle) {
+    byHandle.remove(handle);
   }
 }

@@ -31,9 +31,9 @@ class JsonBufferTest {
       buffer.append(document, from, to);
     }
 
-    Json shortened = JsonTree.parse(buffer.bytes(), 0, buffer.size());
+    Json shortened = JsonReader.parse(buffer.bytes(), 0, buffer.size());
     assertThat(shortened.get("usage").get("n").count()).isEqualTo(7);
-    assertThat(JsonTree.parse(text).text()).startsWith(shortened.get("text").text());
+    assertThat(JsonReader.parse(text).text()).startsWith(shortened.get("text").text());
     assertThat(buffer.size()).isLessThan(30_000);
   }
 

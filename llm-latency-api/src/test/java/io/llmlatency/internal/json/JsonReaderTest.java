@@ -39,18 +39,16 @@ class JsonReaderTest {
   void aDocumentReadsTheSameWhateverCameBefore(
       @ForAll("malformed") List<String> before, @ForAll @Size(min = 1, max = 4) List<Short> sizes) {
     for (short size : sizes) {
-      before.forEach(text -> assertThat(JsonTree.parse(text).isPresent()).as(text).isFalse());
+      before.forEach(text -> assertThat(JsonReader.parse(text).isPresent()).as(text).isFalse());
       String text = "x".repeat(1 + Math.abs(size));
       byte[] bytes =
           ("junk {\"n" + size + "\":[7],\"text\":\"" + text + "\"} \n junk").getBytes(UTF_8);
 
-      try (JsonReader reader = JsonReader.borrow()) {
-        Json json = reader.read(bytes, 4, bytes.length - 4);
+      Json json = JsonReader.parse(bytes, 4, bytes.length - 4);
 
-        assertThat(json.get("text").text()).isEqualTo(text);
-        assertThat(json.get("n" + size).elements()).extracting(Json::count).containsExactly(7L);
-        assertThat(JsonTree.parse("12").count()).as("read meanwhile").isEqualTo(12);
-      }
+      assertThat(JsonReader.parse("12").count()).as("read meanwhile").isEqualTo(12);
+      assertThat(json.get("text").text()).isEqualTo(text);
+      assertThat(json.get("n" + size).elements()).extracting(Json::count).containsExactly(7L);
     }
   }
 }
