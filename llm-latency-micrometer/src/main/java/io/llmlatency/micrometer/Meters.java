@@ -1,7 +1,5 @@
 package io.llmlatency.micrometer;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.ObjDoubleConsumer;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.llmlatency.metrics.Metric;
@@ -16,7 +14,9 @@ import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.ObjDoubleConsumer;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Makes Micrometer's meters for the library's metrics. */
 final class Meters {

@@ -116,7 +116,8 @@ class RuleMetricsTest extends OtelFixture {
       assertThat(tokens).toIterable().containsExactly("a");
     }
 
-    assertThat(span("chat m").getAttributes().get(stringKey("llm.latency.scenario"))).isEqualTo("long");
+    assertThat(span("chat m").getAttributes().get(stringKey("llm.latency.scenario")))
+        .isEqualTo("long");
     assertThat(metric("llm.latency.phase.duration").getData().getPoints())
         .extracting(point -> point.getAttributes().get(stringKey("llm.latency.scenario")))
         .containsOnly("long");
