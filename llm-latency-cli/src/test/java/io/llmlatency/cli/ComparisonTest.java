@@ -52,6 +52,15 @@ class ComparisonTest {
   }
 
   @Test
+  void shortSlicesOfADriftingQueueMayDifferByChance() throws IOException {
+    compare(i -> call(i, 2_000 + 10 * i), i -> call(i, 9_000 - 10 * i));
+
+    assertThat(verdict("ttft", 50).get("verdict").asText()).isEqualTo("unknown");
+    assertThat(verdict("ttft", 50).get("calls_needed").asInt()).isGreaterThan(40);
+    assertThat(verdict("tpot", 50).get("verdict").asText()).isEqualTo("same");
+  }
+
+  @Test
   void aQueueTradedForASlowerPaceIsNamedAsSuch() throws IOException {
     assertThat(lastLine(compare(i -> answer(i, 600, 21, 10), i -> answer(i, 0, 21, 40))))
         .startsWith(

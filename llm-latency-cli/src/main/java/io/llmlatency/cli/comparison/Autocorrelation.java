@@ -12,12 +12,13 @@ final class Autocorrelation {
   private Autocorrelation() {}
 
   /**
-   * Returns how many consecutive values are worth one independent value, at least 1.
+   * Returns how many independent values a series is worth, at most its length.
    *
-   * <p>This is the integrated autocorrelation time of their ranks, which an outlier cannot sway.
-   * Lags are added in pairs while a pair's sum is positive: Geyer's initial positive sequence.
+   * <p>That is its length over the integrated autocorrelation time of its ranks, which an outlier
+   * cannot sway. Lags are added in pairs while a pair's sum is positive: Geyer's initial positive
+   * sequence.
    */
-  static double time(double[] series) {
+  static double independentValues(double[] series) {
     double[] ranks = centredRanks(series);
     double variance = covariance(ranks, 0);
     double time = -1;
@@ -28,7 +29,7 @@ final class Autocorrelation {
       }
       time += 2 * pair / variance;
     }
-    return Math.max(1, time);
+    return series.length / Math.max(1, time);
   }
 
   private static double covariance(double[] centred, int lag) {

@@ -9,7 +9,8 @@ import java.util.function.ToDoubleFunction;
  * Successful calls: all of them, or a random sample.
  *
  * @param calls the calls, in the order in which they started
- * @param rounds in how many equal rounds they were made, each starting with an empty queue
+ * @param rounds in how many equal rounds they were made, each starting with an empty queue; 0 for a
+ *     slice of traffic, whose queue may have been there before
  */
 record CallSample(List<SampledCall> calls, int rounds) {
   static final int MAX_CALLS = 20_000;

@@ -43,7 +43,7 @@ record PercentileDifference(
    * Compares two series, each in order of time and at least six long.
    *
    * @param independentParts into how many equal parts both are known to fall that do not depend on
-   *     one another, or 1
+   *     one another, if that is known
    */
   static PercentileDifference of(
       double[] first, double[] second, int percent, int independentParts) {
@@ -66,6 +66,14 @@ record PercentileDifference(
     return new PercentileDifference(before, after, lowest - before, highest - before, error);
   }
 
+  /** Returns this with an interval that reaches at least so far from the difference. */
+  PercentileDifference reaching(double reach) {
+    double change = after - before;
+    double error = Math.max(standardError, reach / 2);
+    return new PercentileDifference(
+        before, after, Math.min(low, change - reach), Math.max(high, change + reach), error);
+  }
+
   /** Returns the value at the nearest rank. */
   static double percentile(double[] values, int percent) {
     double[] sorted = values.clone();
@@ -74,8 +82,9 @@ record PercentileDifference(
   }
 
   private static int sections(double[] series, int percent) {
-    double independentValues = series.length / Autocorrelation.time(series);
-    return (int) (independentValues / (percent > 50 ? TAIL_SECTION : MEDIAN_SECTION));
+    return (int)
+        (Autocorrelation.independentValues(series)
+            / (percent > 50 ? TAIL_SECTION : MEDIAN_SECTION));
   }
 
   /**

@@ -58,7 +58,7 @@ public final class StepTally {
     return turns;
   }
 
-  /** Returns the figures, given in how many rounds the calls were made. */
+  /** Returns the figures, given in how many rounds the calls were made: 0 if no probe made them. */
   public Side side(String name, int rounds) {
     CallSample sorted =
         new CallSample(

@@ -72,7 +72,7 @@ final class StepTallies {
 
   /** Returns all calls of a run that is compared with another. */
   Side allCalls(String name) {
-    return requireNonNull(allCalls).side(name, /* rounds= */ 1);
+    return requireNonNull(allCalls).side(name, /* rounds= */ 0);
   }
 
   private StepTally newTally(boolean openLoop) {

@@ -33,13 +33,18 @@ record SimulatedQueue(int slots, double utilisation, double pace, boolean report
     return new SimulatedQueue(slots, utilisation, factor, reportsTimings);
   }
 
-  /** Passes the calls through the library in the order of their ends, as a log has them. */
+  /** Returns the first calls, which find the queue empty. */
   Side run(int calls, Random random) {
+    return run(0, calls, random);
+  }
+
+  /** Passes the calls after some earlier ones through the library, in the order of their ends. */
+  Side run(int earlier, int calls, Random random) {
     Queue<Double> freeAt = new PriorityQueue<>(Collections.nCopies(slots, 0.0));
     List<Evidence> log = new ArrayList<>();
     List<Double> ends = new ArrayList<>();
     double now = 0;
-    for (int i = 0; i < calls; i++) {
+    for (int i = 0; i < earlier + calls; i++) {
       now += random.nextExponential() * MEAN_SERVICE_MILLIS / slots / utilisation;
       double arrival = now;
       ends.removeIf(end -> end <= arrival);
@@ -51,6 +56,9 @@ record SimulatedQueue(int slots, double utilisation, double pace, boolean report
       freeAt.add(now + queue + prefill + decode);
       int inFlight = ends.size();
       ends.add(now + queue + prefill + decode);
+      if (i < earlier) {
+        continue;
+      }
       log.add(
           new Evidence(
               CallRequest.builder(Instant.EPOCH.plus(time(now)))
@@ -76,11 +84,11 @@ record SimulatedQueue(int slots, double utilisation, double pace, boolean report
     }
     log.sort(Comparator.comparingLong(SimulatedQueue::endMillis));
     StepTally tally =
-        new StepTally(Objectives.create(), /* openLoop= */ true, /* compared= */ true);
+        new StepTally(Objectives.create(), /* openLoop= */ earlier == 0, /* compared= */ true);
     try (LlmLatency latency = LlmLatency.builder().build()) {
       log.forEach(call -> tally.add(latency.replay(call)));
     }
-    return tally.side("A", /* rounds= */ 1);
+    return tally.side("A", /* rounds= */ earlier == 0 ? 1 : 0);
   }
 
   private static long endMillis(Evidence call) {

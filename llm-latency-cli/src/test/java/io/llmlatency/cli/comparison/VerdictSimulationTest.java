@@ -6,6 +6,7 @@ import io.llmlatency.call.Figure;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,12 +22,23 @@ class VerdictSimulationTest {
   @CsvSource({"1, 0.55, true, 300", "1, 0.9, true, 300", "4, 0.8, false, 300", "2, 0.9, true, 40"})
   void aServerSeldomDiffersFromItself(int slots, double utilisation, boolean reports, int calls) {
     SimulatedQueue server = new SimulatedQueue(slots, utilisation, 1, reports);
+    assertSeldomDiffer(() -> server.run(calls, random));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4, 0.9, 20", "8, 0.95, 20", "32, 0.97, 100"})
+  void norDoSlicesOfABusyQueue(int slots, double utilisation, int calls) {
+    SimulatedQueue server = new SimulatedQueue(slots, utilisation, 1, /* reportsTimings= */ true);
+    assertSeldomDiffer(() -> server.run(/* earlier= */ 2_000, calls, random));
+  }
+
+  private static void assertSeldomDiffer(Supplier<Side> server) {
     Map<String, Integer> wrong = new TreeMap<>();
     int gates = 0;
 
-    Side last = server.run(calls, random);
+    Side last = server.get();
     for (int run = 0; run < RUNS; run++) {
-      StepComparison step = StepComparison.of(null, last, server.run(calls, random));
+      StepComparison step = StepComparison.of(null, last, server.get());
       last = step.after();
       for (FigureChange change : step.changes()) {
         wrong.merge(
