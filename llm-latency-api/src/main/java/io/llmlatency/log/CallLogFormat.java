@@ -2,6 +2,7 @@ package io.llmlatency.log;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.ClientTimeouts;
@@ -23,7 +24,10 @@ import java.util.Optional;
 /** Writes a call as one line of the log. Absent values are left out. */
 public final class CallLogFormat {
   static final int VERSION = 1;
-  static final JsonFactory JACKSON = new JsonFactory();
+
+  /** Python writes NaN for a missing number. Reading it lets the error name the field. */
+  static final JsonFactory JACKSON =
+      JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
 
   private final JsonGenerator json;
 

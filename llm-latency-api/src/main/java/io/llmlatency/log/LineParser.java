@@ -81,7 +81,7 @@ final class LineParser {
 
   private Evidence readCall() throws IOException {
     if (!json.isExpectedStartObjectToken()) {
-      throw new InvalidCall("expected a JSON object");
+      throw new InvalidCall("expected a JSON object on each line");
     }
     while (nextField()) {
       missing.remove(field);

@@ -104,6 +104,7 @@ class CallLogReaderTest {
       12.5}        | 12.5]        | not a whole JSON object in UTF-8
       12.5         | -1           | "end_ms" must be a number of milliseconds, from zero to a year
       12.5         | "12.5"       | "end_ms" must be a number of milliseconds, from zero to a year
+      12.5         | NaN          | "end_ms" must be a number of milliseconds, from zero to a year
       12.5}        | 12.5}{}      | expected one call on the line
       end_ms       | end          | "end_ms" is missing
       "v":1        | "v":2        | format version 2 is unknown; this release reads 1
@@ -111,7 +112,7 @@ class CallLogReaderTest {
       00Z          | 00           | "started_at" must be a time with its zone, such as 2026-12-31T06:40:23.120Z
       2026         | +999999      | "started_at" must be a time from 1970 to 2199
       [[1.5,2]]    | [1.5]        | "gaps_ms" must be a list of [milliseconds, count] pairs
-      {"v"         | [{"v"        | expected a JSON object
+      {"v"         | [{"v"        | expected a JSON object on each line
       """)
   void namesABadLineAndCanGoOn(String good, String bad, String cause) throws IOException {
     Files.writeString(file(), CALL + "\n\n" + CALL.replace(good, bad) + "\n" + CALL + "\n");

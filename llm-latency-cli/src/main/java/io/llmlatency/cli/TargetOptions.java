@@ -1,9 +1,7 @@
 package io.llmlatency.cli;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.llmlatency.cli.io.Json;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.workload.Api;
 import io.llmlatency.cli.workload.BaseUrl;
@@ -16,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import okio.ByteString;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
@@ -166,15 +165,9 @@ final class TargetOptions {
   }
 
   private static ObjectNode extraBody(String text) {
-    String expected = "--extra-body must be a JSON object, such as '{\"temperature\":0}'";
-    try {
-      ObjectMapper json = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-      if (json.readTree(text) instanceof ObjectNode fields) {
-        return fields;
-      }
-      throw new UserError(expected);
-    } catch (JsonProcessingException e) {
-      throw new UserError(expected);
+    if (Json.parse(ByteString.encodeUtf8(text)) instanceof ObjectNode fields) {
+      return fields;
     }
+    throw new UserError("--extra-body must be a JSON object, such as '{\"temperature\":0}'");
   }
 }

@@ -54,6 +54,7 @@ class DemoTest {
     assertThat(run.status()).isZero();
     assertThat(run.out())
         .contains("simulated", "The last call", "with the queue guard")
+        .containsPattern("as it comes .*≈[1-9]\\d%")
         .containsPattern(
             "(?s)P50 +P95 +P99.*network.*queue.*prefill.*decode.*slowdown.*Diagnosis\n  By estimate, load .* takes over")
         .containsPattern("is load \\(\\d\\d% queue, \\d\\d% slowdown\\)");

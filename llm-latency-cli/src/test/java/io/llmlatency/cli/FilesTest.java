@@ -86,6 +86,14 @@ class FilesTest {
     assertThat(run.err()).contains(log + ":4: the last line is half-written");
   }
 
+  @Test
+  void aBadFloorFileIsNamedOnceWithItsLine() throws IOException {
+    Files.writeString(out, "\n[]");
+
+    assertThat(Cli.run("report", log, "--floors", out).err())
+        .startsWith("llm-latency: cannot read " + out + ":2: ");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"--log", "--json", "--html", "--csv", "--save-floors"})
   void aForgottenOutputNameCostsNoLog(String option) throws IOException {

@@ -15,7 +15,9 @@ public final class UserError extends RuntimeException {
 
   /** Explains why a file could not be used, as in "cannot read calls.jsonl: no such file". */
   public static UserError cannot(String verb, Path file, IOException cause) {
-    return new UserError("cannot " + verb + " " + file + ": " + reason(cause));
+    String reason = reason(cause);
+    return new UserError(
+        "cannot " + verb + " " + (reason.startsWith(file + ":") ? "" : file + ": ") + reason);
   }
 
   private static String reason(IOException cause) {

@@ -1,7 +1,6 @@
 package io.llmlatency.cli.load;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import io.llmlatency.cli.io.Json;
 import io.llmlatency.cli.workload.ProbeRequest;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -14,6 +13,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import okhttp3.HttpUrl;
+import okio.ByteString;
 
 /** Explains, in one line, the failures that more calls would only repeat. */
 final class Refusals {
@@ -26,11 +26,8 @@ final class Refusals {
     String server = request.url().host() + ":" + request.url().port();
     if (failure instanceof ConnectException || failure instanceof NoRouteToHostException) {
       Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
-      return Optional.of(
-          "cannot connect to "
-              + server
-              + ": "
-              + String.valueOf(cause.getMessage()).toLowerCase(Locale.ROOT));
+      String why = String.valueOf(cause.getMessage()).toLowerCase(Locale.ROOT);
+      return Optional.of("cannot connect to " + server + ": " + why);
     } else if (failure instanceof SocketTimeoutException) {
       // The client has no read timeout, so this is the one for connecting.
       return Optional.of("cannot connect to " + server + ": no answer");
@@ -43,54 +40,34 @@ final class Refusals {
   }
 
   /** Returns the cause if the status says that the request itself is wrong. */
-  static Optional<String> of(ProbeRequest request, int status, String body) {
+  static Optional<String> of(ProbeRequest request, int status, ByteString body) {
     HttpUrl url = request.url();
-    String answered =
-        "HTTP " + status + " from " + url.host() + ":" + url.port() + url.encodedPath() + ": ";
+    String model = '"' + request.model() + '"';
     // The answer to a wrong key often quotes a part of it, so that one is never shown.
-    return switch (status) {
-      case 301, 302, 303, 307, 308 ->
-          Optional.of(answered + "a redirect, which is not followed; check --url");
-      case 401, 403 ->
-          Optional.of(
-              answered + "the key is missing or was refused; name its variable with --key-env");
-      case 404, 405 ->
-          Optional.of(
-              answered
-                  + "unknown model \""
-                  + request.model()
-                  + "\", or wrong --url or --api"
-                  + quote(body, request));
-      case 400, 402, 413, 422 ->
-          Optional.of(
-              answered
-                  + "the request for \""
-                  + request.model()
-                  + "\" was refused"
-                  + quote(body, request));
-      default -> Optional.empty();
-    };
+    String cause =
+        switch (status) {
+          case 301, 302, 303, 307, 308 -> "a redirect, which is not followed; check --url";
+          case 401, 403 -> "the key is missing or was refused; name its variable with --key-env";
+          case 404, 405 ->
+              "unknown model " + model + ", or wrong --url or --api" + quote(body, request);
+          case 400, 402, 413, 422 ->
+              "the request for " + model + " was refused" + quote(body, request);
+          default -> null;
+        };
+    String from = url.host() + ":" + url.port() + url.encodedPath();
+    return Optional.ofNullable(cause).map(text -> "HTTP " + status + " from " + from + ": " + text);
   }
 
-  private static String quote(String body, ProbeRequest request) {
-    String message =
-        request.credentials().redact(message(body), request.url()).strip().replaceAll("\\s+", " ");
-    return message.isEmpty()
-        ? ""
-        : " (" + message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)) + ")";
-  }
-
-  private static String message(String body) {
-    try {
-      JsonNode json = new ObjectMapper().readTree(body);
-      return Stream.of("/error/message", "/error", "/message", "/detail")
-          .map(json::at)
-          .filter(JsonNode::isTextual)
-          .map(JsonNode::asText)
-          .findFirst()
-          .orElse("");
-    } catch (IOException notJson) {
-      return "";
-    }
+  private static String quote(ByteString body, ProbeRequest request) {
+    return Stream.of("/error/message", "/error", "/message", "/detail")
+        .map(Json.parse(body)::at)
+        .filter(message -> message.isTextual() && !message.asText().isBlank())
+        .map(message -> request.credentials().redact(message.asText(), request.url()))
+        .map(message -> message.strip().replaceAll("\\s+", " "))
+        .map(
+            message ->
+                " (" + message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)) + ")")
+        .findFirst()
+        .orElse("");
   }
 }

@@ -21,6 +21,7 @@ import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
+import okio.ByteString;
 import okio.Okio;
 
 /** Makes measured calls, and reads each answer as fast as it comes. Thread-safe. */
@@ -108,7 +109,7 @@ public final class Sender implements AutoCloseable {
         recorder.end();
         return Optional.empty();
       }
-      String body = response.peekBody(LONGEST_ERROR_BYTES).string();
+      ByteString body = response.peekBody(LONGEST_ERROR_BYTES).byteString();
       recorder.fail(new IOException("HTTP " + response.code()));
       return Refusals.of(request, response.code(), body);
     } catch (IOException e) {

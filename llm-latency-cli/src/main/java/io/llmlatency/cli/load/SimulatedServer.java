@@ -3,11 +3,11 @@ package io.llmlatency.cli.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import io.llmlatency.cli.io.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -29,7 +29,6 @@ public final class SimulatedServer implements AutoCloseable {
   /** The address that it listens on. */
   public static final String HOST = "127.0.0.1";
 
-  private static final ObjectMapper JSON = new ObjectMapper();
   private static final int BACKLOG = 1_024;
   private static final int BYTES_PER_TOKEN = 4;
   private static final String TOKEN =
@@ -107,7 +106,7 @@ public final class SimulatedServer implements AutoCloseable {
 
   private void handle(HttpExchange exchange) throws IOException {
     try (exchange) {
-      JsonNode request = JSON.readTree(exchange.getRequestBody().readAllBytes());
+      JsonNode request = Json.MAPPER.readTree(exchange.getRequestBody().readAllBytes());
       int promptTokens = request.at("/messages/0/content").asText().length() / BYTES_PER_TOKEN;
       exchange.getResponseHeaders().set("Content-Type", "text/event-stream");
       exchange.sendResponseHeaders(200, 0);

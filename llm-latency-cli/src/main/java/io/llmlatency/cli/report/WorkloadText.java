@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.cli.workload.Cost;
 import io.llmlatency.stats.Summary;
 import io.llmlatency.text.Formats;
 import io.llmlatency.text.Section;
@@ -33,7 +34,7 @@ final class WorkloadText {
     if (total.calls() > 0) {
       title +=
           ", in "
-              + length(Duration.between(total.from(), total.to()))
+              + Cost.length(Duration.between(total.from(), total.to()))
               + " from "
               + Formats.moment(total.from());
       lines.add(Line.plain(sizes(workload)));
@@ -121,16 +122,5 @@ final class WorkloadText {
           .ifPresent(max -> parts.add(group.figures().label(figure) + slowest + Formats.time(max)));
     }
     return Formats.capitalised(group.name()) + ", not counted: " + String.join(", ", parts) + ".";
-  }
-
-  private static String length(Duration run) {
-    if (run.toMinutes() < 2) {
-      return Formats.time(run);
-    } else if (run.toHours() < 2) {
-      return run.toMinutes() + " min";
-    }
-    return run.toDays() < 2
-        ? run.toHours() + " h " + run.toMinutesPart() + " min"
-        : run.toDays() + " days";
   }
 }

@@ -38,17 +38,24 @@ public final class Cost {
     String tokens =
         "about " + Formats.count(promptTokens / per, "prompt token") + " and " + answers;
     if (!callsKnown) {
-      return "calls for " + time() + ", each with " + tokens;
+      return "calls for " + length(scheduled) + ", each with " + tokens;
     }
     return Formats.count(calls, "call")
-        + (scheduled.compareTo(WORTH_MENTIONING) < 0 ? "" : " over at least " + time())
+        + (scheduled.compareTo(WORTH_MENTIONING) < 0 ? "" : " over at least " + length(scheduled))
         + ": "
         + tokens;
   }
 
-  private String time() {
-    long seconds = Math.max(1, scheduled.plusMillis(500).toSeconds());
-    return seconds < 120 ? seconds + " s" : Formats.count(Math.round(seconds / 60.0)) + " min";
+  /** Returns how long a run takes, in the units that suit it. */
+  public static String length(Duration run) {
+    if (run.toMinutes() < 2) {
+      return Formats.time(run);
+    } else if (run.toHours() < 2) {
+      return run.toMinutes() + " min";
+    }
+    return run.toDays() < 2
+        ? run.toHours() + " h " + run.toMinutesPart() + " min"
+        : run.toDays() + " days";
   }
 
   private void add(Batch batch) {

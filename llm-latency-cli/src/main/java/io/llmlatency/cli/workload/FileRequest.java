@@ -1,15 +1,11 @@
 package io.llmlatency.cli.workload;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.llmlatency.cli.io.Json;
 import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,20 +22,13 @@ import okio.ByteString;
  */
 record FileRequest(String id, String method, String path, ByteString body, int maxTokens)
     implements RequestTemplate {
-  /** Keeps numbers as they were written. */
-  static final ObjectMapper JSON =
-      JsonMapper.builder()
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-          .build();
-
   private static final int BYTES_PER_TOKEN = 4;
 
   /** Gemini, Azure and Bedrock name the model in the path. */
   private static final Pattern MODEL_IN_PATH =
       Pattern.compile("(?<=/models/)[^/:?]+|(?<=/deployments/|/model/)[^/?]+");
 
-  static FileRequest of(String id, String method, String path, JsonNode body) throws IOException {
+  static FileRequest of(String id, String method, String path, JsonNode body) {
     int cap =
         Stream.of(
                 "/max_completion_tokens",
@@ -52,7 +41,7 @@ record FileRequest(String id, String method, String path, ByteString body, int m
             .filter(tokens -> tokens > 0)
             .findFirst()
             .orElse(0);
-    return new FileRequest(id, method, path, bytes(body), cap);
+    return new FileRequest(id, method, path, Json.bytes(body), cap);
   }
 
   @Override
@@ -62,33 +51,15 @@ record FileRequest(String id, String method, String path, ByteString body, int m
 
   @Override
   public ProbeRequest to(Target target) {
-    try {
-      ObjectNode adapted = (ObjectNode) JSON.readTree(body.toByteArray());
-      String model = target.model();
-      String targetPath = path;
-      if (model != null) {
-        Matcher inPath = MODEL_IN_PATH.matcher(path);
-        if (!inPath.find() || adapted.has("model")) {
-          adapted.put("model", model);
-        }
-        targetPath = inPath.replaceFirst(URLEncoder.encode(model, StandardCharsets.UTF_8));
+    ObjectNode adapted = (ObjectNode) Json.parse(body);
+    String targetPath = path;
+    if (target.model() != null) {
+      Matcher inPath = MODEL_IN_PATH.matcher(path);
+      if (!inPath.find() || adapted.has("model")) {
+        adapted.put("model", target.model());
       }
-      target.adapt(adapted);
-      String named = adapted.path("model").asText(model == null ? "" : model);
-      return new ProbeRequest(
-          id,
-          named.isBlank() ? "unknown" : named,
-          method,
-          target.base().plus(targetPath),
-          target.credentials(),
-          bytes(adapted));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      targetPath = inPath.replaceFirst(URLEncoder.encode(target.model(), UTF_8));
     }
-  }
-
-  /** Writing bytes, unlike writing a string, keeps an unpaired surrogate as its escape. */
-  private static ByteString bytes(JsonNode body) throws IOException {
-    return ByteString.of(JSON.writeValueAsBytes(body));
+    return target.request(id, method, target.base().plus(targetPath), adapted);
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.SplittableRandom;
-import okio.ByteString;
 
 /**
  * A request whose prompt is random words. Common three-letter words are one token each, both to
@@ -54,14 +53,8 @@ record GeneratedRequest(long seed, long number, CallShape shape) implements Requ
             shape.answerTokens(),
             shape.streamed());
     ObjectNode body = target.api().body(target.base(), question);
-    target.adapt(body);
-    return new ProbeRequest(
-        String.valueOf(number),
-        body.path("model").asText(question.model()),
-        "POST",
-        target.api().url(target.base(), question),
-        target.credentials(),
-        ByteString.encodeUtf8(body.toString()));
+    return target.request(
+        String.valueOf(number), "POST", target.api().url(target.base(), question), body);
   }
 
   private String words(long textNumber, int count) {

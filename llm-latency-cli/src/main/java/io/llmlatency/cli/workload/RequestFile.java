@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.cli.io.Json;
 import io.llmlatency.cli.io.UserError;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +35,7 @@ public final class RequestFile {
   public static RequestFile read(Path file) {
     RequestFile read = new RequestFile(file);
     try (InputStream in = Files.newInputStream(file);
-        JsonParser json = FileRequest.JSON.createParser(in)) {
+        JsonParser json = Json.MAPPER.createParser(in)) {
       read.readAll(json);
     } catch (IOException e) {
       throw UserError.cannot("read", file, e);
@@ -87,7 +88,7 @@ public final class RequestFile {
     return token != null;
   }
 
-  private RequestTemplate request(JsonNode entry) throws IOException {
+  private RequestTemplate request(JsonNode entry) {
     JsonNode body = entry.path("body");
     String path = text(entry, "url", "").strip();
     String method = text(entry, "method", "POST").strip().toUpperCase(Locale.ROOT);

@@ -1,9 +1,13 @@
 package io.llmlatency.cli.workload;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.llmlatency.cli.io.Json;
 import java.util.Map;
+import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,12 +44,17 @@ public record Target(
         /* sharesServer= */ false);
   }
 
-  /** Adds the extra fields to a body and, on a shared server, this target's name to its prompt. */
-  void adapt(ObjectNode body) {
+  /**
+   * Returns a request with the extra fields and, on a shared server, this name before its prompt.
+   */
+  ProbeRequest request(String id, String method, HttpUrl url, ObjectNode body) {
     merge(extraBody, body);
     if (sharesServer) {
       PromptPrefix.add(body, name + ". ");
     }
+    String named = body.path("model").asText(requireNonNullElse(model, ""));
+    return new ProbeRequest(
+        id, named.isBlank() ? "unknown" : named, method, url, credentials, Json.bytes(body));
   }
 
   /** Merges as a JSON merge patch does: objects field by field, and null removes. */
