@@ -6,6 +6,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.ClientTimeouts;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.compatibility.testing.Await;
@@ -28,6 +29,7 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpResponse.BodySubscribers;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -36,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Flow;
 import java.util.function.Function;
@@ -81,6 +84,39 @@ class JdkClientTest {
     readFirstLineOnly();
 
     assertThat(fixture.collectedCall().outcome()).isEqualTo(Outcome.ABANDONED);
+  }
+
+  @Test
+  void aBodyThatIsClosedBeforeItHasItsSubscriptionEndsAtOnce() throws IOException {
+    BodyHandler<InputStream> neverSubscribed =
+        head ->
+            new BodySubscriber<>() {
+              @Override
+              public CompletionStage<InputStream> getBody() {
+                return BodySubscribers.ofInputStream().getBody();
+              }
+
+              @Override
+              public void onSubscribe(Flow.Subscription subscription) {}
+
+              @Override
+              public void onNext(List<ByteBuffer> buffers) {}
+
+              @Override
+              public void onError(Throwable failure) {}
+
+              @Override
+              public void onComplete() {}
+            };
+    var response = client.sendAsync(request, neverSubscribed);
+    fixture.server.accept().respond(200, OPENAI.contentType());
+    InputStream body = response.join().body();
+    fixture.at(30);
+
+    body.close();
+    CallRecord call = fixture.call();
+    assertThat(call.outcome()).isEqualTo(Outcome.CANCELLED);
+    assertThat(call.duration()).isEqualTo(Duration.ofMillis(30));
   }
 
   @Test

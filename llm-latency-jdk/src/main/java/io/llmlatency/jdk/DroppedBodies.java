@@ -12,6 +12,9 @@ import java.util.stream.StreamSupport;
 /**
  * Notices a body that the caller drops unclosed. The client keeps its own streams reachable for as
  * long as their connection is open, so the caller gets a view that nothing else holds.
+ *
+ * <p>The view also reports a close. The client may return a body before it subscribes it, and then
+ * cancels only later, on a thread of its own.
  */
 final class DroppedBodies {
   private DroppedBodies() {}
@@ -22,7 +25,7 @@ final class DroppedBodies {
   @SuppressWarnings({"unchecked", "ReachabilityFenceUsage"})
   static <T> T watch(T body, HttpExchange exchange) {
     if (body instanceof InputStream bytes && isInModuleOf(HttpClient.class, bytes)) {
-      InputStream view = new View(bytes);
+      InputStream view = new View(bytes, exchange);
       exchange.abandonWith(view);
       return (T) view;
     } else if (body instanceof Stream<?> lines && isInModuleOf(Stream.class, lines)) {
@@ -31,6 +34,7 @@ final class DroppedBodies {
       return (T)
           StreamSupport.stream(lines.spliterator(), lines.isParallel())
               .peek(line -> Reference.reachabilityFence(owner))
+              .onClose(exchange::closed)
               .onClose(lines::close);
     }
     return body;
@@ -42,8 +46,11 @@ final class DroppedBodies {
 
   /** Stays reachable during a read or a close, even if that is the last use of it. */
   private static final class View extends FilterInputStream {
-    View(InputStream body) {
+    private final HttpExchange exchange;
+
+    View(InputStream body, HttpExchange exchange) {
       super(body);
+      this.exchange = exchange;
     }
 
     @Override
@@ -58,6 +65,7 @@ final class DroppedBodies {
     @Override
     public void close() throws IOException {
       try {
+        exchange.closed();
         in.close();
       } finally {
         Reference.reachabilityFence(this);
