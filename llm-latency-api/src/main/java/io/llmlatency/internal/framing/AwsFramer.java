@@ -106,7 +106,7 @@ final class AwsFramer implements Framer {
 
   /** InvokeModel carries the model's own event inside another, in base64. */
   private void unwrapChunk(int from, int to) throws IOException {
-    String encoded = JsonReader.parse(frame, from, to).get("bytes").text();
+    String encoded = JsonReader.read(frame, from, to, chunk -> chunk.get("bytes").text());
     try {
       byte[] event = Base64.getDecoder().decode(Objects.requireNonNullElse(encoded, ""));
       Payloads.emit(event, 0, event.length, events);

@@ -33,7 +33,7 @@ public final class ChunkTemplate {
   /** Returns the length of a string as it is written in its event, or 0 for any other value. */
   public static int textBytes(Json value) {
     if (value instanceof JsonNode node && node.hasText()) {
-      byte[] document = node.document;
+      byte[] document = node.tree.bytes;
       return Math.max(0, endOfString(document, node.start, document.length) - node.start - 2);
     }
     return 0;
@@ -57,7 +57,12 @@ public final class ChunkTemplate {
       template = new byte[length];
     }
     System.arraycopy(bytes, from, template, 0, length);
-    addHoles((JsonNode) event, from);
+    JsonTree tree = ((JsonNode) event).tree;
+    for (int i = 0; i < tree.size; i++) {
+      if (tree.nodes[i].isUnreadTextOrNumber()) {
+        addHole(tree.nodes[i].start - from);
+      }
+    }
     // Anthropic pads with spaces before the last brace, so events are compared up to the padding.
     length = endOfContent(template, 0, length);
   }
@@ -112,17 +117,8 @@ public final class ChunkTemplate {
     return valueEnd == start + 2 ? NO_MATCH : valueEnd;
   }
 
-  private void addHoles(JsonNode node, int offset) {
-    if (node.isUnreadTextOrNumber()) {
-      int start = node.start - offset;
-      addHole(start, endOfValue(start, template, start, length));
-    }
-    for (JsonNode child = node.firstChild; child != null; child = child.next) {
-      addHoles(child, offset);
-    }
-  }
-
-  private void addHole(int start, int end) {
+  private void addHole(int start) {
+    int end = endOfValue(start, template, start, length);
     if (end != NO_MATCH) {
       if (holeBounds == holes.length) {
         holes = Arrays.copyOf(holes, 2 * holeBounds);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A value that points into its document's bytes, and remembers whether it was read. */
 final class JsonNode implements Json {
-  static final JsonNode ABSENT = new JsonNode(new byte[] {'n'}, 0, "");
+  static final JsonNode ABSENT = new JsonTree().add("", 0);
 
   private static final double LONGEST_MILLIS = Duration.ofDays(365).toMillis();
 
@@ -26,11 +26,16 @@ final class JsonNode implements Json {
 
   private static final long READ = 1;
 
-  final byte[] document;
-  final int start;
-  private final String name;
-  @Nullable JsonNode firstChild;
-  @Nullable JsonNode next;
+  final JsonTree tree;
+  private final int index;
+  private String name = "";
+  int start;
+
+  /** The index of the first value that is not inside this one. */
+  int after;
+
+  /** The value's first byte, which tells its type. */
+  private byte first;
 
   /**
    * In an object, one bit for each member's name: most lookups are for another dialect's fields,
@@ -38,10 +43,16 @@ final class JsonNode implements Json {
    */
   private long marks;
 
-  JsonNode(byte[] document, int start, String name) {
-    this.document = document;
-    this.start = start;
+  JsonNode(JsonTree tree, int index) {
+    this.tree = tree;
+    this.index = index;
+  }
+
+  void reset(String name, int start) {
     this.name = name;
+    this.start = start;
+    this.first = tree.bytes[start];
+    this.marks = 0;
   }
 
   void noteMember(String name) {
@@ -49,14 +60,15 @@ final class JsonNode implements Json {
   }
 
   boolean isUnreadTextOrNumber() {
-    return marks != READ && (hasText() || isDigit(document[start]));
+    return marks != READ && (hasText() || isDigit(first));
   }
 
   @Override
   public Json get(String name) {
     int hash = name.hashCode();
     if ((marks & (1L << hash)) != 0) {
-      for (JsonNode child = firstChild; child != null; child = child.next) {
+      for (int i = index + 1; i < after; i = tree.nodes[i].after) {
+        JsonNode child = tree.nodes[i];
         if (hash == child.name.hashCode() && name.equals(child.name)) {
           return child;
         }
@@ -68,19 +80,19 @@ final class JsonNode implements Json {
   @Override
   @SuppressWarnings("MixedMutabilityReturnType") // Callers only read.
   public List<Json> elements() {
-    if (firstChild == null || document[start] != '[') {
+    if (first != '[' || !hasContent()) {
       return Collections.emptyList(); // Unlike List.of(), it makes no iterator.
     }
     List<Json> elements = new ArrayList<>(1);
-    for (JsonNode child = firstChild; child != null; child = child.next) {
-      elements.add(child);
+    for (int i = index + 1; i < after; i = tree.nodes[i].after) {
+      elements.add(tree.nodes[i]);
     }
     return elements;
   }
 
   @Override
   public Iterable<Json> members() {
-    return () -> new Siblings(document[start] == '{' ? firstChild : null);
+    return () -> new Members();
   }
 
   @Override
@@ -90,28 +102,28 @@ final class JsonNode implements Json {
 
   @Override
   public boolean isPresent() {
-    return document[start] != 'n';
+    return first != 'n';
   }
 
   @Override
   public boolean hasText() {
-    return document[start] == '"' && document[start + 1] != '"';
+    return first == '"' && tree.bytes[start + 1] != '"';
   }
 
   @Override
   public boolean hasContent() {
-    return switch (document[start]) {
+    return switch (first) {
       case 'n', 'f' -> false;
       case '"' -> hasText();
       case '{' -> marks != 0;
-      case '[' -> firstChild != null;
+      case '[' -> after > index + 1;
       default -> true;
     };
   }
 
   @Override
   public boolean isTrue() {
-    return document[start] == 't';
+    return first == 't';
   }
 
   @Override
@@ -120,6 +132,7 @@ final class JsonNode implements Json {
       return null;
     }
     marks = READ;
+    byte[] document = tree.bytes;
     int end = ByteScanner.toStringDelimiter(document, start + 1, document.length);
     while (document[end] != '"') {
       if (document[end++] == '\\') {
@@ -145,7 +158,7 @@ final class JsonNode implements Json {
 
   private @Nullable String unescaped() {
     try (JsonParser parser =
-        JsonReader.JACKSON.createParser(document, start, document.length - start)) {
+        JsonReader.JACKSON.createParser(tree.bytes, start, tree.bytes.length - start)) {
       return parser.nextTextValue();
     } catch (IOException malformed) {
       return null;
@@ -153,10 +166,11 @@ final class JsonNode implements Json {
   }
 
   private double number() {
-    if (!isDigit(document[start])) {
+    if (!isDigit(first)) {
       return Double.NaN; // No count or time is negative, or not finite.
     }
     marks = READ;
+    byte[] document = tree.bytes;
     int end = start;
     double whole = 0;
     while (end < document.length && isDigit(document[end])) {
@@ -175,26 +189,22 @@ final class JsonNode implements Json {
     return b >= '0' && b <= '9';
   }
 
-  private static final class Siblings implements Iterator<Json> {
-    private @Nullable JsonNode next;
-
-    Siblings(@Nullable JsonNode first) {
-      next = first;
-    }
+  private final class Members implements Iterator<Json> {
+    private int next = first == '{' ? index + 1 : after;
 
     @Override
     public boolean hasNext() {
-      return next != null;
+      return next < after;
     }
 
     @Override
     public Json next() {
-      JsonNode node = next;
-      if (node == null) {
+      if (!hasNext()) {
         throw new NoSuchElementException();
       }
-      next = node.next;
-      return node;
+      JsonNode member = tree.nodes[next];
+      next = member.after;
+      return member;
     }
   }
 }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +29,10 @@ public final class JsonReader {
 
   private static final int MAX_NODES = 200_000;
 
-  /** A parser remembers every name that it has seen. */
+  /** A parser remembers every name that it has seen, and a tree keeps its largest size. */
   private static final int MAX_BYTES_FOR_REUSE = 1 << 20;
+
+  private static final int MAX_NODES_FOR_REUSE = 512;
 
   private static final byte[] BOM = "\uFEFF".getBytes(UTF_8);
 
@@ -47,7 +50,7 @@ public final class JsonReader {
 
   private final Documents documents = new Documents();
   private final JsonParser parser;
-  private int nodes;
+  private JsonTree tree = new JsonTree();
 
   private JsonReader() throws IOException {
     parser = JACKSON.createParser(documents);
@@ -66,27 +69,43 @@ public final class JsonReader {
 
   /** The same for {@code bytes[from, to)}, which must not change while the value is in use. */
   public static Json parse(byte[] bytes, int from, int to) {
-    int slot = (int) (Thread.currentThread().getId() % POOL_SIZE) * SLOT_SPACING;
-    JsonReader idle = POOL.getAndSet(slot, null);
-    try {
-      JsonReader reader = idle != null ? idle : new JsonReader();
-      Json value = reader.readDocument(bytes, from, to);
-      if (reader.documents.bytesRead < MAX_BYTES_FOR_REUSE) {
-        POOL.lazySet(slot, reader);
-      }
-      return value;
-    } catch (IOException malformed) {
-      return JsonNode.ABSENT; // The reader is dropped, since it is in the middle of a document.
-    }
+    return read(bytes, from, to, /* keep= */ true, value -> value);
   }
 
-  private Json readDocument(byte[] bytes, int from, int to) throws IOException {
+  /** As {@link #parse}, but allocates no value: it is valid only while {@code action} runs. */
+  public static <T extends @Nullable Object> T read(
+      byte[] bytes, int from, int to, Function<Json, T> action) {
+    return read(bytes, from, to, /* keep= */ false, action);
+  }
+
+  private static <T extends @Nullable Object> T read(
+      byte[] bytes, int from, int to, boolean keep, Function<Json, T> action) {
+    int slot = (int) (Thread.currentThread().getId() % POOL_SIZE) * SLOT_SPACING;
+    JsonReader reader = POOL.getAndSet(slot, null);
+    try {
+      reader = reader != null ? reader : new JsonReader();
+      reader.readDocument(bytes, from, to);
+    } catch (IOException malformed) {
+      return action.apply(JsonNode.ABSENT); // The reader is in mid-document, and is dropped.
+    }
+    T result = action.apply(reader.tree.nodes[0]);
+    if (keep || reader.tree.size > MAX_NODES_FOR_REUSE) {
+      reader.tree = new JsonTree();
+    }
+    reader.tree.clear();
+    if (reader.documents.bytesRead < MAX_BYTES_FOR_REUSE) {
+      POOL.lazySet(slot, reader);
+    }
+    return result;
+  }
+
+  private void readDocument(byte[] bytes, int from, int to) throws IOException {
     boolean hasBom =
         Arrays.equals(bytes, from, Math.min(to, from + BOM.length), BOM, 0, BOM.length);
     documents.setDocument(bytes, hasBom ? from + BOM.length : from, to);
-    nodes = 0;
+    tree.bytes = bytes;
     require(parser.nextToken() != null);
-    JsonNode root = readValue(bytes, "", 0);
+    readValue("", 0);
     parser.finishToken();
     int end =
         parser.currentToken().isStructEnd()
@@ -96,43 +115,38 @@ public final class JsonReader {
       require(bytes[i] == ' ' || bytes[i] == '\n' || bytes[i] == '\r' || bytes[i] == '\t');
     }
     documents.clear();
-    return root;
   }
 
-  private JsonNode readValue(byte[] bytes, String name, int depth) throws IOException {
-    require(++nodes <= MAX_NODES);
-    JsonNode node = new JsonNode(bytes, tokenStart(), name);
+  private void readValue(String name, int depth) throws IOException {
+    require(tree.size < MAX_NODES);
+    JsonNode node = tree.add(name, tokenStart());
     if (depth == MAX_DEPTH) {
       parser.skipChildren();
-    } else if (parser.currentToken().isStructStart()) {
-      readChildren(node, depth + 1);
+    } else if (parser.isExpectedStartObjectToken()) {
+      readMembers(node, depth + 1);
+    } else if (parser.isExpectedStartArrayToken()) {
+      readElements(depth + 1);
     }
-    return node;
+    node.after = tree.size;
   }
 
-  private void readChildren(JsonNode parent, int depth) throws IOException {
-    int limit = parser.isExpectedStartArrayToken() ? nodes + MAX_NODES_IN_ARRAY : Integer.MAX_VALUE;
-    JsonNode last = null;
-    while (!parser.nextToken().isStructEnd()) {
-      String name = "";
-      if (parser.currentToken() == JsonToken.FIELD_NAME) {
-        name = parser.currentName();
-        parent.noteMember(name);
-        if (parser.nextToken() == JsonToken.VALUE_NULL) {
-          continue; // It reads as absent either way.
-        }
+  private void readMembers(JsonNode object, int depth) throws IOException {
+    for (String name; (name = parser.nextFieldName()) != null; ) {
+      object.noteMember(name);
+      if (parser.nextToken() != JsonToken.VALUE_NULL) { // Null reads as absent anyway.
+        readValue(name, depth);
       }
-      if (nodes >= limit) {
-        parser.skipChildren();
-        continue;
-      }
-      JsonNode child = readValue(parent.document, name, depth);
-      if (last == null) {
-        parent.firstChild = child;
+    }
+  }
+
+  private void readElements(int depth) throws IOException {
+    int limit = tree.size + MAX_NODES_IN_ARRAY;
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      if (tree.size < limit) {
+        readValue("", depth);
       } else {
-        last.next = child;
+        parser.skipChildren();
       }
-      last = child;
     }
   }
 

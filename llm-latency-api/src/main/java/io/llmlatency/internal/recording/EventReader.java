@@ -69,15 +69,14 @@ final class EventReader extends Chunk implements ReplySink {
     if (bytes[from] != '{') {
       return true;
     }
-    Json event = JsonReader.parse(bytes, from, to);
-    if (event.isPresent()) {
-      parsedEvents++;
-      readInFull(event, bytes, from, to);
-    }
-    return event.isPresent();
+    return JsonReader.read(bytes, from, to, event -> readInFull(event, bytes, from, to));
   }
 
-  private void readInFull(Json event, byte[] bytes, int from, int to) {
+  private boolean readInFull(Json event, byte[] bytes, int from, int to) {
+    if (!event.isPresent()) {
+      return false;
+    }
+    parsedEvents++;
     eventHasAnswer = false;
     tagMayFollow = false;
     format.readEvent(event, this);
@@ -87,6 +86,7 @@ final class EventReader extends Chunk implements ReplySink {
       template.learn(event, eventOutput, bytes, from, to);
     }
     eventOutput = JsonReader.absent();
+    return true;
   }
 
   /** How the events so far end the call, if they do. */

@@ -5,6 +5,7 @@ import io.llmlatency.internal.json.JsonBuffer;
 import io.llmlatency.internal.json.JsonReader;
 import io.llmlatency.wire.Json;
 import java.io.IOException;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 
 /** Keeps enough of a request's body to find its model and settings, whatever its size. */
@@ -61,14 +62,14 @@ final class RequestBodyCopy extends BodySink {
   }
 
   /**
-   * Content that is not JSON parses as an empty object, which is no LLM call. Malformed or
-   * oversized JSON is absent, since it may still hold a prompt.
+   * Shows the body to a reader. Content that is not JSON parses as an empty object, which is no LLM
+   * call. Malformed or oversized JSON is absent, since it may still hold a prompt.
    */
-  Json parse() {
+  boolean test(Predicate<Json> reader) {
     return switch (content) {
-      case JSON_OBJECT -> JsonReader.parse(json.bytes(), 0, json.size());
-      case BLANK, OTHER -> JsonReader.parse("{}");
-      case UNREADABLE -> JsonReader.absent();
+      case JSON_OBJECT -> JsonReader.read(json.bytes(), 0, json.size(), reader::test);
+      case BLANK, OTHER -> reader.test(JsonReader.parse("{}"));
+      case UNREADABLE -> reader.test(JsonReader.absent());
     };
   }
 

@@ -7,6 +7,7 @@ import io.llmlatency.internal.json.JsonReader;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.WireFormat;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a request through the format that its path matched. */
@@ -21,11 +22,13 @@ record RequestReader(WireFormat format, String path, Server server) {
    */
   @Nullable CallRequest read(
       @Nullable RequestBodyCopy body, CallRequest.Builder request, Optional<String> knownModel) {
-    Json parsed = body == null ? JsonReader.absent() : body.parse();
-    if (!format.readRequest(path, parsed, request)) {
+    Predicate<Json> isLlmCall =
+        json ->
+            format.readRequest(
+                path, json, request.refersToStoredInput(StoredInput.isReferredTo(json)));
+    if (!(body == null ? isLlmCall.test(JsonReader.absent()) : body.test(isLlmCall))) {
       return null;
     }
-    request.refersToStoredInput(StoredInput.isReferredTo(parsed));
     request.endpoint(server.endpoint());
     if (server.provider() != null) {
       request.provider(server.provider()); // In place of the format's guess.

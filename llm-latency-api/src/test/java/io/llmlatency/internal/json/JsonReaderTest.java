@@ -7,6 +7,7 @@ import io.llmlatency.wire.Json;
 import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -44,11 +45,33 @@ class JsonReaderTest {
       byte[] bytes =
           ("junk {\"n" + size + "\":[7],\"text\":\"" + text + "\"} \n junk").getBytes(UTF_8);
 
-      Json json = JsonReader.parse(bytes, 4, bytes.length - 4);
+      Json kept =
+          JsonReader.read(
+              bytes,
+              4,
+              bytes.length - 4,
+              json -> {
+                Json readMeanwhile = JsonReader.parse("12");
+                assertThat(json.get("text").text()).isEqualTo(text);
+                assertThat(json.get("n" + size).elements())
+                    .extracting(Json::count)
+                    .containsExactly(7L);
+                return readMeanwhile;
+              });
 
-      assertThat(JsonReader.parse("12").count()).as("read meanwhile").isEqualTo(12);
-      assertThat(json.get("text").text()).isEqualTo(text);
-      assertThat(json.get("n" + size).elements()).extracting(Json::count).containsExactly(7L);
+      assertThat(JsonReader.parse("13").count()).isEqualTo(13);
+      assertThat(kept.count()).isEqualTo(12);
     }
+  }
+
+  @Example
+  void onlyAnObjectHasMembersAndNullIsNone() {
+    Json json = JsonReader.parse("{\"a\":[1,null],\"b\":null,\"c\":{\"d\":null}}");
+
+    assertThat(json.members()).extracting(Json::name).containsExactly("a", "c");
+    assertThat(json.get("a").members()).isEmpty();
+    assertThat(json.get("a").elements()).hasSize(2);
+    assertThat(json.get("b").members()).isEmpty();
+    assertThat(json.get("c").hasContent()).isTrue();
   }
 }
