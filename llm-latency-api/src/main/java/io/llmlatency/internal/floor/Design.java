@@ -87,6 +87,11 @@ final class Design {
     return rows;
   }
 
+  /** The longest time to a first output. */
+  double longestWait() {
+    return rows.stream().mapToDouble(row -> row.source().untilOutput()).max().orElse(0);
+  }
+
   /** What each term must explain to be used, for {@link NonNegativeFit#solve}. */
   double[] costs() {
     return costs;

@@ -55,10 +55,11 @@ record FloorFit(
       return of(calls, best, false);
     }
     // Where some prompts hit a hidden cache, the misses are the floor. Without this: 47% for 0%.
-    Mixture high = new Mixture(design, Mixture.HIGH_QUANTILE);
-    if (high.showsCacheMisses()) {
-      return of(calls, high, true);
+    Mixture top = new Mixture(design, Mixture.TOP_QUANTILE);
+    if (top.showsCacheMisses()) {
+      return of(calls, top, true);
     }
+    Mixture high = new Mixture(design, Mixture.HIGH_QUANTILE);
     best = high.logLikelihood() > best.logLikelihood() ? high : best;
     // Where all do, the times climb too steeply for any overhead. Without this: 17% for under 6%.
     long prefix = promptSizes(calls).getMin() * 99 / 100;

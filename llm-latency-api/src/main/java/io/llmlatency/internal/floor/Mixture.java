@@ -21,13 +21,13 @@ final class Mixture {
   /** A start that load does not reach. */
   static final double LOW_QUANTILE = 0.15;
 
-  /** A start that hidden cache hits do not reach. */
+  /** A start that a few lucky calls do not reach. */
   static final double HIGH_QUANTILE = 0.85;
 
-  private static final int STEPS = 7;
+  /** A start that hidden cache hits do not reach, even if they are most of the calls. */
+  static final double TOP_QUANTILE = 0.95;
 
-  /** Relative errors start a regression at the shortest times, far below a high quantile. */
-  private static final int STEPS_TO_A_HIGH_QUANTILE = 20;
+  private static final int STEPS = 7;
 
   private static final double LEAST_NOISE = 0.04;
   private static final double MOST_NOISE = 0.5;
@@ -59,11 +59,13 @@ final class Mixture {
   /** By reweighted least squares of relative errors. Decoding has no cache, so it starts low. */
   static double[] quantileRegression(Design design, double quantile) {
     double[] coefficients = new double[Design.TERMS];
-    int steps = quantile == HIGH_QUANTILE ? STEPS_TO_A_HIGH_QUANTILE : STEPS;
-    for (int step = 0; step < steps; step++) {
+    // Relative errors would hold the first step near the shortest times, too far from the top.
+    double start = quantile == TOP_QUANTILE ? design.longestWait() : 0;
+    for (int step = 0; step < STEPS; step++) {
       NonNegativeFit fit = new NonNegativeFit(Design.TERMS);
       for (Row row : design.rows()) {
-        double expected = step == 0 ? row.millis() : row.expected(coefficients);
+        double first = row.kind() == Kind.DECODE ? row.millis() : Math.max(start, row.millis());
+        double expected = step == 0 ? first : row.expected(coefficients);
         double error = row.millis() / expected - 1;
         double level = row.kind() == Kind.DECODE ? LOW_QUANTILE : quantile;
         double weight = (error > 0 ? level : 1 - level) * 0.4 / Math.max(0.1, Math.abs(error));

@@ -2,6 +2,7 @@ package io.llmlatency.internal.floor;
 
 import io.llmlatency.internal.floor.Design.Kind;
 import io.llmlatency.internal.floor.Design.Row;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -47,6 +48,9 @@ record Slots(int count) {
     Slots best = UNLIMITED;
     double bestGain = 0;
     for (Slots slots : candidates) {
+      if (!slots.isReachedOften(shown)) {
+        continue;
+      }
       double[] errors = slots.errors(calls, others);
       Statistics gains = Statistics.of(indexes, i -> unlimited[i] - errors[i]);
       double gain = gains.mean() - caution * gains.standardError();
@@ -77,6 +81,15 @@ record Slots(int count) {
   /** A call that answers while n earlier ones still run shows that there are more than n slots. */
   private static int shownBy(Sample call, RecentCalls others) {
     return Math.max(1, call.when().inFlight() - others.endsDuring(call.when()).length + 1);
+  }
+
+  /**
+   * Calls come near a real limit again and again; the most that chance allowed, only once. Without
+   * this, a thousand calls in flight make the floor collapse.
+   */
+  private boolean isReachedOften(int[] shown) {
+    long near = Arrays.stream(shown).filter(n -> n == count || n == count - 1).count();
+    return near >= Math.max(2, shown.length / 8);
   }
 
   private long waiting(List<Sample> calls, RecentCalls others) {
