@@ -61,6 +61,20 @@ class ComparisonTest {
   }
 
   @Test
+  void aDriftingPrefillCastsNoDoubtOnAKnownQueue() throws IOException {
+    IntFunction<ObjectNode> drifting =
+        i -> {
+          ObjectNode call = call(i, 2_000 + 10 * i);
+          call.withObject("/reported").put("prefill_ms", 2_050 + 10 * i);
+          return call;
+        };
+
+    compare(drifting, drifting);
+
+    assertThat(verdict("queue", 50).get("verdict").asText()).isEqualTo("same");
+  }
+
+  @Test
   void aQueueTradedForASlowerPaceIsNamedAsSuch() throws IOException {
     assertThat(lastLine(compare(i -> answer(i, 600, 21, 10), i -> answer(i, 0, 21, 40))))
         .startsWith(

@@ -71,10 +71,9 @@ public record FigureChange(
     }
     double bias = FLOOR_ERROR * floorMillis;
     int rounds = Math.min(before.rounds(), after.rounds());
-    PercentileDifference difference =
-        PercentileDifference.of(first, second, percentile, rounds)
-            .reaching(QueueLevel.doubtMillis(figure, percentile, before, after));
-    Size size = size(figure, difference, bias);
+    PercentileDifference difference = PercentileDifference.of(first, second, percentile, rounds);
+    double doubt = QueueLevel.doubtMillis(figure, percentile, before, after);
+    Size size = size(figure, difference, bias + doubt);
     Verdict verdict = Verdict.of(size.lowMs(), size.highMs(), size.marginMs());
     // To leave zero or to fit the margin, the interval may reach this far from the change.
     double change = Math.abs(size.changeMs());

@@ -66,14 +66,6 @@ record PercentileDifference(
     return new PercentileDifference(before, after, lowest - before, highest - before, error);
   }
 
-  /** Returns this with an interval that reaches at least so far from the difference. */
-  PercentileDifference reaching(double reach) {
-    double change = after - before;
-    double error = Math.max(standardError, reach / 2);
-    return new PercentileDifference(
-        before, after, Math.min(low, change - reach), Math.max(high, change + reach), error);
-  }
-
   /** Returns the value at the nearest rank. */
   static double percentile(double[] values, int percent) {
     double[] sorted = values.clone();

@@ -48,9 +48,12 @@ final class QueueLevel {
         && spanMillis < SETTLING_CALLS * sample.median(call -> call.millis(Figure.DURATION));
   }
 
-  /** All but decode, since an estimated queue misses the part that no call of the slice escaped. */
+  /** The queue if it is known, and else all but decode: an estimate misses what all calls wait. */
   private static double waitMillis(SampledCall call) {
+    double queue = call.millis(Figure.QUEUE);
     double decode = call.millis(Figure.DECODE);
-    return call.millis(Figure.DURATION) - (Double.isNaN(decode) ? 0 : decode);
+    return call.estimated || Double.isNaN(queue)
+        ? call.millis(Figure.DURATION) - (Double.isNaN(decode) ? 0 : decode)
+        : queue;
   }
 }
