@@ -18,6 +18,8 @@ import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a comparison says, on logs with known differences. */
 class ComparisonTest {
@@ -114,6 +116,20 @@ class ComparisonTest {
     assertThat(compare(i -> call(i, 0), i -> call(i, 100)).status()).isZero();
     assertThat(compare(i -> call(i, 0), i -> call(i, 100), "--fail-if-slower").status()).isOne();
     assertThat(compare(i -> call(i, 100), i -> call(i, 0), "--fail-if-slower").status()).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 0", "3, 1"})
+  void eachTargetMustMeetAnObjectiveByItself(int slowCalls, int status) throws IOException {
+    Path log =
+        LoggedCalls.write(
+            folder.resolve("targets.jsonl"),
+            40,
+            i ->
+                call(i, i >= 40 - slowCalls ? 5_000 : 0)
+                    .put("scenario", "1 at once, target " + (i < 20 ? "A" : "B")));
+
+    assertThat(Cli.run("report", log, "--slo", "ttft.p90<2s").status()).isEqualTo(status);
   }
 
   @Test

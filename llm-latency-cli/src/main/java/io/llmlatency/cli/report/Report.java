@@ -9,6 +9,7 @@ import io.llmlatency.report.Snapshot;
 import io.llmlatency.stats.Summary;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +68,16 @@ public record Report(
     return snapshot.objectives().stream()
             .flatMap(results -> results.objectives().stream())
             .anyMatch(result -> result.status() != Compliance.Status.MET)
+        || aTargetMissedAnObjective()
         || (calls.calls() > 0 && calls.failures() == calls.calls());
+  }
+
+  /** A fast target's calls can hide a slow one's in the total. */
+  private boolean aTargetMissedAnObjective() {
+    return comparison != null
+        && poolsTargets()
+        && comparison.steps().stream()
+            .flatMap(step -> Stream.of(step.before(), step.after()))
+            .anyMatch(side -> Boolean.FALSE.equals(side.meetsObjectives()));
   }
 }
