@@ -118,10 +118,7 @@ final class ConnectionListener extends EventListener {
 
   @Override
   public void requestBodyEnd(Call call, long bytes) {
-    Upload upload = upload();
-    if (upload != null) {
-      upload.sent(bytes);
-    }
+    report(exchange -> exchange.requestSent(bytes));
   }
 
   @Override
@@ -147,7 +144,7 @@ final class ConnectionListener extends EventListener {
   public void canceled(Call call) {
     RunningCall started = running;
     if (started != null) {
-      started.cancelled(call);
+      started.cancelled();
     }
   }
 
@@ -162,15 +159,10 @@ final class ConnectionListener extends EventListener {
   }
 
   private void report(Consumer<HttpExchange> event) {
-    Upload upload = upload();
-    if (upload != null) {
-      upload.report(event);
+    RunningCall started = running;
+    if (started != null) {
+      started.report(event);
     }
-  }
-
-  private @Nullable Upload upload() {
-    RunningCall call = running;
-    return call == null ? null : call.upload();
   }
 
   private long now() {

@@ -3,7 +3,6 @@ package io.llmlatency.okhttp;
 import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import java.io.IOException;
-import okhttp3.Call;
 import okhttp3.MediaType;
 import okhttp3.ResponseBody;
 import okio.Buffer;
@@ -18,9 +17,9 @@ final class Download extends ResponseBody {
   private final ResponseBody body;
   private final BufferedSource source;
 
-  Download(ResponseBody body, HttpExchange exchange, RunningCall running, Call call) {
+  Download(ResponseBody body, HttpExchange exchange, RunningCall call) {
     this.body = body;
-    this.source = Okio.buffer(new Tap(body.source(), exchange, running, call));
+    this.source = Okio.buffer(new Tap(body.source(), exchange, call));
   }
 
   @Override
@@ -46,16 +45,14 @@ final class Download extends ResponseBody {
 
   private final class Tap extends ForwardingSource {
     private final HttpExchange exchange;
-    private final RunningCall running;
-    private final Call call;
+    private final RunningCall call;
     private final BodySink toExchange;
     private long unread = body.contentLength();
     private boolean started;
 
-    Tap(Source source, HttpExchange exchange, RunningCall running, Call call) {
+    Tap(Source source, HttpExchange exchange, RunningCall call) {
       super(source);
       this.exchange = exchange;
-      this.running = running;
       this.call = call;
       this.toExchange = new ExchangeSink(exchange);
     }
@@ -65,13 +62,13 @@ final class Download extends ResponseBody {
       exchange.awaitingBody();
       if (!started) {
         started = true;
-        running.readingStarted(call, exchange);
+        call.readingStarted(exchange);
       }
       long count;
       try {
         count = super.read(sink, wanted);
       } catch (Throwable failure) {
-        running.reportFailure(call, failure, exchange);
+        call.reportFailure(failure, exchange);
         throw failure;
       }
       if (count > 0) {

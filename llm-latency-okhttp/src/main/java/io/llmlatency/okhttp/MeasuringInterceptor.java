@@ -28,8 +28,7 @@ final class MeasuringInterceptor implements Interceptor {
   public Response intercept(Chain chain) throws IOException {
     Request request = chain.request();
     RequestBody body = request.body();
-    HttpRecorder recorder = calls.recorder();
-    if (body == null || (body instanceof Upload outer && outer.reportsTo(recorder))) {
+    if (body == null || (body instanceof Upload outer && outer.reportsTo(calls.recorder()))) {
       return chain.proceed(withoutControlHeaders(request));
     }
     RunningCall call = calls.get(chain.call());
@@ -40,8 +39,7 @@ final class MeasuringInterceptor implements Interceptor {
     if (!call.hasListener()) {
       ConnectionListener.addIfPossible(chain.call(), call, calls);
     }
-    Upload upload = new Upload(body, recorder, exchange, call);
-    return measure(chain, call, exchange, upload);
+    return measure(chain, call, exchange, new Upload(body, call));
   }
 
   private static Response measure(
@@ -51,18 +49,15 @@ final class MeasuringInterceptor implements Interceptor {
     exchange.requestHeaders().forEach(measured::addHeader);
     Request sent = measured.build();
     Response response;
-    call.setUpload(upload);
     try (CallScope unused = exchange.makeCurrent()) {
       response = chain.proceed(sent);
     } catch (Throwable failure) {
-      call.reportFailure(chain.call(), failure, exchange);
+      call.reportFailure(failure, exchange);
       throw failure;
     } finally {
-      call.setUpload(null);
-      upload.release();
+      call.attemptReturned(exchange);
     }
     exchange.responseStarted(response.code(), response::header);
-    call.setDownload(exchange);
     ResponseBody body = requireNonNull(response.body(), "OkHttp checks this");
     Request answered = response.request(); // Another one, after a redirect.
     return response
@@ -71,7 +66,7 @@ final class MeasuringInterceptor implements Interceptor {
             answered == sent
                 ? request
                 : upload.removeFrom(answered, exchange.requestHeaders().keySet()))
-        .body(new Download(body, exchange, call, chain.call()))
+        .body(new Download(body, exchange, call))
         .build();
   }
 

@@ -6,6 +6,7 @@ import io.llmlatency.http.HttpRecorder;
 import java.io.InterruptedIOException;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import okhttp3.Call;
 import okhttp3.Interceptor;
 import org.jspecify.annotations.Nullable;
@@ -21,18 +22,22 @@ final class RunningCall {
     CANCELLED_IN_QUEUE
   }
 
+  private final Call call;
   private final HttpRecorder recorder;
   private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.QUEUED);
   private final CallOrigin origin;
   private volatile boolean hasListener;
   private volatile long timerStart = System.nanoTime();
   private volatile boolean timerStopped;
-  private volatile @Nullable Upload upload;
+
+  /** That of the attempt which awaits its response, if one does. */
+  private volatile @Nullable HttpExchange pending;
 
   /** Weak, since OkHttp keeps the call, and a dropped response must still be noticed. */
-  private volatile @Nullable WeakReference<HttpExchange> download;
+  private volatile @Nullable WeakReference<HttpExchange> returned;
 
-  RunningCall(HttpRecorder recorder) {
+  RunningCall(Call call, HttpRecorder recorder) {
+    this.call = call;
     this.recorder = recorder;
     this.origin = recorder.captureOrigin();
   }
@@ -46,7 +51,7 @@ final class RunningCall {
     return hasListener;
   }
 
-  void dispatched(Call call) {
+  void dispatched() {
     if (!call.isCanceled()) {
       stage.compareAndSet(Stage.QUEUED, Stage.DISPATCHED);
     }
@@ -57,30 +62,42 @@ final class RunningCall {
   /** Starts measuring an attempt, unless it is no LLM call or was cancelled in the dispatcher. */
   @Nullable HttpExchange startAttempt(Interceptor.Chain chain) {
     RequestView request = new RequestView(chain.request(), chain);
-    if (chain.call().isCanceled()) {
+    if (call.isCanceled()) {
       reportIfQueued(request);
     }
     stage.compareAndSet(Stage.QUEUED, Stage.DISPATCHED);
-    return stage.get() == Stage.CANCELLED_IN_QUEUE
-        ? null
-        : recorder.start(request, origin).orElse(null);
+    HttpExchange exchange =
+        stage.get() == Stage.CANCELLED_IN_QUEUE
+            ? null
+            : recorder.start(request, origin).orElse(null);
+    pending = exchange;
+    return exchange;
   }
 
-  /** The upload of the measured attempt that is under way, if one is. */
-  @Nullable Upload upload() {
-    return upload;
+  boolean reportsTo(HttpRecorder other) {
+    return recorder.id().equals(other.id());
   }
 
-  void setUpload(@Nullable Upload upload) {
-    this.upload = upload;
+  @Nullable HttpExchange pending() {
+    return pending;
   }
 
-  void setDownload(HttpExchange exchange) {
-    download = new WeakReference<>(exchange);
+  /** Reports to the attempt that awaits its response, if one does. */
+  void report(Consumer<HttpExchange> event) {
+    HttpExchange exchange = pending;
+    if (exchange != null) {
+      event.accept(exchange);
+    }
+  }
+
+  /** Notes that the attempt has its response, or has failed. */
+  void attemptReturned(HttpExchange exchange) {
+    pending = null;
+    returned = new WeakReference<>(exchange);
   }
 
   /** Runs on the reader's thread, before its first read of the response's body. */
-  void readingStarted(Call call, HttpExchange exchange) {
+  void readingStarted(HttpExchange exchange) {
     if (call.timeout().timeoutNanos() > 0 && EventSourceDetector.isOnStack()) {
       timerStopped = true;
       exchange.totalTimeoutStopped();
@@ -91,12 +108,12 @@ final class RunningCall {
    * Ends the call at once. The dispatcher keeps a cancelled call until its turn, and the caller may
    * never read a response again.
    */
-  void cancelled(Call call) {
+  void cancelled() {
     reportIfQueued(new RequestView(call.request(), /* chain= */ null));
-    WeakReference<HttpExchange> latest = download;
+    WeakReference<HttpExchange> latest = returned;
     HttpExchange exchange = latest == null ? null : latest.get();
     if (exchange != null) {
-      reportCancellation(call, exchange);
+      reportCancellation(exchange);
     }
   }
 
@@ -104,9 +121,9 @@ final class RunningCall {
    * Reports a failure by its real cause. The call timeout works by cancelling, and an interceptor
    * sees only the closed socket that follows from either.
    */
-  void reportFailure(Call call, Throwable failure, HttpExchange exchange) {
+  void reportFailure(Throwable failure, HttpExchange exchange) {
     if (call.isCanceled()) {
-      reportCancellation(call, exchange);
+      reportCancellation(exchange);
     } else {
       exchange.failed(failure);
     }
@@ -118,15 +135,15 @@ final class RunningCall {
     }
   }
 
-  private void reportCancellation(Call call, HttpExchange exchange) {
-    if (!timerStopped && hasRunOutOfTime(call)) {
+  private void reportCancellation(HttpExchange exchange) {
+    if (!timerStopped && hasRunOutOfTime()) {
       exchange.failed(new InterruptedIOException("timeout"));
     } else {
       exchange.closed();
     }
   }
 
-  private boolean hasRunOutOfTime(Call call) {
+  private boolean hasRunOutOfTime() {
     long limit = call.timeout().timeoutNanos();
     long headStart = Math.min(TIMER_HEAD_START_NANOS, limit / 4);
     return limit > 0 && System.nanoTime() - timerStart >= limit - headStart;

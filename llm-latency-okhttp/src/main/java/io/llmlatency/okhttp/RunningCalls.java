@@ -23,9 +23,7 @@ final class RunningCalls implements Interceptor {
 
   @Override
   public Response intercept(Chain chain) throws IOException {
-    running
-        .computeIfAbsent(chain.call(), unused -> new RunningCall(recorder))
-        .dispatched(chain.call());
+    running.computeIfAbsent(chain.call(), call -> new RunningCall(call, recorder)).dispatched();
     try {
       return chain.proceed(chain.request());
     } finally {
@@ -39,7 +37,7 @@ final class RunningCalls implements Interceptor {
 
   /** Notes, on the caller's thread, a call whose events reach a {@link ConnectionListener}. */
   RunningCall add(Call call) {
-    RunningCall added = new RunningCall(recorder);
+    RunningCall added = new RunningCall(call, recorder);
     added.listenerAdded();
     running.put(call, added);
     return added;
@@ -48,7 +46,7 @@ final class RunningCalls implements Interceptor {
   /** Returns what is known of a call, which is nothing if the measuring interceptor is alone. */
   RunningCall get(Call call) {
     RunningCall known = running.isEmpty() ? null : running.get(call);
-    return known != null ? known : new RunningCall(recorder);
+    return known != null ? known : new RunningCall(call, recorder);
   }
 
   void remove(Call call) {

@@ -5,7 +5,6 @@ import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import java.io.IOException;
 import java.util.Set;
-import java.util.function.Consumer;
 import okhttp3.MediaType;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -22,15 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Upload extends RequestBody {
   private final RequestBody body;
-  private final HttpRecorder recorder;
-  private final boolean timedByListener;
-  private volatile @Nullable HttpExchange exchange;
+  private final RunningCall call;
 
-  Upload(RequestBody body, HttpRecorder recorder, HttpExchange exchange, RunningCall call) {
+  Upload(RequestBody body, RunningCall call) {
     this.body = body;
-    this.recorder = recorder;
-    this.timedByListener = call.hasListener();
-    this.exchange = exchange;
+    this.call = call;
   }
 
   @Override
@@ -55,17 +50,17 @@ final class Upload extends RequestBody {
 
   @Override
   public void writeTo(BufferedSink sink) throws IOException {
-    if (body.isDuplex()) {
+    HttpExchange exchange = call.pending();
+    if (exchange == null || body.isDuplex()) {
       body.writeTo(sink);
       return;
     }
     // Only a connection has a timeout. Without one, an interceptor is logging or signing the body.
-    boolean timed = !timedByListener && sink.timeout() != Timeout.NONE;
+    boolean timed = !call.hasListener() && sink.timeout() != Timeout.NONE;
     if (timed) {
-      report(HttpExchange::requestStarted);
+      exchange.requestStarted();
     }
-    HttpExchange current = exchange;
-    BodySink copy = current == null ? null : current.requestBodySink().orElse(null);
+    BodySink copy = exchange.requestBodySink().orElse(null);
     long bytes;
     if (copy != null) {
       bytes = writeAndCopy(sink, copy);
@@ -74,32 +69,12 @@ final class Upload extends RequestBody {
       bytes = body.contentLength();
     }
     if (timed) {
-      sent(bytes);
+      exchange.requestSent(bytes);
     }
   }
 
-  boolean reportsTo(HttpRecorder other) {
-    return recorder.id().equals(other.id());
-  }
-
-  /** Reports to the exchange, unless its response has come. */
-  void report(Consumer<HttpExchange> event) {
-    HttpExchange current = exchange;
-    if (current != null) {
-      event.accept(current);
-    }
-  }
-
-  void sent(long bytes) {
-    report(current -> current.requestSent(bytes));
-  }
-
-  /**
-   * Drops the exchange. OkHttp may keep the request for long, and an abandoned call is noticed only
-   * once nothing refers to its exchange.
-   */
-  void release() {
-    exchange = null;
+  boolean reportsTo(HttpRecorder recorder) {
+    return call.reportsTo(recorder);
   }
 
   /** Returns the request as the caller made it, so that it is a new call if it is sent again. */

@@ -15,18 +15,10 @@ final class AttemptView implements CallInFlight {
   private final @Nullable CallRequest wrapper;
   private volatile Attempt attempt;
 
-  private AttemptView(Attempt attempt, boolean http, @Nullable CallRequest wrapper) {
+  AttemptView(Attempt attempt, boolean http, @Nullable CallRequest wrapper) {
     this.attempt = attempt;
     this.http = http;
     this.wrapper = wrapper;
-  }
-
-  static AttemptView ofWrapper(Attempt own) {
-    return new AttemptView(own, false, null);
-  }
-
-  static AttemptView ofHttp(Attempt attempt, @Nullable CallRequest wrapper) {
-    return new AttemptView(attempt, true, wrapper);
   }
 
   void follow(Attempt joined) {

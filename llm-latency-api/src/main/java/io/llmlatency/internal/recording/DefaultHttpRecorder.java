@@ -168,7 +168,8 @@ public final class DefaultHttpRecorder implements HttpRecorder {
         new Exchange(
             attempt, reader, body == null && !isCompressed(http), headers, pipeline.faults());
     attempt.trackIn(pipeline.inFlight(), exchange);
-    pipeline.notifyWatchers(AttemptView.ofHttp(attempt, wrappedCall == null ? null : wrapped));
+    pipeline.notifyWatchers(
+        new AttemptView(attempt, /* http= */ true, wrappedCall == null ? null : wrapped));
     return exchange;
   }
 

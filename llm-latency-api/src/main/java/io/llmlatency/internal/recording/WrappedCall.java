@@ -75,7 +75,7 @@ final class WrappedCall {
     this.unseenCall = new UnseenCallDetector(started.model().orElse(""));
     this.waiting = new Waiting(call, null);
     own.expectReplyFromStart();
-    this.view = AttemptView.ofWrapper(own);
+    this.view = new AttemptView(own, /* http= */ false, /* wrapper= */ null);
     pipeline.notifyWatchers(view);
     this.request = own.request(); // With what a guard has noted.
   }
