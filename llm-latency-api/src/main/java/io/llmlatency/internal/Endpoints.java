@@ -21,6 +21,17 @@ public final class Endpoints {
 
   private Endpoints() {}
 
+  /** Returns any name but a URL as it is. It refuses nothing, since a call log must open whole. */
+  public static String withoutUrl(String name) {
+    int scheme = name.lastIndexOf("://");
+    if (scheme < 0) {
+      return name;
+    }
+    return URL.matcher(name).matches()
+        ? hostAndPort(name)
+        : name.substring(Math.max(scheme + "://".length(), name.lastIndexOf('@') + 1));
+  }
+
   /**
    * Returns a host with any port as it is, and a URL as its {@code host:port}.
    *

@@ -14,6 +14,7 @@ import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.call.Usage;
 import io.llmlatency.internal.Durations;
+import io.llmlatency.internal.Endpoints;
 import io.llmlatency.internal.Names;
 import io.llmlatency.text.Formats;
 import java.io.IOException;
@@ -116,7 +117,7 @@ final class LineParser {
       case "id" -> request.id(text());
       case "trace_id" -> request.traceId(text());
       case "started_at" -> request.startedAt(instant());
-      case "endpoint" -> request.endpoint(text());
+      case "endpoint" -> request.endpoint(Endpoints.withoutUrl(text()));
       case "provider" -> request.provider(text());
       case "operation" -> request.operation(text());
       case "model" -> request.model(text());

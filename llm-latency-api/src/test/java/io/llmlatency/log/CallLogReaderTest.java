@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.floor.FloorKey;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -50,6 +51,20 @@ class CallLogReaderTest {
       })
   void readsTimesAsOtherProgramsWriteThem(String time) throws IOException {
     assertThat(read(CALL.replace("2026-01-01T00:00:00Z", time))).isEqualTo(read(CALL));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "gpu pool 1, gpu pool 1",
+    "http://llm.test:8000/v1, llm.test:8000",
+    "https://me:secret@llm.test, llm.test:443",
+    "https://me:se/cret@llm.test, llm.test",
+    "unix:///run/llm.sock, /run/llm.sock"
+  })
+  void takesAnyEndpointButKeepsNoUrl(String logged, String endpoint) throws IOException {
+    Evidence call = read(CALL.replace("{", "{\"endpoint\":\"" + logged + "\",")).get(0);
+
+    assertThat(FloorKey.of(call.request()).endpoint()).isEqualTo(endpoint);
   }
 
   @Test
