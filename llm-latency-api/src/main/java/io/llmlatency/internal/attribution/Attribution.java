@@ -117,8 +117,12 @@ final class Attribution {
   private void addLoad(Duration unloaded) {
     record.unloadedTime(unloaded);
     if (phases.result().containsKey(Phase.QUEUE)) {
-      Duration prefill = phases.result().getOrDefault(Phase.PREFILL, phases.of(Phase.SERVER));
-      record.slowdown(Durations.excess(prefill.plus(phases.of(Phase.DECODE)), unloaded));
+      // Unsplit time holds whichever of prefill and decode the server did not report.
+      boolean bothKnown =
+          phases.result().containsKey(Phase.PREFILL) && measured.obstacle().isEmpty();
+      Duration unsplit = bothKnown ? Duration.ZERO : phases.of(Phase.SERVER);
+      Duration taken = phases.of(Phase.PREFILL).plus(phases.of(Phase.DECODE)).plus(unsplit);
+      record.slowdown(Durations.excess(taken, unloaded));
     }
   }
 }

@@ -4,12 +4,15 @@ import static io.llmlatency.internal.attribution.Seen.phases;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
+import io.llmlatency.floor.Floor;
+import io.llmlatency.floor.FloorKey;
 import org.junit.jupiter.api.Test;
 
 class AttributionTest {
@@ -73,6 +76,19 @@ class AttributionTest {
 
     whole.reported.prefill(ofMillis(100)).decode(ofMillis(600));
     assertThat(phases(whole.attribute())).isEqualTo("queue 300, prefill 100, decode 600");
+  }
+
+  @Test
+  void slowdownHoldsTheDecodeThatAServerDoesNotReport() {
+    Floor floor = Floor.of(ofMillis(100)).withPace(ofMillis(10));
+    Seen whole = Seen.nothingUntil(3_300).counted(101);
+    whole.request.streamed(false);
+    whole.reported.queue(ofMillis(200)).prefill(ofMillis(100));
+
+    CallRecord slow = whole.into(LlmLatency.builder().floor(FloorKey.of(null, "m"), floor).build());
+
+    assertThat(phases(slow)).isEqualTo("queue 200, prefill 100, server 3000");
+    assertThat(slow.slowdown()).contains(ofMillis(2_000));
   }
 
   @Test
