@@ -1,6 +1,6 @@
 /**
- * Floors: what a model takes to its first token when nothing is queued. They divide a wait into
- * queue and prefill where the server reports no timings.
+ * Floors: what a call to a model takes with no load. They tell work from load, and split a call's
+ * time where the server reports no timings.
  */
 @NullMarked
 package io.llmlatency.floor;

@@ -118,6 +118,28 @@ class WorkOrLoadTest {
   }
 
   @Seeded
+  void aBatchThatIsCrowdedOnAndOffIsNoHiddenCache(int seed) {
+    for (Simulation server : streamedAndWhole(seed)) {
+      server.hosted().noise = 0.05;
+      server.prefill = tokens -> server.slowdown * (20 + 0.1 * tokens);
+      server.tokens = server.logUniform(500, 1_500);
+      server.answerTokens = server.logUniform(100, 400);
+      server.betweenCalls = () -> 20_000;
+      server.run(100);
+      server.betweenCalls =
+          () -> {
+            server.slowdown = server.random.nextBoolean() ? 2 : 1;
+            return 20_000;
+          };
+      server.run(200);
+
+      assertThat(server.run(200).promiseRatio()).isBetween(0.9, 1.1);
+      server.slowdown = 1;
+      assertThat(server.floorRatio(1_000)).isLessThan(1.25);
+    }
+  }
+
+  @Seeded
   void otherHardwareIsWork(int seed) {
     for (Simulation server : streamedAndWhole(seed)) {
       server.run(300);

@@ -23,12 +23,12 @@ final class Design {
   private static final int PER_CACHED_TOKEN = 3;
   private static final int PACE = 4;
 
-  /** Without this: 6.9% for 3.0% on llama.cpp. */
+  /** Without this: 6.9% instead of 3.0% on llama.cpp. */
   private static final int PACE_PER_CONTEXT = 5;
 
   /**
-   * Overhead before a call needs a slot, which a wait for the slot hides. Without this: 35% for
-   * under 6% behind a simulated gateway.
+   * Overhead before a call needs a slot, which a wait for the slot hides. Without this: 35% instead
+   * of under 6% behind a simulated gateway.
    */
   private static final int BEFORE_SLOT = 6;
 
@@ -54,6 +54,12 @@ final class Design {
         sum += terms[i] * coefficients[i];
       }
       return sum;
+    }
+
+    /** The part of the expected time that is decoding. */
+    double decoding(double[] coefficients) {
+      return terms[PACE] * coefficients[PACE]
+          + terms[PACE_PER_CONTEXT] * coefficients[PACE_PER_CONTEXT];
     }
 
     /** The part of the expected time that no cached prefix would save. */
@@ -85,6 +91,11 @@ final class Design {
 
   List<Row> rows() {
     return rows;
+  }
+
+  /** The rows of the times to a first output: one for each call. */
+  List<Row> waits() {
+    return rows.stream().filter(row -> row.kind() != Kind.DECODE).toList();
   }
 
   /** The longest time to a first output. */

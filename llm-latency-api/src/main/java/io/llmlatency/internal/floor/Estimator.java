@@ -16,15 +16,15 @@ import java.util.stream.Stream;
  */
 record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sample>> latest) {
   /**
-   * A time within this many standard deviations of the floor holds no queue. Without this: 1.8% for
-   * 0.8% on vLLM, and more on a noisy host.
+   * A time within this many standard deviations of the floor holds no queue. Without this: 1.8%
+   * instead of 0.8% on vLLM, and more on a noisy host.
    */
   private static final double DEVIATIONS_WITHOUT_QUEUE = 2.5;
 
   /**
    * A server that batches works in steps, and a prompt needs a few: the one under way, its own, and
    * those that it shares with other prompts. The call's own pace shows how long a step takes.
-   * Without this: 20% for 1.7% on vLLM with a full batch.
+   * Without this: 20% instead of 1.7% on vLLM with a full batch.
    */
   private static final int BATCH_STEPS = 4;
 
@@ -55,7 +55,8 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
     if (time <= (prefill + decode) * Math.exp(DEVIATIONS_WITHOUT_QUEUE * fit.wholeNoise())) {
       return withoutLoad(size, time, prefill, decode);
     }
-    // Slots account for all of the queue. Without this: 30% for 18% on four slots of llama.cpp.
+    // Slots account for all of the queue. Without this: 30% instead of 18% on four slots of
+    // llama.cpp.
     boolean restIsDecode = slots.isLimited() && slots.count() > 1;
     decode = restIsDecode ? time : decode + size.unseen() * extraPaceAround(call);
     return split(size, prefill, Math.min(decode, time - prefill));
@@ -83,7 +84,7 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
 
   /**
    * Noise is shared in proportion. But a long prompt that is clearly faster than the floor has hit
-   * a hidden cache, which saves only prefill. Without this: 15% for 1.9% of whole calls.
+   * a hidden cache, which saves only prefill. Without this: 15% instead of 1.9% of whole calls.
    */
   private Estimate withoutLoad(Size size, double time, double prefill, double unseen) {
     double scale = time / (prefill + unseen);
@@ -111,7 +112,7 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
    * Returns how much slower than the floor each token was for the calls that started around this
    * one. A queue adds about the same to neighbours, while a slow pace adds more to the longer
    * answer. So this is the slope of their differences, shrunk to zero within two standard errors.
-   * Without this: 26% for 11% of whole calls to vLLM on an A40.
+   * Without this: 26% instead of 11% of whole calls to vLLM on an A40.
    */
   private double extraPaceAround(Sample call) {
     double start = call.when().start();

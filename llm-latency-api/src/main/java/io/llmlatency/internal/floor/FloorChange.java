@@ -28,7 +28,7 @@ record FloorChange(FloorFit known, FloorFit latest) {
 
   /**
    * Whether the latest calls scatter clearly more, as they do when a queue begins to form. Without
-   * this: 47% for 4.6% of whole calls to vLLM on an RTX 4090.
+   * this: 47% instead of 4.6% of whole calls to vLLM on an RTX 4090.
    */
   boolean isNoisier() {
     Size typical = latest.unloaded().get(0).size();

@@ -4,6 +4,7 @@ import io.llmlatency.internal.floor.Design.Kind;
 import io.llmlatency.internal.floor.Design.Row;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * A regression through the times that met no load.
@@ -28,6 +29,7 @@ final class Mixture {
   static final double TOP_QUANTILE = 0.95;
 
   private static final int STEPS = 7;
+  private static final double DEVIATIONS_ON_CURVE = 3;
 
   private static final double LEAST_NOISE = 0.04;
   private static final double MOST_NOISE = 0.5;
@@ -94,30 +96,51 @@ final class Mixture {
   }
 
   /**
-   * Whether this curve is one of cache misses: it is tight, nothing lies above it, and long prompts
-   * below it alternate with those on it. Queued calls would scatter, or come in a run.
+   * Whether this curve is one of cache misses: it is tight, nine calls in ten lie on it or could be
+   * hits, and the two alternate. Queued calls would scatter, or come in a run.
    */
   boolean showsCacheMisses() {
-    List<Row> rows = design.rows().stream().filter(row -> row.kind() != Kind.DECODE).toList();
+    List<Row> rows = design.waits();
     int explained = 0;
     int alternations = 0;
     boolean previousWasHit = false;
     for (Row row : rows) {
-      double deviations = deviations(row);
-      boolean hit =
-          deviations < -3 && row.source().size().uncached() >= Design.SHORTEST_CACHED_PREFIX;
-      explained += hit || Math.abs(deviations) <= 3 ? 1 : 0;
+      boolean hit = couldBeCacheHit(row);
+      explained += hit || Math.abs(deviations(row)) <= DEVIATIONS_ON_CURVE ? 1 : 0;
       alternations += hit == previousWasHit ? 0 : 1;
       previousWasHit = hit;
     }
     return explained >= 0.9 * rows.size()
         && 4 * alternations >= rows.size()
-        && noise(rows.get(0).kind()) < USUAL_NOISE;
+        && noise(rows.get(0).kind()) < USUAL_NOISE
+        && !showsCrowdedBatch();
   }
 
   /** How far a row lies above the curve, in standard deviations. */
   double deviations(Row row) {
     return Math.log(row.millis() / row.expected(coefficients)) / noise(row.kind());
+  }
+
+  /** A hit lies below the curve, has a long prompt, and takes at least the time to decode. */
+  private boolean couldBeCacheHit(Row row) {
+    double leastDecoding =
+        row.decoding(coefficients) * Math.exp(-DEVIATIONS_ON_CURVE * noise(row.kind()));
+    return deviations(row) < -DEVIATIONS_ON_CURVE
+        && row.source().size().uncached() >= Design.SHORTEST_CACHED_PREFIX
+        && row.millis() >= leastDecoding;
+  }
+
+  /** Whether the calls below this curve also decode faster, which no cache would explain. */
+  private boolean showsCrowdedBatch() {
+    double on = logPace(row -> Math.abs(deviations(row)) <= DEVIATIONS_ON_CURVE);
+    double below = logPace(row -> deviations(row) < -DEVIATIONS_ON_CURVE);
+    return on - below > FloorChange.SAME;
+  }
+
+  /** The median of the calls whose waits pass a test, or NaN if none of them shows its pace. */
+  private double logPace(Predicate<Row> test) {
+    return Statistics.median(
+        design.waits().stream().filter(test).toList(), row -> Math.log(row.source().call().pace()));
   }
 
   private void improve(boolean last) {
@@ -133,7 +156,8 @@ final class Mixture {
       double onCurve = on / (on + off);
       if (last) {
         logLikelihood += Math.log(on + off);
-        // Its queue is taken out already. Without this: 6.2% for 4.3%, one slot, hidden cache.
+        // Its queue is taken out already. Without this: 6.2% instead of 4.3%, one slot, hidden
+        // cache.
         logLikelihood -= residual > 0 && row.source().slotWait() > 0 ? 1 - onCurve : 0;
       }
       sums[row.kind().ordinal()].add(residual, onCurve);

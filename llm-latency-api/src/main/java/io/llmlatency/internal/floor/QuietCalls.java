@@ -20,9 +20,9 @@ final class QuietCalls {
   private QuietCalls() {}
 
   /**
-   * Fits the quarter of the calls that ran beside the fewest others. Without this: 10% for 7.9% of
-   * whole calls to vLLM. If the rest are no slower, it fits all of them, since a few noisy calls
-   * give a poor floor. Without that: 52% for 2.3% on an RTX 4090.
+   * Fits the quarter of the calls that ran beside the fewest others. Without this: 10% instead of
+   * 7.9% of whole calls to vLLM. If the rest are no slower, it fits all of them, since a few noisy
+   * calls give a poor floor. Without that: 52% instead of 2.3% on an RTX 4090.
    */
   static FloorFit fit(List<Example> calls) {
     List<Example> quiet = quietest(calls);

@@ -1,6 +1,5 @@
 package io.llmlatency.internal.floor;
 
-import io.llmlatency.internal.floor.Design.Kind;
 import io.llmlatency.internal.floor.Design.Row;
 import java.util.Arrays;
 import java.util.List;
@@ -10,9 +9,9 @@ import java.util.stream.IntStream;
  * A server that runs a fixed number of this client's calls at once, and the rest in turn.
  *
  * <p>A call that finds n others in flight starts when n − count + 1 of them have ended. That gives
- * its queue, streamed or not, and lets a floor be learned during an overload. Without this: 22% for
- * 2.5% on a llama.cpp that is busy from the start. It does not hold for a hosted service, so it is
- * used only where it explains the calls better than no limit does.
+ * its queue, streamed or not, and lets a floor be learned during an overload. Without this: 22%
+ * instead of 2.5% on a llama.cpp that is busy from the start. It does not hold for a hosted
+ * service, so it is used only where it explains the calls better than no limit does.
  *
  * @param count how many calls run at once
  */
@@ -104,7 +103,7 @@ record Slots(int count) {
     Design design =
         new Design(calls.stream().map(c -> new Example(c, waitOf(c, others), 0, 0)).toList(), 0);
     double[] curve = Mixture.quantileRegression(design, 0.5);
-    List<Row> rows = design.rows().stream().filter(row -> row.kind() != Kind.DECODE).toList();
+    List<Row> rows = design.waits();
     double scatter =
         Statistics.median(
             rows.stream().filter(row -> row.source().slotWait() > 0).toList(),

@@ -4,8 +4,8 @@
  * <p>{@link FloorFit} states the method. {@link FloorLearner} chooses the calls to fit, {@link
  * FloorState} decides whether a new fit replaces the floor, and {@link Estimator} splits one call.
  *
- * <p>A rule that says "without this" gives the share of time that is misattributed without it and
- * with it, on the traces and simulations that docs/estimates.md describes.
+ * <p>The percentages after "without this" in a comment are the share of time that is then
+ * misattributed, on the traces and simulations that docs/estimates.md describes.
  */
 @NullMarked
 package io.llmlatency.internal.floor;
