@@ -25,8 +25,8 @@ import java.util.Optional;
  * @param baseline the time in the baseline
  * @param current the time when the alert started
  * @param slowdown for decode, the slow calls' typical slowdown, if it is known
- * @param startedAt the end of the window that showed the rise
- * @param clearedAt the end of the window that showed it to be over
+ * @param startedAt when the last call ended in the window that showed the rise
+ * @param clearedAt the same for the window that showed it to be over
  */
 public record Alert(
     Traffic traffic,

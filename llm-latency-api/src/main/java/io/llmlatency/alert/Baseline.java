@@ -1,11 +1,11 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.alert.RiseDetector.Finding;
 import io.llmlatency.alert.RiseDetector.Sums;
 import io.llmlatency.call.Phase;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 
 /** A signal's normal calls, with which later ones are compared at equal sizes. Immutable. */
 final class Baseline {
@@ -22,29 +22,18 @@ final class Baseline {
   final RiseDetector detector;
 
   private final Signal signal;
+  private final double uncachedTokensPerByte;
   private final SizeCurve curve;
-
-  /**
-   * A signal that is beyond its margin.
-   *
-   * @param from the statistic in the baseline
-   * @param to the statistic in the calls that showed the rise
-   * @param high the value from which a call is a part of the rise
-   * @param calls how many calls it took to show it
-   */
-  record Rise(Statistic statistic, double from, double to, double high, Instant since, int calls) {
-    boolean covers(CallSample call) {
-      return call.startMillis >= since.toEpochMilli();
-    }
-  }
 
   Baseline(Signal signal, List<CallSample> calls, Settings settings) {
     this.signal = signal;
     this.calls = calls;
     List<CallSample> known = signal.callsWithValue(calls);
+    this.uncachedTokensPerByte =
+        CallSample.median(known, call -> call.uncachedTokens() / call.requestBytes);
     this.curve =
         new SizeCurve(
-            known.stream().mapToDouble(signal::size).toArray(),
+            known.stream().mapToDouble(call -> signal.size(call, promptTokens(call))).toArray(),
             CallSample.values(known, signal::value),
             signal.growth());
     double tailCeiling = signal.isFailure() ? FAILURE : Double.POSITIVE_INFINITY;
@@ -61,21 +50,16 @@ final class Baseline {
    * Returns the rise that the shortest span shows, in its median if any does.
    *
    * @param spans the sums of ever more of the last calls
+   * @param earlier the value of the rise that it would replace, or NaN
    */
-  Optional<Rise> rise(List<CallSample> calls, List<Sums> spans) {
+  Optional<Rise> rise(List<CallSample> calls, List<Sums> spans, double earlier) {
     for (Statistic statistic : Statistic.values()) {
       for (Sums span : spans) {
         if (detector.hasRisen(statistic, span)) {
-          Finding found = detector.describe(statistic, values(calls), span.count());
-          long since = signal.callsWithValue(calls).get(found.onset()).startMillis;
+          List<CallSample> known = calls.stream().filter(this::hasValue).toList();
+          IntFunction<Instant> start = i -> Instant.ofEpochMilli(known.get(i).startMillis);
           return Optional.of(
-              new Rise(
-                  found.statistic(),
-                  detector.baseline(found.statistic()),
-                  found.value(),
-                  found.high(),
-                  Instant.ofEpochMilli(since),
-                  span.count()));
+              detector.describe(statistic, values(known), span.count(), earlier, start));
         }
       }
     }
@@ -88,7 +72,19 @@ final class Baseline {
   }
 
   double value(CallSample call) {
-    return curve.scale(signal.value(call), signal.size(call));
+    return signal == Signal.PROMPT_LENGTH
+        ? promptTokens(call)
+        : curve.scale(signal.value(call), signal.size(call, promptTokens(call)));
+  }
+
+  private boolean hasValue(CallSample call) {
+    return !Double.isNaN(value(call));
+  }
+
+  /** A call that ended before its usage came is taken to have hit the cache as much as usual. */
+  private double promptTokens(CallSample call) {
+    double usual = call.requestBytes * uncachedTokensPerByte;
+    return call.endedBeforeUsage && !Double.isNaN(usual) ? usual : call.promptTokens;
   }
 
   private double leastRise(Settings settings) {

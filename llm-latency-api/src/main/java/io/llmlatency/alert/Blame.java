@@ -1,6 +1,5 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.alert.Baseline.Rise;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.internal.Durations;
@@ -77,10 +76,9 @@ record Blame(Signal signal, Rise rise, List<CallSample> slowCalls) {
   }
 
   private Alert alert(Traffic traffic, Instant time) {
-    double millis = CallSample.median(slowCalls, call -> call.slowdown);
     Optional<Duration> slowdown =
-        phase() == Phase.DECODE && !Double.isNaN(millis)
-            ? Optional.of(Durations.ofMillis(millis))
+        phase() == Phase.DECODE && mostly(call -> !Float.isNaN(call.slowdown))
+            ? Optional.of(Durations.ofMillis(CallSample.median(slowCalls, call -> call.slowdown)))
             : Optional.empty();
     return new Alert(
         traffic,

@@ -22,9 +22,6 @@ import java.util.function.ToDoubleFunction;
  */
 @SuppressWarnings("EnumOrdinal") // Thousands are kept for each key, so phases are in an array.
 final class CallSample {
-  /** Smaller requests fit into a few packets, and take the same time whatever their size. */
-  private static final long SMALL_UPLOAD_BYTES = 64_000;
-
   private static final int PHASES = Phase.values().length;
 
   private final float[] phases = new float[PHASES];
@@ -47,8 +44,12 @@ final class CallSample {
   final float decode;
   final float whole;
   final float slowdown;
-  final float uploadBytes;
+  final float requestBytes;
+
+  /** The uncached ones, or all of them if the call ended before the server told the two apart. */
   final float promptTokens;
+
+  final boolean endedBeforeUsage;
   final float answerTokens;
 
   CallSample(CallRecord call) {
@@ -67,7 +68,8 @@ final class CallSample {
     client = millis(Calls.completed(Figure.CLIENT, call));
     network = millis(Calls.completed(Figure.NETWORK, call));
     slowdown = millis(call.slowdown());
-    uploadBytes = count(call.request().bytes().map(bytes -> Math.max(bytes, SMALL_UPLOAD_BYTES)));
+    requestBytes = count(call.request().bytes());
+    endedBeforeUsage = call.outcome() != Outcome.OK && reply.usage().inputTokens().orElse(0L) == 0;
     promptTokens = count(PromptSize.of(call.evidence()).map(PromptSize::uncachedTokens));
     answerTokens =
         call.outcome() == Outcome.OK
@@ -113,6 +115,11 @@ final class CallSample {
   /** The time in a phase, or zero if the call does not have it. */
   float millis(Phase phase) {
     return phases[phase.ordinal()];
+  }
+
+  /** The uncached prompt tokens, or NaN if a cache may hold some of those that are counted. */
+  float uncachedTokens() {
+    return endedBeforeUsage ? Float.NaN : promptTokens;
   }
 
   /** Uses tokens × TPOT if it can, which leaves out the wait for the stream to close. */

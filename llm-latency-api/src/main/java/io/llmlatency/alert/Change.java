@@ -85,7 +85,7 @@ public record Change(
           figure(timed, call -> call.duration, statistic).map(Durations::ofMillis),
           Collections.unmodifiableMap(phases),
           timed.stream().anyMatch(call -> call.split == Split.ESTIMATED),
-          figure(timed, call -> call.promptTokens, statistic).map(Math::round),
+          figure(timed, CallSample::uncachedTokens, statistic).map(Math::round),
           figure(timed, call -> call.answerTokens, statistic).map(Math::round),
           CallSample.mean(calls, Signal.RATE_LIMITED::value),
           CallSample.mean(calls, Signal.FAILED::value));

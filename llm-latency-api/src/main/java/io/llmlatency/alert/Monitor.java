@@ -1,6 +1,5 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.alert.Baseline.Rise;
 import io.llmlatency.alert.Change.Profile;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
@@ -20,6 +19,12 @@ final class Monitor {
 
   /** A change is described by the last window, topped up to this many calls from earlier ones. */
   private static final int LATEST_CALLS = 100;
+
+  /** A rise that changes by this factor is a new one, so a small one cannot hide an incident. */
+  private static final double NEW_RISE_FACTOR = 10;
+
+  /** The same for a rise that another signal explains, since it may cease to. */
+  private static final double NEW_UNREPORTED_RISE_FACTOR = 2;
 
   private final Map<Signal, Trend> trends = new EnumMap<>(Signal.class);
   private final Map<Signal, Reported> reported = new EnumMap<>(Signal.class);
@@ -57,7 +62,8 @@ final class Monitor {
     }
     latest = CallSample.topUp(latest, calls, LATEST_CALLS);
     for (Signal signal : Signal.values()) {
-      trend(signal).advance(calls);
+      trend(signal)
+          .advance(calls, isReported(signal) ? NEW_RISE_FACTOR : NEW_UNREPORTED_RISE_FACTOR);
       trend(signal).blame().ifPresentOrElse(blame -> report(blame, end), () -> clear(signal, end));
     }
   }
@@ -125,21 +131,22 @@ final class Monitor {
    */
   private boolean shouldReport(Blame blame) {
     return switch (blame.signal()) {
-      case DECODE -> !(promptTokens(blame) > LONG_CONTEXT_TOKENS && promptsExplain(blame));
-      case REPORTED_QUEUE, REPORTED_PREFILL -> !hasRisen(Signal.WAIT);
+      case DECODE -> !(promptsExplain(blame) && promptTokens(blame) > LONG_CONTEXT_TOKENS);
+      case REPORTED_QUEUE, REPORTED_PREFILL -> !isReported(Signal.WAIT);
       case WAIT ->
-          !hasRisen(Signal.REPORTED_QUEUE)
-              && !hasRisen(Signal.REPORTED_PREFILL)
+          !isReported(Signal.REPORTED_QUEUE)
+              && !isReported(Signal.REPORTED_PREFILL)
               && !(blame.mostly(call -> call.split == Split.REPORTED)
                   && blame.phase() != Phase.SERVER
                   && trend(Signal.REPORTED_QUEUE).baseline().isPresent());
-      case WHOLE -> !hasRisen(Signal.DECODE) && !hasRisen(Signal.WAIT) && !promptsExplain(blame);
+      case WHOLE ->
+          !isReported(Signal.DECODE) && !isReported(Signal.WAIT) && !promptsExplain(blame);
       default -> true;
     };
   }
 
   private boolean promptsExplain(Blame blame) {
-    if (!hasRisen(Signal.PROMPT_LENGTH)) {
+    if (!isReported(Signal.PROMPT_LENGTH)) {
       return false;
     }
     double growth =
@@ -147,8 +154,8 @@ final class Monitor {
     return blame.rise().to() <= blame.rise().from() * Math.pow(growth, Signal.PREFILL_POWER);
   }
 
-  private static double promptTokens(Blame blame) {
-    return CallSample.median(blame.slowCalls(), call -> call.promptTokens);
+  private double promptTokens(Blame blame) {
+    return CallSample.median(blame.slowCalls(), baseline(Signal.PROMPT_LENGTH)::value);
   }
 
   /** Reports a rise when it starts, and again if it grows tenfold. */
@@ -157,7 +164,7 @@ final class Monitor {
     Reported earlier = reported.get(signal);
     if (earlier == null
         ? trend(signal).isRising() && shouldReport(blame)
-        : blame.rise().to() >= Trend.NEW_RISE_FACTOR * earlier.value()) {
+        : blame.rise().to() >= NEW_RISE_FACTOR * earlier.value()) {
       clear(signal, time);
       Optional<TrendEvent> event = blame.event(traffic, time);
       reported.put(signal, new Reported(blame.rise().to(), event));
@@ -171,7 +178,7 @@ final class Monitor {
         .ifPresent(event -> events.accept(TrendEvent.cleared(event, time)));
   }
 
-  private boolean hasRisen(Signal signal) {
+  private boolean isReported(Signal signal) {
     return reported.containsKey(signal);
   }
 

@@ -5,9 +5,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.internal.BoundedMap;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -16,8 +14,8 @@ import java.util.Optional;
  * Thread-safe.
  */
 final class PeriodComparison {
-  /** A run of this many calls is an incident if any median in it is twice the usual one. */
-  private static final int INCIDENT_CALLS = 10;
+  /** A run of this many calls is an incident if any signal in it is twice that of a usual run. */
+  private static final int RUN_CALLS = 10;
 
   private final Instant since;
   private final Settings settings;
@@ -74,19 +72,26 @@ final class PeriodComparison {
   }
 
   private List<CallSample> withoutIncidents(List<CallSample> calls) {
-    Map<Signal, Double> limits = new EnumMap<>(Signal.class);
+    List<List<CallSample>> runs = new ArrayList<>();
+    for (int i = 0; i < calls.size(); i += RUN_CALLS) {
+      runs.add(calls.subList(i, Math.min(calls.size(), i + RUN_CALLS)));
+    }
+    List<List<CallSample>> usualRuns = new ArrayList<>(runs);
     for (Signal signal : Signal.values()) {
-      limits.put(
-          signal, 2 * (CallSample.median(calls, signal::value) + settings.leastRiseMillis()));
+      double[] levels =
+          runs.stream().mapToDouble(run -> level(signal, run)).filter(Double::isFinite).toArray();
+      double noise = signal.isFailure() ? 1.0 / RUN_CALLS : settings.leastRiseMillis();
+      double limit = 2 * (RiseDetector.quantile(levels, 0.5) + noise);
+      usualRuns.removeIf(run -> level(signal, run) > limit);
     }
-    List<CallSample> normal = new ArrayList<>();
-    for (int i = 0; i < calls.size(); i += INCIDENT_CALLS) {
-      List<CallSample> run = calls.subList(i, Math.min(calls.size(), i + INCIDENT_CALLS));
-      if (limits.entrySet().stream()
-          .noneMatch(limit -> CallSample.median(run, limit.getKey()::value) > limit.getValue())) {
-        normal.addAll(run);
-      }
-    }
+    List<CallSample> normal = usualRuns.stream().flatMap(List::stream).toList();
     return normal.size() < Trend.MIN_BASELINE_CALLS ? calls : normal;
+  }
+
+  /** The share of some calls that failed, or their median value. */
+  private static double level(Signal signal, List<CallSample> calls) {
+    return signal.isFailure()
+        ? CallSample.mean(calls, signal::value)
+        : CallSample.median(calls, signal::value);
   }
 }

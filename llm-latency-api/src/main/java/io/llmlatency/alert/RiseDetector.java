@@ -1,6 +1,8 @@
 package io.llmlatency.alert;
 
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.function.IntFunction;
 
 /**
  * Tests whether some values are higher than those of a baseline. Immutable.
@@ -40,6 +42,7 @@ final class RiseDetector {
   private final double leastRise;
   private final double jumpLimit;
   private final double tailLimit;
+  private final int tailOfBaseline;
   private final double tolerableTailShare;
   private final double varianceInflation;
 
@@ -70,14 +73,6 @@ final class RiseDetector {
   }
 
   /**
-   * A statistic and the value to which it rose.
-   *
-   * @param high the value above which one counts as a part of the rise
-   * @param onset the index of the first that does
-   */
-  record Finding(Statistic statistic, double value, double high, int onset) {}
-
-  /**
    * Takes the baseline's values, in the order of their calls. The margin is the larger of the share
    * {@code tolerance} and the amount {@code leastRise}.
    *
@@ -91,6 +86,7 @@ final class RiseDetector {
     double p95 = baseline(Statistic.P95);
     this.jumpLimit = Math.max(JUMP_FACTOR * median, median + JUMP_RISE * leastRise);
     this.tailLimit = Math.min(tailCeiling, p95 + Math.max(tolerance * p95, TAIL_RISE * leastRise));
+    this.tailOfBaseline = countAbove(sorted, tailLimit);
     this.tolerableTailShare =
         Math.max(0.05, (1 + tolerance) * countAbove(sorted, tailCeiling) / sorted.length);
     this.varianceInflation =
@@ -135,18 +131,28 @@ final class RiseDetector {
         && !(risen == Statistic.P95 ? looksHigher(risen, values) : tailHasRisen(values));
   }
 
-  /** Describes a rise that the last {@code count} values show, and may have begun before them. */
-  Finding describe(Statistic risen, double[] values, int count) {
+  /**
+   * Describes a rise that the last {@code count} values show, and may have begun before them.
+   *
+   * @param earlier the value of the rise that this one replaces, or NaN
+   * @param start when the call at an index started
+   */
+  Rise describe(
+      Statistic risen, double[] values, int count, double earlier, IntFunction<Instant> start) {
     double[] tested = Arrays.copyOfRange(values, values.length - count, values.length);
     double value = quantile(tested, risen.quantile());
     double high =
         risen == Statistic.P50 ? Math.min((baseline(risen) + value) / 2, tailLimit) : tailLimit;
+    if (value > earlier) {
+      high = Math.max(high, (earlier + value) / 2);
+    }
     int onset = onset(values, high, (double) countAbove(tested, high) / count);
     // A step near the end of the values looks like a tail.
     double medianSince = quantile(Arrays.copyOfRange(values, onset, values.length), 0.5);
-    return risen == Statistic.P95 && medianSince > high
-        ? new Finding(Statistic.P50, medianSince, high, onset)
-        : new Finding(risen, value, high, onset);
+    boolean isStep = risen == Statistic.P95 && medianSince > high;
+    Statistic shown = isStep ? Statistic.P50 : risen;
+    return new Rise(
+        shown, baseline(shown), isStep ? medianSince : value, high, start.apply(onset), count);
   }
 
   /** Returns the index from which high values are more frequent, by a cumulative sum. */
@@ -183,7 +189,7 @@ final class RiseDetector {
   private boolean tailHasRisen(Sums values) {
     double standardError = Math.sqrt(1.0 / values.count + 1.0 / sorted.length);
     double now = arcsine(values.inTail, values.count);
-    double before = arcsine(sorted.length - countBelow(Math.nextUp(tailLimit)), sorted.length);
+    double before = arcsine(tailOfBaseline, sorted.length);
     return now - arcsine(tolerableTailShare) >= BEYOND_MARGIN_Z * standardError
         && now - before >= TAIL_Z * standardError * Math.sqrt(varianceInflation);
   }

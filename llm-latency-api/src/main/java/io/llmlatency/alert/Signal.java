@@ -28,6 +28,9 @@ enum Signal {
   /** Attention makes prefill grow somewhat faster than the prompt. */
   static final double PREFILL_POWER = 1.3;
 
+  /** Smaller requests fit into a few packets, and take the same time whatever their size. */
+  private static final float SMALL_UPLOAD_BYTES = 64_000;
+
   /** Returns the value, or NaN. */
   double value(CallSample call) {
     return switch (this) {
@@ -55,10 +58,10 @@ enum Signal {
   }
 
   /** Returns the amount of work on which the value depends, or NaN. */
-  double size(CallSample call) {
+  double size(CallSample call, double promptTokens) {
     return switch (this) {
-      case NETWORK -> call.uploadBytes;
-      case REPORTED_PREFILL, WAIT -> call.promptTokens;
+      case NETWORK -> Math.max(call.requestBytes, SMALL_UPLOAD_BYTES);
+      case REPORTED_PREFILL, WAIT -> promptTokens;
       case DECODE, WHOLE -> call.answerTokens;
       default -> Double.NaN;
     };

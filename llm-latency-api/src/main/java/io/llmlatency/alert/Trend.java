@@ -1,6 +1,5 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.alert.Baseline.Rise;
 import io.llmlatency.alert.RiseDetector.Sums;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,10 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class Trend {
   static final int MIN_BASELINE_CALLS = 30;
 
-  /** A rise that grows or shrinks by this factor counts as a new one. */
-  static final double NEW_RISE_FACTOR = 10;
-
+  /** Neither the baseline nor the pool of later windows grows once it holds this many calls. */
   private static final int ENOUGH_CALLS = 1_200;
+
   private static final int LEARNING_WINDOWS = 10;
   private static final int POOLED_WINDOWS = 8;
 
@@ -74,11 +72,26 @@ final class Trend {
         && (spans.isEmpty() || baseline.detector.looksHigher(rise.statistic(), spans.get(0)));
   }
 
-  void advance(List<CallSample> window) {
+  /**
+   * Takes the next window.
+   *
+   * @param newRiseFactor a rise that has grown or shrunk by this factor is described anew
+   */
+  void advance(List<CallSample> window, double newRiseFactor) {
     if (baseline != null) {
-      judge(baseline, window);
-    } else if (!signal.callsWithValue(window).isEmpty()) {
-      windows.add(window);
+      judge(baseline, window, newRiseFactor);
+    } else {
+      collectBaseline(window);
+    }
+  }
+
+  private void collectBaseline(List<CallSample> window) {
+    List<CallSample> withValue = signal.callsWithValue(window);
+    if (!withValue.isEmpty()) {
+      // A signal that few calls have takes many windows, whose other calls would fill the memory.
+      boolean hasRoom =
+          windows.size() < settings.baselineWindows() || calls().size() < ENOUGH_CALLS;
+      windows.add(hasRoom ? window : withValue);
       if (windows.size() >= settings.baselineWindows()
           && signal.callsWithValue(calls()).size() >= MIN_BASELINE_CALLS) {
         baseline = new Baseline(signal, calls(), settings);
@@ -87,7 +100,7 @@ final class Trend {
     }
   }
 
-  private void judge(Baseline normal, List<CallSample> window) {
+  private void judge(Baseline normal, List<CallSample> window, double newRiseFactor) {
     Sums last = normal.detector.sums(normal.values(window));
     List<Sums> longer = new ArrayList<>(List.of(last));
     spans.forEach(span -> longer.add(span.plus(last)));
@@ -96,7 +109,9 @@ final class Trend {
     judgedWindows++;
     boolean full = windows.size() == POOLED_WINDOWS || calls().size() >= ENOUGH_CALLS;
 
-    Optional<Rise> found = normal.rise(calls(), spans).filter(this::isNew);
+    double earlier = rise == null ? Double.NaN : rise.to();
+    Optional<Rise> found =
+        normal.rise(calls(), spans, earlier).filter(each -> isNew(each, newRiseFactor));
     if (found.isPresent()) {
       slowCalls = normal.slowCalls(calls(), found.get());
       restart(found.get());
@@ -115,13 +130,12 @@ final class Trend {
     }
   }
 
-  /** A rise that changes tenfold is a new one, so that a small one cannot hide an incident. */
-  private boolean isNew(Rise found) {
+  private boolean isNew(Rise found, double newRiseFactor) {
     if (rise == null) {
       return true;
     }
     double factor = found.to() / rise.to();
-    return !signal.isFailure() && Math.max(factor, 1 / factor) >= NEW_RISE_FACTOR;
+    return !signal.isFailure() && Math.max(factor, 1 / factor) >= newRiseFactor;
   }
 
   /** It takes as many calls to end a rise as it took to show it, or a full pool. */

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class TrendAlerts implements Rule<AlertSnapshot> {
   private static final System.Logger LOG = System.getLogger("io.llmlatency.alert");
 
-  /** Traffic that has been idle for this many windows is not reported, and may be evicted. */
+  /** Traffic that has been idle for this many windows is in no change, and may be evicted. */
   private static final int IDLE_WINDOWS = 12;
 
   private final LongAdder unwatchedCalls = new LongAdder();

@@ -12,8 +12,8 @@ import java.util.Optional;
  * @param statistic what the two lengths are
  * @param baselineTokens the length in the baseline
  * @param currentTokens the length when the change started
- * @param startedAt the end of the window that showed the change
- * @param clearedAt the end of the window that showed it to be over
+ * @param startedAt when the last call ended in the window that showed the change
+ * @param clearedAt the same for the window that showed it to be over
  */
 public record WorkloadChange(
     Traffic traffic,

@@ -209,6 +209,15 @@ class ChangeTest {
   }
 
   @Test
+  void anIncidentThatFollowsALargeRiseIsDatedFromItsOwnFirstCall() {
+    healthyCalls(100);
+    calls(100, call -> call.prefill(600));
+    calls(20, call -> call.prefill(9_000));
+
+    assertThat(alerts.finish().changes()).extracting(Change::since).containsExactly(startOf(200));
+  }
+
+  @Test
   void aChangeGoesWhenItsIncidentIsOver() {
     healthyCalls(100);
     calls(40, call -> call.prefill(900));
@@ -255,6 +264,90 @@ class ChangeTest {
     healthyCalls(60);
 
     assertThat(period.snapshot().changes()).isEmpty();
+  }
+
+  @Test
+  void earlierRateLimitingIsNotTakenForNormalInAPeriod() {
+    Consumer<Made> refusals = call -> everyOther(() -> call.refused(429));
+    healthyCalls(30);
+    calls(40, refusals);
+    healthyCalls(30);
+    calls(40, refusals);
+
+    assertThat(period.snapshot().changes())
+        .singleElement()
+        .returns(List.of(Cause.RATE_LIMITING), Change::causes)
+        .returns(0.0, change -> change.before().rateLimited());
+  }
+
+  @Test
+  void refusalsOfCachedPromptsAreNoLongerPrompts() {
+    calls(100, call -> withBytes(call, 40_000).tokens(10_000, 100).cached(9_800));
+    calls(40, call -> withBytes(call, 40_000).tokens(0, 0).refused(429));
+
+    assertCauses(Cause.RATE_LIMITING);
+  }
+
+  @Test
+  void timeoutsOfCachedPromptsCountAsTheirWait() {
+    calls(100, call -> withBytes(call, 40_000).tokens(10_000, 100).cached(9_800));
+    calls(40, call -> withBytes(call, 40_000).tokens(0, 0).endsEmpty(Outcome.TIMEOUT, 10_000));
+
+    assertCauses(Cause.SERVER, Cause.FAILURES);
+    assertThat(onlyAlert().current()).isEqualTo(ofMillis(10_000));
+  }
+
+  @Test
+  void timeoutsOfFarLongerPromptsAreNoSlowerServer() {
+    calls(100, call -> withBytes(call, 4_000));
+    calls(40, call -> withBytes(call, 400_000).tokens(0, 0).endsEmpty(Outcome.TIMEOUT, 10_000));
+
+    assertCauses(Cause.LONGER_PROMPTS, Cause.FAILURES);
+  }
+
+  @Test
+  void longerPromptsHideNoIncidentThatFollowsThem() {
+    calls(100, Made::notStreamed);
+    calls(60, call -> call.notStreamed().tokens(2_000, 100).prefill(900));
+    assertCauses(Cause.LONGER_PROMPTS);
+
+    calls(40, call -> call.notStreamed().tokens(2_000, 100).prefill(900).queue(6_000));
+    assertThat(onlyAlert().current()).isEqualTo(ofMillis(7_900));
+    assertThat(alerts.finish().changes()).extracting(Change::since).containsOnly(startOf(160));
+  }
+
+  @Test
+  void aRiseThatOutlivesLongerPromptsIsGivenItsPresentSize() {
+    calls(100, Made::notStreamed);
+    calls(60, call -> call.notStreamed().tokens(10_000, 100).prefill(9_000));
+    calls(40, call -> call.notStreamed().prefill(200).queue(1_000));
+
+    assertThat(onlyAlert().current()).isEqualTo(ofMillis(2_200));
+  }
+
+  @Test
+  void slowdownThatFewCallsShowIsNotRuledOut() {
+    healthyCalls(100);
+    edit =
+        call ->
+            CallRecord.builder(call.evidence())
+                .phases(call.phases())
+                .split(call.split())
+                .slowdown(made % 4 == 0 ? ofMillis(1_000) : null)
+                .build();
+    calls(20, call -> call.decode(2_000));
+
+    assertThat(onlyAlert().toString()).doesNotContain("slowdown");
+  }
+
+  private void everyOther(Runnable change) {
+    if (made % 2 == 0) {
+      change.run();
+    }
+  }
+
+  private static Made withBytes(Made call, long bytes) {
+    return call.request(request -> request.bytes(bytes));
   }
 
   private void healthyCalls(int count) {

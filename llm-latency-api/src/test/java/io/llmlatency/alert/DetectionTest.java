@@ -232,6 +232,32 @@ class DetectionTest {
     assertThat(simulation.blamed()).containsExactly(Phase.DECODE);
   }
 
+  @Test
+  void aRareKindOfCallDoesNotKeepEveryWindowForItsBaseline() {
+    int[] made = {0};
+    Consumer<Made> rarelyWhole =
+        call -> (made[0]++ % 500 == 0 ? call.notStreamed() : call).tokens(1_000, 100);
+    simulation.callsPerWindow(500).run(31, rarelyWhole);
+    simulation.callsPerWindow(20).run(1, rarelyWhole.andThen(c -> c.notStreamed().queue(20_000)));
+
+    assertThat(simulation.finish().changes())
+        .singleElement()
+        .matches(change -> change.before().calls() < 2_000);
+  }
+
+  @Test
+  void anAlertClearsAfterEightWindowsWithoutItsPhase() {
+    simulation.run(4, simulation.steady(0.5)).callsPerWindow(50);
+    simulation.run(1, simulation.step(Phase.PREFILL, 3, 0.5)).run(7, call -> call.refused(500));
+    assertThat(simulation.finish().active()).hasSize(1);
+
+    simulation.run(1, call -> call.refused(500));
+    assertThat(simulation.finish().active()).isEmpty();
+    assertThat(simulation.finish().changes())
+        .singleElement()
+        .returns(List.of(Cause.FAILURES), Change::causes);
+  }
+
   private Consumer<Made> oneInTen(Consumer<Made> change) {
     return simulation
         .steady(0.5)
