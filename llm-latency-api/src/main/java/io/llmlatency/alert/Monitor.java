@@ -68,9 +68,13 @@ final class Monitor {
     }
   }
 
+  void clearAll(Instant now) {
+    trends.keySet().forEach(signal -> clear(signal, now));
+  }
+
   /** Clears what is active, and starts a new baseline. */
   void reset(Instant now) {
-    trends.keySet().forEach(signal -> clear(signal, now));
+    clearAll(now);
     trends.clear();
   }
 

@@ -29,13 +29,15 @@ final class PeriodComparison {
     this.keys = new BoundedMap<>(maxKeys);
   }
 
-  synchronized void add(CallRecord call) {
+  /** Returns false if there is no room for the call's traffic. */
+  synchronized boolean add(CallRecord call) {
     Samples samples =
         keys.getOrCreate(
             Traffic.of(call.request()), unused -> new Samples(new Sampler(), new Sampler()));
     if (samples != null) {
       (call.request().startedAt().isBefore(since) ? samples.before : samples.after).add(call);
     }
+    return samples != null;
   }
 
   /**

@@ -38,9 +38,6 @@ import org.jspecify.annotations.Nullable;
 public final class TrendAlerts implements Rule<AlertSnapshot> {
   private static final System.Logger LOG = System.getLogger("io.llmlatency.alert");
 
-  /** Traffic that has been idle for this many windows is in no change, and may be evicted. */
-  private static final int IDLE_WINDOWS = 12;
-
   private final LongAdder unwatchedCalls = new LongAdder();
   private final LongAdder judgedWindowsOfDroppedKeys = new LongAdder();
   private final BoundedMap<Traffic, WindowCutter> keys;
@@ -86,16 +83,16 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
 
   @Override
   public void onCall(CallRecord call) {
-    if (period != null) {
-      period.add(call);
-    }
+    boolean compared = period == null || period.add(call);
     Traffic traffic = Traffic.of(call.request());
     WindowCutter known = keys.asMap().get(traffic);
     WindowCutter windows = known != null ? known : admit(traffic, call);
-    if (windows == null) {
+    if (windows == null || !compared) {
       unwatchedCalls.increment();
-    } else {
-      windows.add(call);
+    }
+    if (windows != null && windows.add(call)) {
+      // Traffic that has stopped, as after a switch of model, would keep its alerts for ever.
+      inOrder().forEachOrdered(other -> other.clearIfIdle(Calls.endMillis(call)));
     }
     events.deliver();
   }
@@ -105,20 +102,20 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
   public AlertSnapshot snapshot() {
     long now = context.millis();
     List<TrendEvent> pending = new ArrayList<>();
-    List<WindowCutter> previews = inOrder().map(each -> each.preview(now, pending::add)).toList();
+    List<Monitor> previews = inOrder().map(each -> each.preview(now, pending::add)).toList();
     List<TrendEvent> all =
         events.with(pending).stream()
             .filter(event -> !event.clearedAt().orElse(since).isBefore(since))
             .toList();
     return new AlertSnapshot(
-        period != null ? period.changes() : changes(previews, now),
+        period != null ? period.changes() : changes(previews),
         all.stream().filter(Alert.class::isInstance).map(Alert.class::cast).toList(),
         all.stream()
             .filter(WorkloadChange.class::isInstance)
             .map(WorkloadChange.class::cast)
             .toList(),
         judgedWindowsOfDroppedKeys.sum()
-            + previews.stream().mapToLong(windows -> windows.monitor().judgedWindows()).sum(),
+            + previews.stream().mapToLong(Monitor::judgedWindows).sum(),
         unwatchedCalls.sum());
   }
 
@@ -136,13 +133,9 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
     events.deliver();
   }
 
-  private List<Change> changes(List<WindowCutter> previews, long now) {
-    long newest =
-        Math.min(
-            now, previews.stream().mapToLong(WindowCutter::lastActiveMillis).max().orElse(now));
-    return previews.stream()
-        .filter(windows -> !isIdle(windows, newest))
-        .flatMap(windows -> windows.monitor().change().stream())
+  private static List<Change> changes(List<Monitor> monitors) {
+    return monitors.stream()
+        .flatMap(monitor -> monitor.change().stream())
         .sorted(Change.WORST_FIRST)
         .toList();
   }
@@ -161,17 +154,10 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
         key -> new WindowCutter(settings.windowMillis(), new Monitor(key, settings, events::add)));
   }
 
-  private boolean isIdle(WindowCutter windows, long nowMillis) {
-    return windows.lastActiveMillis() < nowMillis - IDLE_WINDOWS * settings.windowMillis();
-  }
-
   private boolean retireIfIdle(WindowCutter windows) {
-    long now = admissionMillis;
-    boolean idle = isIdle(windows, now);
+    boolean idle = windows.clearIfIdle(admissionMillis);
     if (idle) {
-      windows.closeUntil(now);
-      windows.reset(Instant.ofEpochMilli(now));
-      judgedWindowsOfDroppedKeys.add(windows.monitor().judgedWindows());
+      judgedWindowsOfDroppedKeys.add(windows.judgedWindows());
     }
     return idle;
   }

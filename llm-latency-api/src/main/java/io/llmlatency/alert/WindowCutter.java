@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * order, or have a wrong date; it joins the open window, as do calls that are up to a window late.
  */
 final class WindowCutter {
+  private static final int IDLE_WINDOWS = 12;
+
   private final long windowMillis;
   private final Monitor monitor;
   private Sampler window = new Sampler();
@@ -28,7 +30,9 @@ final class WindowCutter {
     this.monitor = monitor;
   }
 
-  synchronized void add(CallRecord call) {
+  /** Returns whether the window moved. */
+  synchronized boolean add(CallRecord call) {
+    long before = windowEnd;
     if (heldBack != null && !fits(call)) {
       moveTo(distance(heldBack) <= distance(call) ? heldBack : call);
     }
@@ -38,6 +42,7 @@ final class WindowCutter {
     } else {
       heldBack = call;
     }
+    return windowEnd != before;
   }
 
   /** Closes every window that ends by a moment. */
@@ -53,15 +58,25 @@ final class WindowCutter {
     }
   }
 
-  /** Returns a copy, as it would be after {@link #closeUntil}. */
-  synchronized WindowCutter preview(long epochMillis, Consumer<TrendEvent> events) {
+  /** Returns a copy of the monitor, as it would be after {@link #closeUntil}. */
+  synchronized Monitor preview(long epochMillis, Consumer<TrendEvent> events) {
     WindowCutter copy = new WindowCutter(windowMillis, monitor.copy(events));
     copy.window = window.copy();
     copy.windowEnd = windowEnd;
     copy.lastCallEnd = lastCallEnd;
     copy.heldBack = heldBack;
     copy.closeUntil(epochMillis);
-    return copy;
+    return copy.monitor;
+  }
+
+  /** If no call has come for long, clears what is active and returns true. The baseline stays. */
+  synchronized boolean clearIfIdle(long nowMillis) {
+    boolean idle = lastActiveMillis() < nowMillis - IDLE_WINDOWS * windowMillis;
+    if (idle) {
+      closeUntil(nowMillis);
+      monitor.clearAll(Instant.ofEpochMilli(nowMillis));
+    }
+    return idle;
   }
 
   synchronized void reset(Instant now) {
@@ -70,12 +85,11 @@ final class WindowCutter {
     monitor.reset(now);
   }
 
-  /** For use only where no call can arrive meanwhile. */
-  Monitor monitor() {
-    return monitor;
+  synchronized long judgedWindows() {
+    return monitor.judgedWindows();
   }
 
-  synchronized long lastActiveMillis() {
+  private long lastActiveMillis() {
     return heldBack == null ? windowEnd : endMillis(heldBack);
   }
 

@@ -110,6 +110,19 @@ class TrendAlertsTest {
   }
 
   @Test
+  void anAlertClearsOnceOtherTrafficHasTakenOverAndReturnsWithItsOwn() {
+    windows(0, 3, 200);
+    windows(3, 5, 400);
+    for (int second = 5 * 300; second < 20 * 300; second += 100) {
+      Made.at(second).scenario("other").into(latency);
+    }
+    assertThat(events).extracting(Alert::isActive).containsExactly(true, false);
+
+    windows(20, 22, 400);
+    assertThat(events).extracting(Alert::isActive).containsExactly(true, false, true);
+  }
+
+  @Test
   void aCallbackThatThrowsHarmsNoOther() {
     Consumer<Alert> broken =
         unused -> {
