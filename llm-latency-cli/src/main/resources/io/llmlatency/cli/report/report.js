@@ -149,14 +149,15 @@
       lineStyle: {color: colour('bad')},
       label: {color: colour('bad'), formatter: mark => mark.name},
       data: report.alerts.slice(0, 5).map(alert => ({
-        name: alert.phase + ' alert',
+        name: alert.cause.replaceAll('_', ' '),
         xAxis: Math.max(0, intervals.findLastIndex(interval => Date.parse(interval.from) < Date.parse(alert.started_at))),
       })),
     };
     const unloaded = intervals.map(interval => 'load_share' in interval ? (1 - interval.load_share) * interval.duration.mean_ms : null);
     const lines = unloaded.some(Boolean) ? [{name: 'without load (estimated)', type: 'line', symbolSize: 3, color: colour('text'), data: unloaded}] : [];
     const width = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
-    card(row, 'The phases over time', `The mean call in each ${width} that had any`, {
+    card(row, 'The phases over time', `The mean call in each ${width} that had any. Dashed lines are alerts`, {
+      grid: {top: 48},
       legend: legend(lines.map(line => line.name)),
       xAxis: axis({type: 'category', name: 'UTC', data: intervals.map(interval => moment(interval.from))}),
       yAxis: timeAxis({}),
