@@ -52,6 +52,11 @@ public final class CallMetrics<E> {
   /** Instruments are kept, since binding one costs ten times a recording. */
   private final Map<CallKind, Instruments> byKind = new ConcurrentHashMap<>();
 
+  /**
+   * Kinds share these: OpenTelemetry finds a series quickly only by its first attributes object.
+   */
+  private final Map<Series, ObjDoubleConsumer<@Nullable E>> bySeries = new ConcurrentHashMap<>();
+
   /** The labels that all of a call's series share. */
   private record Target(
       String operation,
@@ -218,7 +223,8 @@ public final class CallMetrics<E> {
 
       void record(double value, @Nullable E exemplar) {
         if (bound == null) {
-          bound = backend.apply(new Series(metric, labels(kind, metric, phase)));
+          bound =
+              bySeries.computeIfAbsent(new Series(metric, labels(kind, metric, phase)), backend);
         }
         bound.accept(exemplar, value);
       }
