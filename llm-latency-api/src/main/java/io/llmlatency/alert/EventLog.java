@@ -9,6 +9,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Remembers alerts and workload changes, and tells the user of them in order. Thread-safe. */
 final class EventLog {
@@ -42,11 +43,14 @@ final class EventLog {
     }
   }
 
-  /** Returns the entries as they would be after some more events. */
-  synchronized List<TrendEvent> with(List<TrendEvent> events) {
+  /**
+   * Returns the entries as they would be after a preview's events. The preview alone says which are
+   * active, since a window may have closed after it was taken.
+   */
+  synchronized List<TrendEvent> with(List<TrendEvent> pending, List<TrendEvent> active) {
     Map<TrendEvent, TrendEvent> all = new LinkedHashMap<>(latest);
-    events.forEach(event -> all.put(key(event), event));
-    return List.copyOf(all.values());
+    Stream.concat(pending.stream(), active.stream()).forEach(event -> all.put(key(event), event));
+    return all.values().stream().filter(each -> !each.isActive() || active.contains(each)).toList();
   }
 
   /** Runs the user's callbacks, one at a time. The caller holds no lock. */

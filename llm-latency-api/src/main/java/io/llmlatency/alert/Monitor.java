@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** Follows every signal of some traffic, and says what has changed. Not thread-safe. */
 final class Monitor {
@@ -54,6 +55,10 @@ final class Monitor {
 
   long judgedWindows() {
     return judgedWindows;
+  }
+
+  Stream<TrendEvent> activeEvents() {
+    return reported.values().stream().flatMap(each -> each.event().stream());
   }
 
   void addWindow(List<CallSample> calls, Instant end) {

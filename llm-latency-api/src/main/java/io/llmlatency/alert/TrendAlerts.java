@@ -104,7 +104,7 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
     List<TrendEvent> pending = new ArrayList<>();
     List<Monitor> previews = inOrder().map(each -> each.preview(now, pending::add)).toList();
     List<TrendEvent> all =
-        events.with(pending).stream()
+        events.with(pending, previews.stream().flatMap(Monitor::activeEvents).toList()).stream()
             .filter(event -> !event.clearedAt().orElse(since).isBefore(since))
             .toList();
     return new AlertSnapshot(

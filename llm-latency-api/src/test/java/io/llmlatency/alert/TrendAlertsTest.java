@@ -8,6 +8,7 @@ import io.llmlatency.testing.Made;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
@@ -76,6 +77,24 @@ class TrendAlertsTest {
     assertThat(events).isEmpty();
     assertThat(alerts.finish()).isEqualTo(read);
     assertThat(events).isEqualTo(read.alerts());
+  }
+
+  @Test
+  void aReadingWhileWindowsCloseShowsEachActiveAlertOnceBesideItsChange() {
+    // Other traffic makes a reading take long enough for a window to close.
+    IntStream.range(0, 5_000).forEach(i -> Made.at(2e5).scenario("s" + i % 50).into(latency));
+    windows(0, 3, 200);
+    clock.at(1e9);
+    CompletableFuture<Void> calls =
+        CompletableFuture.runAsync(
+            () -> IntStream.range(3, 200).forEach(i -> windows(i, i + 1, i % 4 < 2 ? 2_000 : 200)));
+
+    do {
+      AlertSnapshot read = alerts.snapshot();
+      assertThat(read.active()).hasSameSizeAs(read.changes());
+    } while (!calls.isDone());
+    calls.join();
+    assertThat(events).hasSizeGreaterThan(50);
   }
 
   @Test
