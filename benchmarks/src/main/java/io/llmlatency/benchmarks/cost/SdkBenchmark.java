@@ -1,7 +1,10 @@
 package io.llmlatency.benchmarks.cost;
 
+import static java.time.Duration.ZERO;
+
 import com.openai.client.OpenAIClient;
 import com.openai.client.okhttp.OpenAIOkHttpClient;
+import com.openai.core.Timeout;
 import com.openai.models.chat.completions.ChatCompletionCreateParams;
 import com.openai.models.chat.completions.ChatCompletionStreamOptions;
 import io.llmlatency.benchmarks.Api;
@@ -34,6 +37,10 @@ public class SdkBenchmark {
           .addUserMessage("Why is the sky blue?")
           .streamOptions(ChatCompletionStreamOptions.builder().includeUsage(true).build())
           .build();
+
+  /** The SDK's timeouts replace its client's, and each one wakes Okio's watchdog thread. */
+  private static final Timeout NO_TIMEOUTS =
+      Timeout.builder().request(ZERO).read(ZERO).write(ZERO).build();
 
   private final Map<String, Ours> ours =
       Map.of(
@@ -79,6 +86,7 @@ public class SdkBenchmark {
     return OpenAIOkHttpClient.builder()
         .baseUrl(MemoryServer.url("/v1"))
         .apiKey("dummy")
+        .timeout(NO_TIMEOUTS)
         .okHttpClient(client);
   }
 
