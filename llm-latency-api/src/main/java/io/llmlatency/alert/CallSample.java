@@ -75,7 +75,7 @@ final class CallSample {
         call.outcome() == Outcome.OK
             ? count(reply.usage().outputTokens().or(reply::outputChunks))
             : Float.NaN;
-    decode = decode(call, answerTokens);
+    decode = decode(call, decodedTokens());
     float beforeDecode = millis(Phase.QUEUE) + millis(Phase.PREFILL) + millis(Phase.SERVER);
     wait = waitIsVisible(call) ? beforeDecode : Float.NaN;
     whole =
@@ -122,12 +122,17 @@ final class CallSample {
     return endedBeforeUsage ? Float.NaN : promptTokens;
   }
 
+  /** The answer's tokens after the first, which prefill makes. At least one. */
+  float decodedTokens() {
+    return Math.max(1, answerTokens - 1);
+  }
+
   /** Uses tokens × TPOT if it can, which leaves out the wait for the stream to close. */
-  private static float decode(CallRecord call, float answerTokens) {
+  private static float decode(CallRecord call, float tokens) {
     if (call.outcome() != Outcome.OK || call.flags().contains(Flag.MULTIPLE_CHOICES)) {
       return Float.NaN;
     } else if (call.timePerOutputToken().isPresent()) {
-      return millis(call.timePerOutputToken()) * answerTokens;
+      return millis(call.timePerOutputToken()) * tokens;
     }
     return call.split() == Split.REPORTED || waitIsVisible(call)
         ? millis(Figure.DECODE.in(call))

@@ -62,7 +62,8 @@ enum Signal {
     return switch (this) {
       case NETWORK -> Math.max(call.requestBytes, SMALL_UPLOAD_BYTES);
       case REPORTED_PREFILL, WAIT -> promptTokens;
-      case DECODE, WHOLE -> call.answerTokens;
+      case DECODE -> call.decodedTokens();
+      case WHOLE -> call.answerTokens;
       default -> Double.NaN;
     };
   }

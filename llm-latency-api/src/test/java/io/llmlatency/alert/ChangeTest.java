@@ -340,10 +340,26 @@ class ChangeTest {
     assertThat(onlyAlert().toString()).doesNotContain("slowdown");
   }
 
+  @ParameterizedTest
+  @CsvSource({"2, 2", "4, 4", "100, 100", "4, 13"})
+  void anAlertGivesTheDecodeTimeOfTheUsualAnswer(int usualTokens, int laterTokens) {
+    calls(100, call -> answer(call, usualTokens, 50));
+    calls(20, call -> answer(call, laterTokens, 150));
+
+    assertThat(onlyAlert().baseline()).isCloseTo(ofMillis(50L * (usualTokens - 1)), ofMillis(1));
+    assertThat(onlyAlert().current()).isCloseTo(ofMillis(150L * (usualTokens - 1)), ofMillis(1));
+  }
+
   private void everyOther(Runnable change) {
     if (made % 2 == 0) {
       change.run();
     }
+  }
+
+  private static void answer(Made call, long tokens, double paceMillis) {
+    call.tokens(1_000, tokens)
+        .reply(reply -> reply.outputChunks(tokens))
+        .decode(paceMillis * (double) (tokens - 1));
   }
 
   private static Made withBytes(Made call, long bytes) {
