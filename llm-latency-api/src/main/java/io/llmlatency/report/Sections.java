@@ -2,6 +2,7 @@ package io.llmlatency.report;
 
 import io.llmlatency.alert.Alert;
 import io.llmlatency.alert.AlertSnapshot;
+import io.llmlatency.alert.WorkloadChange;
 import io.llmlatency.call.Figure;
 import io.llmlatency.diagnosis.Diagnosis;
 import io.llmlatency.objective.Compliance;
@@ -13,6 +14,7 @@ import io.llmlatency.stats.Summary;
 import io.llmlatency.text.Formats;
 import io.llmlatency.text.Section;
 import io.llmlatency.timeout.TimeoutFinding;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -132,16 +134,14 @@ public final class Sections {
   private static Section alerts(AlertSnapshot trends) {
     List<Section.Line> lines = new ArrayList<>();
     for (Alert alert : trends.alerts()) {
-      String period =
-          Formats.moment(alert.startedAt())
-              + alert.clearedAt().map(end -> " until " + Formats.moment(end)).orElse("");
+      String period = period(alert.startedAt(), alert.clearedAt());
       lines.add(
           new Section.Line(
               alert.isActive() ? Section.Tone.BAD : Section.Tone.WARNING, period + ": " + alert));
     }
-    trends
-        .workloadChanges()
-        .forEach(change -> lines.add(Section.Line.plain("The workload changed: " + change)));
+    for (WorkloadChange change : trends.workloadChanges()) {
+      lines.add(Section.Line.plain(period(change.startedAt(), change.clearedAt()) + ": " + change));
+    }
     if (lines.isEmpty()) {
       lines.add(
           Section.Line.plain(
@@ -150,6 +150,10 @@ public final class Sections {
                   + "."));
     }
     return Section.ofLines("Trend alerts", lines);
+  }
+
+  private static String period(Instant start, Optional<Instant> end) {
+    return Formats.moment(start) + end.map(time -> " until " + Formats.moment(time)).orElse("");
   }
 
   private static Section diagnosis(Diagnosis diagnosis) {

@@ -211,6 +211,17 @@ class ReportTest {
   }
 
   @Test
+  void datesAWorkloadChangeAndMarksItInTheHistory() throws IOException {
+    Path log = log(1_500, i -> call(i, 0).put("input_tokens", i < 1_200 ? 300 : 3_000));
+
+    Cli run = Cli.run("report", log, "--json", json());
+
+    assertThat(run.out()).contains(":24:59 UTC: prompts are longer");
+    assertThat(Cli.json(json()).get("marks").findValuesAsText("cause"))
+        .containsExactly("longer_prompts");
+  }
+
+  @Test
   void comparesTwoRunsAndWarnsOnlyWhenTheirWorkloadsDiffer() throws IOException {
     Path before = LoggedCalls.write(folder.resolve("before.jsonl"), 20, i -> call(i, 100));
 

@@ -104,6 +104,7 @@ public final class Analysis {
         workload,
         loads.snapshot(sizes),
         history.snapshot().stream().map(Charts.Interval::of).toList(),
+        Charts.marks(trends),
         prompts.chart(floors),
         Charts.distributions(total.summary()),
         Stream.concat(apart("warm-up", warmUp), apart("calibration", calibration)).toList(),

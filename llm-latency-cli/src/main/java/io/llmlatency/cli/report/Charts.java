@@ -1,5 +1,6 @@
 package io.llmlatency.cli.report;
 
+import io.llmlatency.alert.AlertSnapshot;
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
@@ -8,12 +9,14 @@ import io.llmlatency.cli.comparison.FigureChange;
 import io.llmlatency.report.Figures;
 import io.llmlatency.stats.Distribution;
 import io.llmlatency.stats.Summary;
+import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The figures that are only drawn. */
@@ -48,6 +51,19 @@ final class Charts {
 
   /** How many values lie above the bin before, and up to {@code toMs}. */
   record Bin(double fromMs, double toMs, long count) {}
+
+  /** The start of an alert or a workload change. */
+  record Mark(Instant at, String cause) {}
+
+  /** Workload changes come first, since they may explain an alert of the same moment. */
+  static List<Mark> marks(AlertSnapshot trends) {
+    return Stream.concat(
+            trends.workloadChanges().stream()
+                .map(each -> new Mark(each.startedAt(), "longer_" + Formats.label(each.kind()))),
+            trends.alerts().stream()
+                .map(each -> new Mark(each.startedAt(), Formats.label(each.cause()))))
+        .toList();
+  }
 
   /** Returns the histograms of the main figures. */
   static Map<Figure, List<Bin>> distributions(Summary total) {

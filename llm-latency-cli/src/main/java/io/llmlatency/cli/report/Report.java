@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param workload what was asked of the servers
  * @param loadCurves how the figures change with the load
  * @param history the figures interval by interval
+ * @param marks when in that history something changed
  * @param prompts a sample of first tokens by prompt size, and the floors
  * @param distributions the histograms of the main figures
  * @param apart the warm-up and the calibration, which count nowhere else
@@ -37,6 +38,7 @@ public record Report(
     Workload workload,
     List<LoadCurve> loadCurves,
     List<Charts.Interval> history,
+    List<Charts.Mark> marks,
     PromptSample.Chart prompts,
     Map<Figure, List<Charts.Bin>> distributions,
     List<Uncounted> apart,

@@ -143,21 +143,24 @@
     const days = Date.parse(intervals.at(-1).to) - Date.parse(first.from) > DAY_MS;
     const moment = iso => days ? iso.slice(5, 16).replace('T', ' ') : iso.slice(11, seconds < 60 ? 19 : 16);
     const series = phaseBars(intervals.map(interval => ({shares: interval.shares, mean: interval.duration.mean_ms})));
+    const causes = new Map();
+    for (const mark of report.marks) {
+      const index = Math.max(0, intervals.findLastIndex(interval => Date.parse(interval.from) < Date.parse(mark.at)));
+      if (!causes.has(index)) causes.set(index, mark.cause.replaceAll('_', ' '));
+    }
     series[0].markLine = {
       silent: true,
       symbol: 'none',
       lineStyle: {color: colour('bad')},
       label: {color: colour('bad'), formatter: mark => mark.name},
-      data: report.alerts.slice(0, 5).map(alert => ({
-        name: alert.cause.replaceAll('_', ' '),
-        xAxis: Math.max(0, intervals.findLastIndex(interval => Date.parse(interval.from) < Date.parse(alert.started_at))),
-      })),
+      // Labels take two rows in turn, so that neighbours do not overlap.
+      data: [...causes].sort(([a], [b]) => a - b).slice(0, 5).map(([xAxis, name], i) => ({xAxis, name, label: {distance: i % 2 ? 18 : 4}})),
     };
     const unloaded = intervals.map(interval => 'load_share' in interval ? (1 - interval.load_share) * interval.duration.mean_ms : null);
     const lines = unloaded.some(Boolean) ? [{name: 'without load (estimated)', type: 'line', symbolSize: 3, color: colour('text'), data: unloaded}] : [];
     const width = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
-    card(row, 'The phases over time', `The mean call in each ${width} that had any. Dashed lines are alerts`, {
-      grid: {top: 48},
+    card(row, 'The phases over time', `The mean call in each ${width} that had any. Dashed lines mark changes`, {
+      grid: {top: causes.size > 1 ? 62 : 48},
       legend: legend(lines.map(line => line.name)),
       xAxis: axis({type: 'category', name: 'UTC', data: intervals.map(interval => moment(interval.from))}),
       yAxis: timeAxis({}),
