@@ -1,7 +1,5 @@
 package io.llmlatency.internal.recording;
 
-import static java.util.Objects.requireNonNull;
-
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
@@ -9,6 +7,7 @@ import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.http.OutgoingRequest;
+import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Names;
 import io.llmlatency.wire.WireFormat;
 import java.io.IOException;
@@ -53,10 +52,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
 
   @Override
   public HttpRecorder withScenario(String name) {
-    if (requireNonNull(name, "scenario").isBlank()) {
-      throw new IllegalArgumentException("scenario must not be blank");
-    }
-    return new DefaultHttpRecorder(this, Names.capped(name));
+    return new DefaultHttpRecorder(this, Names.capped(Checks.notBlank("scenario", name)));
   }
 
   @Override
