@@ -107,13 +107,14 @@ final class Trend {
     spans = longer;
     windows.add(window);
     judgedWindows++;
-    boolean full = windows.size() == POOLED_WINDOWS || calls().size() >= ENOUGH_CALLS;
+    List<CallSample> pooled = calls();
+    boolean full = windows.size() == POOLED_WINDOWS || pooled.size() >= ENOUGH_CALLS;
 
     double earlier = rise == null ? Double.NaN : rise.to();
     Optional<Rise> found =
-        normal.rise(calls(), spans, earlier).filter(each -> isNew(each, newRiseFactor));
+        normal.rise(pooled, spans, earlier).filter(each -> isNew(each, newRiseFactor));
     if (found.isPresent()) {
-      slowCalls = normal.slowCalls(calls(), found.get());
+      slowCalls = normal.slowCalls(pooled, found.get());
       restart(found.get());
     } else if (rise != null && isOver(normal.detector, rise, full)) {
       restart(null);

@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
@@ -143,7 +142,8 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
   /** A fixed order, so that alerts found in one reading are listed alike in every replay. */
   private Stream<WindowCutter> inOrder() {
     return keys.asMap().entrySet().stream()
-        .sorted(Comparator.comparing(entry -> entry.getKey().toString()))
+        .map(entry -> Map.entry(entry.getKey().toString(), entry.getValue()))
+        .sorted(Map.Entry.comparingByKey())
         .map(Map.Entry::getValue);
   }
 
