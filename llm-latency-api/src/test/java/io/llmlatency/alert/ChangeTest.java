@@ -130,13 +130,7 @@ class ChangeTest {
   })
   void slowerDecodeSaysWhetherSlowdownIsTheCause(Long slowdown, Cause cause, String words) {
     healthyCalls(100);
-    edit =
-        call ->
-            CallRecord.builder(call.evidence())
-                .phases(call.phases())
-                .split(call.split())
-                .slowdown(slowdown == null ? null : ofMillis(slowdown))
-                .build();
+    edit = call -> withSlowdown(call, slowdown == null ? null : ofMillis(slowdown));
     calls(20, call -> call.decode(2_000));
 
     assertCauses(cause);
@@ -328,13 +322,7 @@ class ChangeTest {
   @Test
   void slowdownThatFewCallsShowIsNotRuledOut() {
     healthyCalls(100);
-    edit =
-        call ->
-            CallRecord.builder(call.evidence())
-                .phases(call.phases())
-                .split(call.split())
-                .slowdown(made % 4 == 0 ? ofMillis(1_000) : null)
-                .build();
+    edit = call -> withSlowdown(call, made % 4 == 0 ? ofMillis(1_000) : null);
     calls(20, call -> call.decode(2_000));
 
     assertThat(onlyAlert().toString()).doesNotContain("slowdown");
@@ -360,6 +348,14 @@ class ChangeTest {
     call.tokens(1_000, tokens)
         .reply(reply -> reply.outputChunks(tokens))
         .decode(paceMillis * (double) (tokens - 1));
+  }
+
+  private static CallRecord withSlowdown(CallRecord call, Duration slowdown) {
+    return CallRecord.builder(call.evidence())
+        .phases(call.phases())
+        .split(call.split())
+        .slowdown(slowdown)
+        .build();
   }
 
   private static Made withBytes(Made call, long bytes) {
