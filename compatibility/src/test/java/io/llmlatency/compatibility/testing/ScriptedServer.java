@@ -96,7 +96,11 @@ public final class ScriptedServer implements AutoCloseable {
   }
 
   private static Http2FrameCodec http2() {
-    return Http2FrameCodecBuilder.forServer().gracefulShutdownTimeoutMillis(0).build();
+    return Http2FrameCodecBuilder.forServer()
+        .gracefulShutdownTimeoutMillis(0)
+        // Netty drops a connection after 200 resets, and a test may close more streams early.
+        .decoderEnforceMaxRstFramesPerWindow(0, 0)
+        .build();
   }
 
   private ChannelHandler streams() {
