@@ -26,6 +26,8 @@ public final class CallLogReader implements Closeable {
   private byte[] buffer = new byte[1 << 15];
   private int start;
   private int end;
+  private int callStart;
+  private int callEnd;
   private long lineNumber = 1;
   private boolean inOverlongLine;
 
@@ -78,6 +80,8 @@ public final class CallLogReader implements Closeable {
       try {
         Evidence call = skipped ? null : LineParser.parse(buffer, from, lineEnd);
         if (call != null) {
+          callStart = from;
+          callEnd = lineEnd;
           return Optional.of(call);
         }
       } catch (LineParser.InvalidCall e) {
@@ -92,6 +96,11 @@ public final class CallLogReader implements Closeable {
       }
     }
     return Optional.empty();
+  }
+
+  /** Returns the text of the call that {@link #next} has just returned, without its line feed. */
+  public byte[] line() {
+    return Arrays.copyOfRange(buffer, callStart, callEnd);
   }
 
   @Override
