@@ -6,7 +6,6 @@ import io.llmlatency.cli.io.Logs;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.report.Period;
 import io.llmlatency.text.Formats;
-import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,7 +14,6 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -43,16 +41,15 @@ final class PeriodOptions {
       description = "Leave out the calls from this time on.")
   private @Nullable String until;
 
-  private Logs.@Nullable Span span;
-
-  Period period(List<Path> logs, Terminal terminal) {
+  Period period(Logs logs, Terminal terminal) {
     Instant to = until == null ? null : moment("--until", until, null, logs, terminal);
     boolean untilIsTimeOfDay = until != null && until.strip().matches("[Tt]?\\d\\d?:.*");
     Instant from =
         since == null
             ? null
             : moment("--since", since, untilIsTimeOfDay ? null : to, logs, terminal);
-    if (untilIsTimeOfDay && !requireNonNull(to).isAfter(from == null ? span(logs).start() : from)) {
+    if (untilIsTimeOfDay
+        && !requireNonNull(to).isAfter(from == null ? logs.span().start() : from)) {
       to = to.plus(Duration.ofDays(1)); // It lies beyond the log's end.
     }
     if (from != null && to != null && !from.isBefore(to)) {
@@ -67,12 +64,12 @@ final class PeriodOptions {
    * occurrence up to {@code latest}, or else up to that end.
    */
   private Instant moment(
-      String option, String text, @Nullable Instant latest, List<Path> logs, Terminal terminal) {
+      String option, String text, @Nullable Instant latest, Logs logs, Terminal terminal) {
     Matcher parts = MOMENT.matcher(text.strip().toUpperCase(Locale.ROOT));
     try {
       if (!parts.matches() || (parts.group("date") == null && parts.group("time") == null)) {
         Duration back = Formats.parseTime(text.strip());
-        return span(logs).end().minus(back);
+        return logs.span().end().minus(back);
       }
       String date = parts.group("date");
       String time = parts.group("time");
@@ -89,7 +86,7 @@ final class PeriodOptions {
       if (date != null) {
         return LocalDate.parse(date).atTime(ofDay).toInstant(offset);
       }
-      OffsetDateTime last = (latest == null ? span(logs).end() : latest).atOffset(offset);
+      OffsetDateTime last = (latest == null ? logs.span().end() : latest).atOffset(offset);
       OffsetDateTime sameDay = last.with(ofDay);
       return (sameDay.isAfter(last) ? sameDay.minusDays(1) : sameDay).toInstant();
     } catch (DateTimeException | IllegalArgumentException e) {
@@ -97,13 +94,5 @@ final class PeriodOptions {
           "%s: \"%s\" is neither a time, such as 14:05 or 2026-03-01T14:05+01:00, nor a duration, such as 90s, 10min or 2h"
               .formatted(option, Formats.name(text)));
     }
-  }
-
-  /** Finding it takes a pass over the logs, so that is done only if needed, and once. */
-  private Logs.Span span(List<Path> logs) {
-    if (span == null) {
-      span = Logs.span(logs);
-    }
-    return span;
   }
 }

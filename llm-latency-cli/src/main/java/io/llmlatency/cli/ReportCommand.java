@@ -7,7 +7,6 @@ import io.llmlatency.call.Evidence;
 import io.llmlatency.cli.io.LogFiles;
 import io.llmlatency.cli.io.Logs;
 import io.llmlatency.cli.io.Rewrite;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,22 +52,22 @@ final class ReportCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
     options.check(files, log);
     if (log != null && isFollowedByAnInput("--log") && !haveSameFirstCall(log, files.get(0))) {
       LogFiles.requireNotALog(log);
     }
+    Logs logs = new Logs(files, skipsBadLines, terminal::tell);
     Reporter reporter =
-        new Reporter(terminal, options, periodOptions.period(files, terminal), skipsBadLines);
+        new Reporter(terminal, options, periodOptions.period(logs, terminal), skipsBadLines);
     try (LlmLatency latency = reporter.analysis.library().build();
         Rewrite rewrite = log == null ? null : new Rewrite(log)) {
-      Logs logs = new Logs(files, skipsBadLines, terminal::tell);
       logs.replay(
           latency,
           entry -> {
             reporter.add(entry.call());
             if (rewrite != null) {
-              rewrite.add(entry.file(), entry.call());
+              rewrite.add(entry);
             }
           });
       if (rewrite != null) {

@@ -129,7 +129,6 @@ class PeriodTest {
   void anImpossiblePeriodIsExplained() {
     assertRefused("no call in the logs started since 2027-01-01", log, "--since", "2027-01-01");
     assertRefused("must be before --until", log, "--since", "1min", "--until", "2min");
-    assertRefused("a pipe cannot be read twice", "-", "--since", "1min");
   }
 
   private static void assertRefused(String message, Object... args) {

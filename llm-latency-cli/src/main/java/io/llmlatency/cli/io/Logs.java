@@ -1,98 +1,82 @@
 package io.llmlatency.cli.io;
 
+import static java.time.temporal.ChronoUnit.NANOS;
+
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
+import io.llmlatency.cli.io.LineSorter.Line;
 import io.llmlatency.log.BadLineException;
 import io.llmlatency.log.CallLogReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.PriorityQueue;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import okio.Buffer;
 
 /**
- * Merges several logs by the calls' end times, keeping each file's own order. So a call is judged
- * only by those before it, and memory does not grow with the logs' length.
+ * The calls of some logs, sorted by time. So a call is judged only by those before it, whatever the
+ * order of the files and of their lines. Each file is read once, and memory does not grow with it.
  */
 public final class Logs {
   private static final int BATCH_CALLS = 500;
+  private static final int BATCH_BYTES = 1 << 20;
   private static final int BATCHES_AHEAD = 2;
 
-  private final List<CallLogReader> readers = new ArrayList<>();
-  private final Queue<Entry<Evidence>> heads =
-      new PriorityQueue<>(
-          Comparator.comparingLong((Entry<Evidence> head) -> endMillis(head.call()))
-              .thenComparingInt(Entry::file));
-  private final List<Path> files;
+  private final LineSorter lines = new LineSorter();
+  private final LongSummaryStatistics millis = new LongSummaryStatistics();
+  private final Queue<Path> unread;
   private final boolean skipsBadLines;
   private final Consumer<String> warnings;
+  private long callsRead;
 
-  /** A call, and the position of its file among the logs. */
-  public record Entry<T>(int file, T call) {}
+  /** A call, and its position among the calls of all the files as they were given. */
+  public record Entry<T>(long position, T call) {}
 
   /** The time that some logs cover. */
   public record Span(Instant start, Instant end) {}
 
   /** A bad line is an error, or a warning if it is skipped. */
   public Logs(List<Path> files, boolean skipsBadLines, Consumer<String> warnings) {
-    this.files = files;
+    this.unread = new ArrayDeque<>(files);
     this.skipsBadLines = skipsBadLines;
     this.warnings = warnings;
   }
 
-  /** Reads the logs just for when their first call started and their last one ended. */
-  public static Span span(List<Path> files) {
-    for (Path file : files) {
-      if (file.equals(LogFiles.STANDARD_STREAM)
-          || (Files.exists(file) && !Files.isRegularFile(file) && !Files.isDirectory(file))) {
-        throw new UserError(
-            "a duration or a time of day counts back from the log's end, and a pipe cannot be read"
-                + " twice; name a file, or give a date and a time");
-      }
-    }
-    LongSummaryStatistics times = new LongSummaryStatistics();
-    // The replay that follows reports any bad lines.
-    new Logs(files, /* skipsBadLines= */ true, warning -> {})
-        .read(
-            batch -> {
-              for (Entry<Evidence> entry : batch) {
-                times.accept(entry.call().request().startedAt().toEpochMilli());
-                times.accept(endMillis(entry.call()));
-              }
-            });
-    return times.getCount() == 0
+  /** Returns when the first call started and the last one ended. */
+  public Span span() {
+    load();
+    return callsRead == 0
         ? new Span(Instant.now(), Instant.now())
-        : new Span(Instant.ofEpochMilli(times.getMin()), Instant.ofEpochMilli(times.getMax()));
+        : new Span(Instant.ofEpochMilli(millis.getMin()), Instant.ofEpochMilli(millis.getMax()));
   }
 
-  /** Passes on every call, some at a time, and closes the files. */
+  /** Passes on every call, some at a time. It can be done once. */
   public void read(Consumer<List<Entry<Evidence>>> batches) {
-    try {
-      IntStream.range(0, files.size()).forEach(this::advance);
-      while (!heads.isEmpty()) {
-        List<Entry<Evidence>> batch = new ArrayList<>();
-        while (batch.size() < BATCH_CALLS && !heads.isEmpty()) {
-          Entry<Evidence> head = heads.remove();
-          batch.add(head);
-          advance(head.file());
-        }
-        batches.accept(batch);
-      }
-    } finally {
-      readers.forEach(Logs::close);
+    try (lines) {
+      load();
+      List<Long> positions = new ArrayList<>();
+      Buffer text = new Buffer();
+      lines.drain(
+          line -> {
+            positions.add(line.position());
+            text.write(line.text()).writeByte('\n');
+            if (positions.size() == BATCH_CALLS || text.size() > BATCH_BYTES) {
+              batches.accept(parse(positions, text));
+              positions.clear();
+            }
+          });
+      batches.accept(parse(positions, text));
     }
   }
 
@@ -117,37 +101,59 @@ public final class Logs {
 
   private static List<Entry<CallRecord>> replay(List<Entry<Evidence>> batch, LlmLatency latency) {
     return batch.stream()
-        .map(each -> new Entry<>(each.file(), latency.replay(each.call())))
+        .map(each -> new Entry<>(each.position(), latency.replay(each.call())))
         .toList();
   }
 
-  private static long endMillis(Evidence call) {
-    return call.request().startedAt().toEpochMilli() + call.timeline().end().toMillis();
+  /** The moment by which calls are put in order. */
+  private static Instant sortKey(Evidence call) {
+    return end(call);
   }
 
-  /** Queues a file's next call, if it has one. */
-  private void advance(int file) {
+  private static Instant end(Evidence call) {
+    return call.request().startedAt().plus(call.timeline().end());
+  }
+
+  private void load() {
+    while (!unread.isEmpty()) {
+      Path file = unread.remove();
+      try (CallLogReader reader = LogFiles.open(file, warnings)) {
+        for (Optional<Evidence> call = next(reader); call.isPresent(); call = next(reader)) {
+          add(call.get(), reader.line());
+        }
+      } catch (IOException e) {
+        throw UserError.cannot("read", file, e);
+      }
+    }
+  }
+
+  private void add(Evidence call, byte[] text) {
+    lines.add(new Line(NANOS.between(Instant.EPOCH, sortKey(call)), callsRead++, text));
+    millis.accept(call.request().startedAt().toEpochMilli());
+    millis.accept(end(call).toEpochMilli());
+  }
+
+  private Optional<Evidence> next(CallLogReader reader) throws IOException {
     while (true) {
       try {
-        if (file == readers.size()) {
-          readers.add(LogFiles.open(files.get(file), warnings));
-        }
-        readers.get(file).next().ifPresent(call -> heads.add(new Entry<>(file, call)));
-        return;
+        return reader.next();
       } catch (BadLineException e) {
         if (!skipsBadLines) {
           throw new UserError(e.getMessage() + " (report --skip-bad-lines goes on without it)");
         }
         warnings.accept(e.getMessage() + "; skipped");
-      } catch (IOException e) {
-        throw UserError.cannot("read", files.get(file), e);
       }
     }
   }
 
-  private static void close(CallLogReader reader) {
-    try {
-      reader.close();
+  /** Reads sorted lines again, each of which has been read as a call before. */
+  private List<Entry<Evidence>> parse(List<Long> positions, Buffer text) {
+    try (CallLogReader reader = CallLogReader.open(text.inputStream(), "sorted calls", warnings)) {
+      List<Entry<Evidence>> batch = new ArrayList<>();
+      for (long position : positions) {
+        batch.add(new Entry<>(position, reader.next().orElseThrow()));
+      }
+      return batch;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -87,15 +87,6 @@ public final class OutputFile implements AutoCloseable {
     }
   }
 
-  /** Writes the contents of another file. */
-  public void append(Path other) {
-    try {
-      Files.copy(other, out);
-    } catch (IOException e) {
-      throw UserError.cannot("write", name, e);
-    }
-  }
-
   public void write(byte[] bytes) {
     try {
       out.write(bytes);
