@@ -24,13 +24,17 @@ final class PendingRetries {
   /** What all attempts of one SDK call have in common. */
   record Request(Server server, String path, long bodyChecksum, long thread) {
 
-    /** Returns null if nothing would tell it from other requests. */
+    /**
+     * Returns null if the body is not known. A thread alone proves nothing: a gateway forwards the
+     * retry numbers of many users on each of its threads.
+     */
     static @Nullable Request of(
         OutgoingRequest http, RequestReader target, @Nullable RequestBodyCopy body) {
+      if (body == null) {
+        return null;
+      }
       long thread = http.blocksCaller() ? Thread.currentThread().getId() : NO_THREAD;
-      return body == null && thread == NO_THREAD
-          ? null
-          : new Request(target.server(), target.path(), body == null ? 0 : body.checksum(), thread);
+      return new Request(target.server(), target.path(), body.checksum(), thread);
     }
   }
 
