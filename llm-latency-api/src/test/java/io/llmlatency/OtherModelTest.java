@@ -1,18 +1,18 @@
 package io.llmlatency;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.entry;
 
 import io.llmlatency.call.CallRecorder;
 import io.llmlatency.call.CallScope;
-import io.llmlatency.call.Phase;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Usage;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.testing.FakeRequest;
 import io.llmlatency.testing.Rig;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,64 +26,55 @@ class OtherModelTest {
 
   private final Rig rig = new Rig();
 
-  @Test
-  void aLaterAnswerIsACallOfItsOwnThatWaitedInTheClient() {
-    wrap(
-        call -> {
-          answer(MINI, 300, "gpt-4o-mini-2024-07-18");
-          rig.clock.at(1000);
-          call.token();
-          call.end();
-        });
+  @ParameterizedTest
+  @CsvSource({"gpt-4o, 310", "gpt-4o, 1000", "smart, 310", "smart, 1000"})
+  void whatAWrapperReportsAfterItsRequestsAnswerIsNoSecondCall(String model, int millis) {
+    List<Consumer<CallRecorder>> reports =
+        List.of(
+            CallRecorder::token,
+            call -> IntStream.range(0, 3).forEach(i -> call.token()),
+            call -> call.usage(Usage.of(21, 6)),
+            call -> call.fail(new IllegalStateException()));
 
-    assertRecorded("gpt-4o-mini OK", "gpt-4o OK");
-    assertThat(rig.calls.get(1).phases())
-        .contains(entry(Phase.CLIENT, ofMillis(300)), entry(Phase.SERVER, ofMillis(700)));
+    for (Consumer<CallRecorder> report : reports) {
+      rig.calls.clear();
+      int start = 2_000 * reports.indexOf(report);
+      wrap(
+          call -> {
+            answer(model.equals("smart") ? SMART : OWN, start + 300, model);
+            rig.clock.at(start + millis);
+            report.accept(call);
+            call.end();
+          });
+
+      assertRecorded(model + " OK");
+    }
   }
 
   @Test
-  void aFailureAfterTheOtherModelsAnswerIsRecorded() {
-    wrap(
-        call -> {
-          answer(MINI, 300, "gpt-4o-mini");
-          rig.clock.at(1000);
-          call.fail(new IllegalStateException());
-        });
-
-    assertRecorded("gpt-4o-mini OK", "gpt-4o ERROR");
-    assertThat(rig.calls.get(1).phase(Phase.SERVER)).contains(ofMillis(700));
-  }
-
-  @Test
-  void aStreamCannotComeFromAWholeAnswer() {
-    wrap(
-        call -> {
-          answer(MINI, 300, "gpt-4o-mini");
-          call.token();
-          call.token();
-          call.end();
-        });
-
-    assertRecorded("gpt-4o-mini OK", "gpt-4o OK");
-  }
-
-  @Test
-  void theOtherModelsFailureIsNoAttemptOfTheWrappedCall() {
+  void oneModelsFailureIsNoAttemptOfTheNextModel() {
     wrap(
         call -> {
           refuse(MINI);
           answer(OWN, 300, "gpt-4o");
           call.end();
         });
+
+    assertRecorded("gpt-4o-mini ERROR", "gpt-4o OK");
+    assertThat(rig.calls).allMatch(call -> call.request().attempt() == 1);
+  }
+
+  @Test
+  void anAnswerFromElsewhereHoldsTheFailedRequestAsItsBackOff() {
     wrap(
         call -> {
-          refuse(MINI);
+          refuse(SMART);
           call.token();
           call.end();
         });
 
-    assertRecorded("gpt-4o-mini ERROR", "gpt-4o OK", "gpt-4o-mini ERROR", "gpt-4o OK");
-    assertThat(rig.calls).allMatch(call -> call.request().attempt() == 1);
+    assertRecorded("gpt-4o OK");
+    assertThat(rig.onlyCall().flags()).contains(Flag.BACK_OFF);
   }
 
   @Test
@@ -120,49 +111,6 @@ class OtherModelTest {
 
     assertRecorded(asked + " OK");
     assertThat(rig.onlyCall().request().attempt()).isEqualTo(2);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"20, 5", "40, 10"})
-  void anAliasIsOneCallHoweverLateItsCountsAreRepeated(long input, long output) {
-    wrap(
-        call -> {
-          answer(SMART, 200, "smart");
-          answer(SMART, 300, "smart");
-          rig.clock.at(1000);
-          call.token();
-          call.usage(Usage.of(input, output));
-          call.end();
-        });
-
-    assertRecorded("smart OK", "smart OK");
-  }
-
-  @ParameterizedTest
-  @CsvSource({"20, 6", "21, 5"})
-  void otherCountsAreACallOfTheirOwn(long input, long output) {
-    wrap(
-        call -> {
-          answer(MINI, 300, "gpt-4o-mini");
-          rig.clock.at(1000);
-          call.usage(Usage.of(input, output));
-          call.end();
-        });
-
-    assertRecorded("gpt-4o-mini OK", "gpt-4o OK");
-  }
-
-  @Test
-  void aLaterWholeAnswerIsACallOfItsOwn() {
-    try (CallRecorder call = rig.latency.call("gpt-4o").notStreamed().start();
-        CallScope unused = call.makeCurrent()) {
-      answer(MINI, 300, "gpt-4o-mini");
-      rig.clock.at(1000);
-      call.token();
-      call.end();
-    }
-
-    assertRecorded("gpt-4o-mini OK", "gpt-4o OK");
   }
 
   @Test

@@ -24,8 +24,7 @@ import org.jspecify.annotations.Nullable;
  * the attempt: a success ends the call, and a failure is held back in case a retry follows. An
  * attempt that comes after a success, or while another is running, starts a new call.
  *
- * <p>A request for another model joins too, since the name may be an alias. If the wrapper also
- * made a call that no adapter saw, {@link UnseenCallDetector} finds it, and it gets its own record.
+ * <p>A request joins whatever model it names, since nothing tells an alias from another model.
  *
  * <p>A cancelled attempt is held back too: the cause may be the caller's timeout, which only the
  * wrapper sees.
@@ -39,8 +38,6 @@ final class WrappedCall {
   private final Attempt own;
   private final AttemptView view;
   private final Set<Attempt> running = new HashSet<>(2);
-
-  private final UnseenCallDetector unseenCall;
   private @Nullable String handle;
   private @Nullable Waiting waiting;
   private @Nullable Cancelled cancelled;
@@ -55,7 +52,6 @@ final class WrappedCall {
   static WrappedCall start(Pipeline pipeline, List<CallListener> listeners, CallRequest described) {
     WrappedCall outer = pipeline.wrappedCalls().current();
     if (outer != null && outer.request.model().equals(described.model())) {
-      outer.unseenCall.ruleOut();
       Waiting unstarted = outer.takeUnstarted();
       if (unstarted != null) {
         return new WrappedCall(
@@ -72,7 +68,6 @@ final class WrappedCall {
     this.pipeline = pipeline;
     this.listeners = listeners;
     this.own = new Attempt(call, started, seen -> wrapperEnded(requireNonNull(seen)));
-    this.unseenCall = new UnseenCallDetector(started.model().orElse(""));
     this.waiting = new Waiting(call, null);
     own.expectReplyFromStart();
     this.view = new AttemptView(own, /* http= */ false, /* wrapper= */ null);
@@ -101,15 +96,8 @@ final class WrappedCall {
     return own;
   }
 
-  /**
-   * Returns the attempt for an HTTP request that was made under this wrapper.
-   *
-   * @param byHandle whether the request named this wrapper, which shows that it is the wrapped call
-   */
+  /** Returns the attempt for an HTTP request that was made under this wrapper. */
   Attempt join(Timestamp start, CallRequest described, boolean byHandle) {
-    if (byHandle) {
-      unseenCall.ruleOut();
-    }
     endCancelled(null);
     Waiting taken = takeWaitingFor(described);
     CallRequest.Builder joined = described.toBuilder();
@@ -210,7 +198,6 @@ final class WrappedCall {
   }
 
   private void attemptEnded(LiveCall call, Evidence evidence) {
-    unseenCall.requestEnded(evidence, own.call().elapsed());
     synchronized (this) {
       running.removeIf(attempt -> attempt.call() == call);
       if (evidence.reply().outcome().isFailure() && !ended && waiting == null) {
@@ -261,16 +248,8 @@ final class WrappedCall {
       }
     }
     endCancelled(seen.reply());
-    Evidence failure = last == null ? null : last.failure();
-    boolean replacedByRequests = unfinished.isEmpty() && (last == null || failure != null);
-    Evidence unseen = replacedByRequests ? unseenCall.find(seen, own.hasOutput()) : null;
     if (last != null) {
-      last.call().end(unseen != null && failure != null ? failure : evidenceFor(last, seen));
-    }
-    if (unseen != null) {
-      LiveCall call = pipeline.start(listeners, own.call().start(), request);
-      CallRequest traced = unseen.request().toBuilder().traceId(call.traceId()).build();
-      call.end(new Evidence(traced, unseen.timeline(), unseen.reply(), unseen.flags()));
+      last.call().end(evidenceFor(last, seen));
     }
     Outcome outcome = seen.reply().outcome();
     if (outcome != Outcome.OK && outcome != Outcome.ABANDONED) {
