@@ -154,7 +154,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
 
     Attempt attempt =
         wrappedCall != null
-            ? wrappedCall.join(start.time(), request, /* byHandle= */ named != null)
+            ? wrappedCall.join(start.time(), request)
             : startUnwrapped(
                 request, start.time(), origin, PendingRetries.Request.of(http, reader, body));
     attempt.httpStarted(start.dispatcherWait());

@@ -97,7 +97,7 @@ final class WrappedCall {
   }
 
   /** Returns the attempt for an HTTP request that was made under this wrapper. */
-  Attempt join(Timestamp start, CallRequest described, boolean byHandle) {
+  Attempt join(Timestamp start, CallRequest described) {
     endCancelled(null);
     Waiting taken = takeWaitingFor(described);
     CallRequest.Builder joined = described.toBuilder();
