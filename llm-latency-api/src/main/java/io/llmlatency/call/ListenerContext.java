@@ -36,6 +36,12 @@ public interface ListenerContext {
   void watchCalls(Consumer<CallInFlight> watcher);
 
   /**
+   * Runs {@code action} when this {@code LlmLatency} is closed, after its last call, or at once if
+   * it has been. A listener that serves several instances lets go of this one there.
+   */
+  void whenClosed(Runnable action);
+
+  /**
    * Returns a request's wait for its first token if nothing is queued and nothing cached. Absent
    * with no floor yet, or for a prompt of unknown size or far longer than any seen.
    */

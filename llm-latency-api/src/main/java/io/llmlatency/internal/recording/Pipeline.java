@@ -20,10 +20,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** What all calls of one {@code LlmLatency} share: clocks, attribution and listeners. */
 public final class Pipeline implements ListenerContext, AutoCloseable {
@@ -39,6 +41,7 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
   private final WrappedCallRegistry wrappedCalls = new WrappedCallRegistry();
   private final List<Consumer<CallInFlight>> watchers = new CopyOnWriteArrayList<>();
   private final AtomicBoolean closed = new AtomicBoolean();
+  private final CompletableFuture<@Nullable Void> lastCallEnded = new CompletableFuture<>();
 
   public Pipeline(
       List<CallListener> listeners,
@@ -72,6 +75,13 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
   @Override
   public void watchCalls(Consumer<CallInFlight> watcher) {
     watchers.add(requireNonNull(watcher, "watcher"));
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // What the action throws goes to the faults.
+  public void whenClosed(Runnable action) {
+    List<Runnable> actions = List.of(action);
+    lastCallEnded.thenRun(() -> faults.forEach(actions, Runnable::run));
   }
 
   @Override
@@ -117,6 +127,7 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
   public void close() {
     if (closed.compareAndSet(false, true)) {
       inFlight.close();
+      lastCallEnded.complete(null);
       for (CallListener listener : listeners) {
         if (listener instanceof AutoCloseable resource) {
           faults.close(resource);
