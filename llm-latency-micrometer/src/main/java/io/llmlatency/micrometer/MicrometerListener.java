@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Records calls, and the state of its {@code LlmLatency}'s rules and guards, in a {@link
- * MeterRegistry}. Make one for each {@code LlmLatency}. Thread-safe.
+ * MeterRegistry}. Make one for each {@code LlmLatency}, whose closing removes the rules' meters.
+ * Thread-safe.
  *
  * <pre>{@code
  * LlmLatency latency = LlmLatency.builder().listener(MicrometerListener.create(registry)).build();
@@ -51,8 +52,9 @@ public final class MicrometerListener implements CallListener, GuardListener {
   @Override
   public void attach(ListenerContext context) {
     RuleMeters meters = new RuleMeters(registry, RuleSeries.ofAll(context, maxNames), context);
-    meters.register();
     rules = meters;
+    context.whenClosed(meters::close);
+    meters.register();
   }
 
   @Override

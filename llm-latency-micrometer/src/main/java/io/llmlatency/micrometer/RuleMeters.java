@@ -1,6 +1,7 @@
 package io.llmlatency.micrometer;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.stream.Collectors.toSet;
 
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.metrics.RuleSeries;
@@ -29,10 +30,10 @@ final class RuleMeters {
       CompletableFuture.delayedExecutor(MAX_AGE_NANOS, NANOSECONDS);
 
   private final MeterRegistry registry;
-  private final List<RuleSeries> rules;
   private final ListenerContext context;
   private final Map<Series, Meter> registered = new ConcurrentHashMap<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
+  private volatile List<RuleSeries> rules;
   private volatile Reading latest = new Reading(0, Map.of());
 
   private record Reading(long nanos, Map<Series, Double> values) {}
@@ -46,8 +47,11 @@ final class RuleMeters {
   /** Adds a meter for each new series, and removes those of series that are gone. */
   synchronized void register() {
     Set<Series> current = read().keySet();
+    // Instances that overlap share the meters of equal series, which the first to close removes.
+    Set<Meter.Id> present = registry.getMeters().stream().map(Meter::getId).collect(toSet());
     for (Series series : current) {
-      if (!registered.containsKey(series)) {
+      Meter meter = registered.get(series);
+      if (meter == null || !present.contains(meter.getId())) {
         registered.put(series, Meters.observe(registry, series, this, self -> self.value(series)));
       }
     }
@@ -58,6 +62,12 @@ final class RuleMeters {
             registered.remove(series);
           }
         });
+  }
+
+  /** Removes the meters for good. Micrometer would give them to the next instance otherwise. */
+  synchronized void close() {
+    rules = List.of();
+    register();
   }
 
   void registerSoon() {

@@ -3,7 +3,6 @@ package io.llmlatency.otel;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.metrics.Metric;
-import io.llmlatency.metrics.RuleSeries;
 import io.llmlatency.metrics.Series;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.BatchCallback;
@@ -21,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ObjDoubleConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes OpenTelemetry's instruments for the library's metrics. */
@@ -59,13 +59,14 @@ final class Instruments {
     return (exemplar, value) -> histogram.record(value, attributes, orRoot(exemplar));
   }
 
-  /** Reads a rule at each collection, until the result is closed. */
-  static BatchCallback observe(Meter meter, RuleSeries rule) {
+  /** Reads the values at each collection, until the result is closed. */
+  static BatchCallback observe(
+      Meter meter, List<Metric> metrics, Supplier<Map<Series, Double>> values) {
     Map<Metric, ObservableMeasurement> observers = new LinkedHashMap<>();
-    rule.metrics().forEach(metric -> observers.put(metric, observer(meter, metric)));
+    metrics.forEach(metric -> observers.put(metric, observer(meter, metric)));
     List<ObservableMeasurement> all = List.copyOf(observers.values());
     return meter.batchCallback(
-        () -> rule.read().forEach((series, value) -> report(observers, series, value)),
+        () -> values.get().forEach((series, value) -> report(observers, series, value)),
         all.get(0),
         all.subList(1, all.size()).toArray(ObservableMeasurement[]::new));
   }

@@ -26,7 +26,8 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Gives each call a span with a child for each phase, and records its figures in histograms. It
- * also exports the metrics of its {@code LlmLatency}'s rules and guards. Thread-safe.
+ * also exports the metrics of its {@code LlmLatency}'s rules and guards, until that is closed.
+ * Thread-safe.
  *
  * <pre>{@code
  * LlmLatency latency = LlmLatency.builder().listener(OtelListener.create(openTelemetry)).build();
@@ -110,7 +111,9 @@ public final class OtelListener implements CallListener, GuardListener {
 
   @Override
   public void attach(ListenerContext context) {
-    RuleSeries.ofAll(context, maxNames).forEach(series -> RuleMetrics.export(meters, series));
+    for (RuleSeries series : RuleSeries.ofAll(context, maxNames)) {
+      context.whenClosed(RuleExport.start(meters, series)::stop);
+    }
     context.listeners(TimeoutCheck.class).stream().findFirst().ifPresent(timeouts::use);
   }
 

@@ -3,15 +3,10 @@ package io.llmlatency.otel;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.alert.TrendAlerts;
-import io.llmlatency.call.Rule;
 import io.llmlatency.metrics.RuleSeries;
 import io.llmlatency.objective.Objectives;
 import io.opentelemetry.api.OpenTelemetry;
-import io.opentelemetry.api.metrics.BatchCallback;
-import java.util.Collections;
-import java.util.Map;
-import java.util.Set;
-import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Exports the state of objectives and trend alerts as metrics, which are read at each collection.
@@ -21,13 +16,11 @@ import java.util.WeakHashMap;
  * however often that is asked for.
  */
 public final class RuleMetrics implements AutoCloseable {
-  /** Where each rule is exported to, held weakly. An SDK would add up two exports of a counter. */
-  private static final Map<Rule<?>, Set<OpenTelemetry>> EXPORTED = new WeakHashMap<>();
+  private final RuleExport export;
+  private final AtomicBoolean closed = new AtomicBoolean();
 
-  private final Runnable stop;
-
-  private RuleMetrics(Runnable stop) {
-    this.stop = stop;
+  private RuleMetrics(OpenTelemetry openTelemetry, RuleSeries series) {
+    this.export = RuleExport.start(openTelemetry, series);
   }
 
   /**
@@ -35,38 +28,22 @@ public final class RuleMetrics implements AutoCloseable {
    * counters start at zero, so that a backend can work out an error budget over any period.
    */
   public static RuleMetrics export(OpenTelemetry openTelemetry, Objectives objectives) {
-    return export(openTelemetry, RuleSeries.of(requireNonNull(objectives, "objectives")));
+    return new RuleMetrics(openTelemetry, RuleSeries.of(requireNonNull(objectives, "objectives")));
   }
 
   /** Exports a gauge that is 1 while a phase has an alert, and 0 once it has cleared. */
   public static RuleMetrics export(OpenTelemetry openTelemetry, TrendAlerts alerts) {
-    return export(openTelemetry, RuleSeries.of(requireNonNull(alerts, "alerts")));
+    return new RuleMetrics(openTelemetry, RuleSeries.of(requireNonNull(alerts, "alerts")));
   }
 
-  /** Stops the export, if this started it. That is needed only if the SDK outlives the rule. */
+  /**
+   * Stops the export, unless a listener or another of these still wants it. Values that have not
+   * been collected go out once more. This is needed only if the SDK outlives the rule.
+   */
   @Override
   public void close() {
-    stop.run();
-  }
-
-  static RuleMetrics export(OpenTelemetry openTelemetry, RuleSeries series) {
-    Set<OpenTelemetry> targets;
-    synchronized (EXPORTED) {
-      targets =
-          EXPORTED.computeIfAbsent(
-              series.rule(),
-              unused ->
-                  Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>())));
+    if (closed.compareAndSet(false, true)) {
+      export.stop();
     }
-    if (!targets.add(openTelemetry)) {
-      return new RuleMetrics(() -> {});
-    }
-    BatchCallback callback =
-        Instruments.observe(openTelemetry.getMeter(OtelListener.SCOPE), series);
-    return new RuleMetrics(
-        () -> {
-          callback.close();
-          targets.remove(openTelemetry);
-        });
   }
 }
