@@ -20,7 +20,7 @@ public final class Faults {
       try {
         action.accept(callback);
       } catch (Throwable fault) {
-        report(callback, fault);
+        reportWhole(callback, fault);
       }
     }
   }
@@ -30,26 +30,48 @@ public final class Faults {
     try {
       resource.close();
     } catch (Throwable fault) {
-      report(resource, fault);
+      reportWhole(resource, fault);
     }
   }
 
-  /** Notes that {@code source} threw. Only the first fault of each class of source is logged. */
+  /**
+   * Notes that something which may have seen a prompt or an answer threw. Messages are left out,
+   * since a parser's quotes its input.
+   */
   public void report(Object source, Throwable fault) {
-    count.increment();
-    if (logged.add(source.getClass())) {
-      // A parser's message quotes its input, which may be a prompt or an answer.
+    if (countAndIsFirst(source)) {
       Throwable withoutMessage = new Throwable(fault.getClass().getName());
       withoutMessage.setStackTrace(fault.getStackTrace());
-      LOG.log(
-          System.Logger.Level.WARNING,
-          source.getClass().getName() + " failed. Calls are unharmed, but figures may be missing.",
-          withoutMessage);
+      log(source, withoutMessage);
+    }
+  }
+
+  /** Notes that a listener or a callback threw, which is shown no prompt and no answer. */
+  public void reportWhole(Object source, Throwable fault) {
+    if (countAndIsFirst(source)) {
+      log(source, fault);
     }
   }
 
   /** How many faults there have been. */
   public long count() {
     return count.sum();
+  }
+
+  /** Only the first fault of each class of source is logged. */
+  private boolean countAndIsFirst(Object source) {
+    count.increment();
+    return logged.add(source.getClass());
+  }
+
+  private static void log(Object source, Throwable fault) {
+    try {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          source.getClass().getName() + " failed. Calls are unharmed, but figures may be missing.",
+          fault);
+    } catch (Throwable unprintable) {
+      // Printing runs the exception's own code, and the application's appenders.
+    }
   }
 }
