@@ -72,7 +72,7 @@ final class LiveCall {
           headers = headers.isEmpty() ? wanted : union(headers, wanted);
         }
       } catch (Throwable fault) {
-        pipeline.faults().report(each.listener(), fault);
+        pipeline.faults().reportWhole(each.listener(), fault);
       }
     }
     return headers;
@@ -145,7 +145,7 @@ final class LiveCall {
       try {
         action.accept(observers.get(i).observer());
       } catch (Throwable fault) {
-        pipeline.faults().report(observers.get(i).listener(), fault);
+        pipeline.faults().reportWhole(observers.get(i).listener(), fault);
       }
     }
   }
