@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
@@ -14,14 +16,18 @@ import reactor.core.publisher.Flux;
 
 /**
  * A Spring AI advisor that names the scenario of a {@code ChatClient}'s call, and of each step of
- * its tool loop. Of several, the one that was made last wins, so a call's own overrides its
- * client's default. It does nothing for a model that the starter does not measure. Thread-safe.
+ * its tool loop. It does nothing for a model that the starter does not measure. Thread-safe.
  *
  * <pre>{@code
  * chatClient.prompt(question).advisors(Scenario.named("summary")).call().content();
  * }</pre>
+ *
+ * <p>Of several, the one that was added last wins, so a call's own overrides its client's default.
+ * Spring AI does not show when a list of advisors is added, so one in a list counts as added when
+ * it was made: pass a constant in an {@code advisors(...)} of its own.
  */
-public final class Scenario implements CallAdvisor, StreamAdvisor {
+public final class Scenario
+    implements CallAdvisor, StreamAdvisor, Consumer<ChatClient.AdvisorSpec> {
   private static final AtomicLong MADE = new AtomicLong();
 
   private final String name;
@@ -43,6 +49,12 @@ public final class Scenario implements CallAdvisor, StreamAdvisor {
           "a scenario's name must be printable ASCII, but is \"" + name + "\"");
     }
     return new Scenario(name.strip());
+  }
+
+  /** Adds this scenario as the newest. {@code advisors} and {@code defaultAdvisors} call this. */
+  @Override
+  public void accept(ChatClient.AdvisorSpec advisors) {
+    advisors.advisors(new Scenario(name));
   }
 
   @Override
