@@ -105,6 +105,11 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-restclient-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webmvc</artifactId>
       <scope>test</scope>
     </dependency>
@@ -202,6 +207,8 @@
             <configuration>
               <reportNameSuffix>boot3</reportNameSuffix>
               <excludes>
+                <exclude>BuilderBeanTest</exclude>
+                <exclude>NativeHintsTest</exclude>
                 <exclude>ScenarioTest</exclude>
                 <exclude>ServiceGroupsTest</exclude>
                 <exclude>**/*$*</exclude>

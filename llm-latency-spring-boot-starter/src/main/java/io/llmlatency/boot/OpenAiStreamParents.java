@@ -17,7 +17,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import okhttp3.Interceptor;
 import okhttp3.Request;
 import okhttp3.Response;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.observation.ChatModelObservationContext;
 import org.springframework.ai.openai.OpenAiChatModel;
@@ -98,8 +97,8 @@ final class OpenAiStreamParents implements ObservationHandler<Observation.Contex
   }
 
   /** Follows {@code client.chat().completions().createStreaming(params, options)}. */
-  private @Nullable Object intercept(MethodInvocation call) throws Throwable {
-    if (call.getMethod().getName().equals("createStreaming")) {
+  private @Nullable Object intercept(Proxies.Call call) throws Throwable {
+    if (call.method().getName().equals("createStreaming")) {
       return numbered(call);
     }
     Object result = call.proceed();
@@ -111,15 +110,15 @@ final class OpenAiStreamParents implements ObservationHandler<Observation.Contex
     return result;
   }
 
-  private @Nullable Object numbered(MethodInvocation call) throws Throwable {
+  private @Nullable Object numbered(Proxies.Call call) throws Throwable {
     WeakReference<Observation.Context> noted = started.get();
     started.remove();
     Observation.Context context = noted == null ? null : noted.get();
-    if (context == null || !(call.getArguments()[0] instanceof ChatCompletionCreateParams params)) {
+    if (context == null || !(call.arguments()[0] instanceof ChatCompletionCreateParams params)) {
       return call.proceed();
     }
     String number = Long.toString(numbers.incrementAndGet());
-    call.getArguments()[0] = params.toBuilder().putAdditionalHeader(HEADER, number).build();
+    call.arguments()[0] = params.toBuilder().putAdditionalHeader(HEADER, number).build();
     open.put(number, context);
     CompletableFuture<?> end = CompletableFuture.completedFuture(null);
     try {
