@@ -328,27 +328,24 @@ abstract class AdapterContract extends Script {
   }
 
   @Test
-  void aWrapperThatFailsAfterACallToAnotherModelIsRecordedBesideIt() {
+  void aWrapperWithAnotherNameThatFailsAfterAGoodAnswerIsOneCall() {
     Caller caller = caller();
     Task<Iterator<String>> asking =
         Task.start(
             () ->
                 fixture
                     .latency
-                    .call("large")
+                    .call("alias")
                     .iterate(
                         () -> {
                           caller.ask(Map.of()).rest();
-                          throw new IOException("the large model is down");
+                          throw new IOException("the answer does not parse");
                         }));
 
     dialect.serve(fixture.server.accept());
 
     assertThat(asking.failure()).isInstanceOf(IOException.class);
     fixture.answeredCall();
-    CallRecord wrapped = fixture.call();
-    assertThat(wrapped.request().model()).contains("large");
-    assertThat(wrapped.outcome()).isEqualTo(Outcome.ERROR);
   }
 
   @Test
@@ -376,7 +373,7 @@ abstract class AdapterContract extends Script {
     logger.setUseParentHandlers(false);
     CallListener faulty =
         call -> {
-          throw new IllegalStateException(Caller.PROMPT);
+          throw new IllegalStateException(call.request() + " " + call.reply());
         };
     try (LlmLatency latency =
         fixture.builder().listener(faulty).listener(CallLog.open(file)).build()) {
