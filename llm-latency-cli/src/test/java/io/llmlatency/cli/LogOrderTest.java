@@ -9,6 +9,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -79,9 +80,11 @@ class LogOrderTest {
   void aLogThatIsLargerThanTheHeapIsSortedAndLeavesNoFile() throws Exception {
     String padding = "{\"note\":\"" + "x".repeat(25_000) + "\",";
     Path log = folder.resolve("large.jsonl");
-    Iterable<String> lines =
-        shuffled(sorted).stream().map(line -> padding + line.substring(1))::iterator;
-    Files.write(log, lines);
+    try (Writer out = Files.newBufferedWriter(log)) {
+      for (String line : shuffled(sorted)) {
+        out.write(padding + line.substring(1) + "\n");
+      }
+    }
     Path temporary = Files.createDirectory(folder.resolve("tmp"));
 
     Process process =
