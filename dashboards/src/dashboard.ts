@@ -22,6 +22,8 @@ import {
 const CALLS = 'llm_latency_calls_total';
 const PHASES = 'llm_latency_phase_duration_seconds';
 const phases = new Histogram(PHASES);
+const work = new Histogram('llm_latency_work_seconds');
+const workOrLoad = new Histogram('llm_latency_work_or_load_seconds');
 const slowdown = new Histogram('llm_latency_slowdown_seconds');
 const ttft = new Histogram('gen_ai_client_inference_time_to_first_chunk_seconds');
 const tpot = new Histogram('llm_latency_time_per_output_token_seconds');
@@ -94,25 +96,35 @@ function timeIn(...names: string[]): string {
   return sum(new Histogram(PHASES, [`${PHASE}=~"${names.join('|')}"`]).sumRate(STEP));
 }
 
-function shareAtTheServer(legendFormat: string, time: string) {
-  return { expr: `${time} / (${timeIn('queue', 'prefill', 'decode', 'server')} > 0)`, legendFormat };
-}
+const atTheServer = timeIn('queue', 'prefill', 'decode', 'server');
 
-const slowdownTime = sum(slowdown.sumRate(STEP));
+/** A series that no call has had yet counts as no time. */
+const timesAtTheServer = Object.entries({
+  work: sum(work.sumRate(STEP)),
+  'work or load': sum(workOrLoad.sumRate(STEP)),
+  slowdown: sum(slowdown.sumRate(STEP)),
+  queue: timeIn('queue'),
+}).map(([name, time]) => ({ name, time: `(${time} or vector(0))` }));
+
+function shareAtTheServer(legendFormat: string, time: string) {
+  return { expr: `${time} / (${atTheServer} > 0)`, legendFormat };
+}
 
 const whereTheTimeGoes = [
   stack({
     title: 'Load against work',
     description:
       'Estimated shares of the time at the server. Work is what an idle server would take too. ' +
-      'Queue and slowdown are load, which only capacity or a fallback cuts.',
+      'Queue and slowdown are load, which only capacity or a fallback cuts. The rest is work or ' +
+      'load until the server has been seen idle.',
     unit: 'percentunit',
-    colors: { work: 'blue', slowdown: 'orange', queue: 'red', 'not split': 'gray' },
+    colors: { work: 'blue', 'work or load': 'purple', slowdown: 'orange', queue: 'red', 'not split': 'gray' },
     queries: [
-      shareAtTheServer('work', `clamp_min(${timeIn('prefill', 'decode')} - ${slowdownTime}, 0)`),
-      shareAtTheServer('slowdown', slowdownTime),
-      shareAtTheServer('queue', timeIn('queue')),
-      shareAtTheServer('not split', timeIn('server')),
+      ...timesAtTheServer.map(({ name, time }) => shareAtTheServer(name, time)),
+      shareAtTheServer(
+        'not split',
+        `clamp_min(${[atTheServer, ...timesAtTheServer.map(({ time }) => time)].join(' - ')}, 0)`
+      ),
     ],
   }),
   stack({

@@ -3,6 +3,7 @@ package io.llmlatency.call;
 import com.google.auto.value.AutoValue;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.internal.Durations;
+import io.llmlatency.internal.floor.Reading;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -18,6 +19,13 @@ import org.jspecify.annotations.Nullable;
 public abstract class CallRecord {
   private static final List<Phase> AT_SERVER =
       List.of(Phase.QUEUE, Phase.PREFILL, Phase.SERVER, Phase.DECODE);
+
+  static {
+    Reading.setAccess(new Reading.Access(call -> call.reading, (call, it) -> call.reading = it));
+  }
+
+  /** Lets the diagnosis read this call again. It is set before any listener gets the record. */
+  private @Nullable Reading reading;
 
   CallRecord() {}
 
@@ -50,9 +58,9 @@ public abstract class CallRecord {
   public abstract Optional<Duration> timePerOutputToken();
 
   /**
-   * The part of prefill and decode beyond what this call would take on an idle server, as in a
-   * crowded batch. It is an estimate, and not a phase: the call's load is its queue plus this.
-   * Absent until the model's floor is known.
+   * The part of prefill and decode beyond the floor, as in a crowded batch. It is an estimate, and
+   * not a phase: the call's load is its queue plus this. It is zero within the server's usual
+   * noise, and absent until the model has a floor.
    */
   public abstract Optional<Duration> slowdown();
 
@@ -60,10 +68,16 @@ public abstract class CallRecord {
   public abstract Optional<Floor> floor();
 
   /**
-   * What the server would have taken for this call with no load: its work. It is an estimate, and
-   * is known even for some calls that cannot be split.
+   * What this call takes by its floor: the most that the server would have taken with no load. It
+   * is an estimate, and is known even for some calls that cannot be split.
    */
   public abstract Optional<Duration> unloadedTime();
+
+  /**
+   * The time at the server that is not shown to be {@link #load}, and may still be. Absent if it is
+   * known to be {@link #work}, and for a call that failed before any output.
+   */
+  public abstract Optional<Duration> workOrLoad();
 
   /** The flags of the evidence, and those that follow from it. */
   public abstract Set<Flag> flags();
@@ -107,6 +121,14 @@ public abstract class CallRecord {
       return slowdown().map(phases().getOrDefault(Phase.QUEUE, Duration.ZERO)::plus);
     }
     return unloadedTime().map(unloaded -> Durations.excess(serverTime(), unloaded));
+  }
+
+  /**
+   * The time at the server that is not {@link #load}, if the floor is {@linkplain
+   * io.llmlatency.floor.Basis#isUnloaded known to be unloaded}.
+   */
+  public Optional<Duration> work() {
+    return workOrLoad().isPresent() ? Optional.empty() : load().map(serverTime()::minus);
   }
 
   /** Queue, prefill, decode and any server time that could not be split. */
@@ -172,6 +194,8 @@ public abstract class CallRecord {
     public abstract Builder floor(@Nullable Floor floor);
 
     public abstract Builder unloadedTime(@Nullable Duration time);
+
+    public abstract Builder workOrLoad(@Nullable Duration time);
 
     public abstract Builder flags(Set<Flag> flags);
 

@@ -6,6 +6,12 @@ package io.llmlatency.call;
  *
  * @param load what only capacity or a fallback would save: queue and slowdown
  * @param slowdown the part of that which is known to be slower prefill and decode
- * @param work what an idle server would have taken too
+ * @param work what an idle server is known to take too
+ * @param workOrLoad what may be either, since nothing has shown what an idle server takes
  */
-public record LoadShare(double load, double slowdown, double work) {}
+public record LoadShare(double load, double slowdown, double work, double workOrLoad) {
+  /** Whether so much is in doubt that {@link #load} is only the least that it can be. */
+  public boolean isLowerBound() {
+    return workOrLoad > 0.2;
+  }
+}

@@ -49,6 +49,9 @@ public abstract class Reply {
   /** The server's timings. */
   public abstract ServerTimings reported();
 
+  /** What the server's metrics showed during the call. */
+  public abstract Optional<ServerLoad> serverLoad();
+
   /** How many streamed events held output of any kind. A chunk may hold several tokens. */
   public abstract Optional<Long> outputChunks();
 
@@ -107,6 +110,8 @@ public abstract class Reply {
     public abstract Builder usage(Usage usage);
 
     public abstract Builder reported(ServerTimings timings);
+
+    public abstract Builder serverLoad(@Nullable ServerLoad load);
 
     public abstract Builder outputChunks(@Nullable Long chunks);
 

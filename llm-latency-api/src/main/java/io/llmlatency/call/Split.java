@@ -4,7 +4,10 @@ package io.llmlatency.call;
 public enum Split {
   /** By the server's own timings. One that reports only one of the two leaves a server phase. */
   REPORTED,
-  /** By the endpoint's floor: prefill is what an unqueued call takes, and queue is the excess. */
+  /**
+   * By the endpoint's floor: prefill is what an unqueued call takes, and queue is the excess. A
+   * wait that may be either is left as a server phase.
+   */
   ESTIMATED,
   /** Not at all: the call has a {@link Phase#SERVER} phase. */
   UNKNOWN

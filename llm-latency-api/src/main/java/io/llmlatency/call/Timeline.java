@@ -40,6 +40,12 @@ public abstract class Timeline {
   /** The moment of the terminal event, end of body, failure or close, whichever was first. */
   public abstract Duration end();
 
+  /**
+   * The moment that gives this call its place among its endpoint's calls, if it was recorded after
+   * one that ended later. A replay in this order gives the same estimates as the process did.
+   */
+  public abstract Optional<Duration> recorded();
+
   /** How long the name lookup took. Absent on a pooled connection. */
   public abstract Optional<Duration> dns();
 
@@ -99,6 +105,8 @@ public abstract class Timeline {
     public abstract Builder lastToken(@Nullable Duration moment);
 
     public abstract Builder end(Duration moment);
+
+    public abstract Builder recorded(@Nullable Duration moment);
 
     public abstract Builder dns(@Nullable Duration time);
 

@@ -26,6 +26,11 @@ public enum UnsplitReason {
   UNKNOWN_PROMPT_SIZE,
   /** No answer was streamed and all had about one length, so the time per token is unknown. */
   ANSWERS_ALIKE,
+  /**
+   * Even the fastest calls waited this long, whatever their prompt's size, and nothing shows that
+   * the server was idle then. It is fixed overhead, prefill, or a queue that never empties.
+   */
+  QUEUE_OR_PREFILL,
   /** The prompt is far longer than any that the floor was learned from. */
   BEYOND_FLOOR,
   /** The server reported no timings, and no floor is known for this endpoint and model. */

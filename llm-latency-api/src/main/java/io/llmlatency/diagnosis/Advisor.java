@@ -2,7 +2,9 @@ package io.llmlatency.diagnosis;
 
 import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Samples;
+import io.llmlatency.internal.floor.Sign;
 import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,12 +33,14 @@ final class Advisor {
   private static final double LEAST_SHOWN_GAIN = 0.01;
 
   private final DiagnosisTally tally;
+  private final Load load;
   private final long calls;
   private final Breakdown typical;
   private final Optional<Breakdown> slowest;
 
   private Advisor(DiagnosisTally tally) {
     this.tally = tally;
+    this.load = new Load(tally.load);
     this.calls = tally.durations.count();
     this.typical = breakdown(50, 0.4, 0.6);
     this.slowest =
@@ -52,7 +56,9 @@ final class Advisor {
   private Diagnosis diagnosis() {
     List<Saving> savings =
         Arrays.stream(Lever.values())
-            .filter(lever -> gain(lever) >= LEAST_SHOWN_GAIN)
+            .filter(
+                lever ->
+                    gain(lever) >= LEAST_SHOWN_GAIN || (lever == Lever.CAPACITY && hidesLoad()))
             .sorted(Comparator.comparing(this::timeSaved).reversed())
             .map(this::saving)
             .sorted(
@@ -63,17 +69,27 @@ final class Advisor {
         calls,
         tally.leftOut,
         2 * tally.estimated > calls,
-        tally.load.isReal(),
+        load.isShown(),
         typical,
         slowest,
-        new Findings(tally, typical, slowest).sentences(),
+        new Findings(tally, load, typical, slowest).sentences(),
         savings);
   }
 
+  /** Whether the usual call meets load, and its floor may hold any amount of it. */
+  private boolean hidesLoad() {
+    return load.isUpperBound() && load.usualSigns().stream().anyMatch(Sign::showsLoad);
+  }
+
   private Saving saving(Lever lever) {
-    Samples with = tally.durationsWith(lever);
-    Duration p50 = percentile(with, 50);
-    Optional<Duration> p95 = slowest.map(unused -> percentile(with, 95));
+    Optional<String> objection = objection(lever);
+    String end = objection.map(reason -> "; " + reason).orElse("") + ".";
+    if (lever == Lever.CAPACITY && hidesLoad() && gain(lever, 50) < LEAST_ADVISED_GAIN) {
+      String text = change(lever) + " would help, but nothing shows by how much" + end;
+      return new Saving(lever, Optional.empty(), Optional.empty(), objection.isEmpty(), text);
+    }
+    Duration p50 = with(lever, 50);
+    Optional<Duration> p95 = slowest.map(unused -> with(lever, 95));
     List<String> cuts = new ArrayList<>();
     if (gain(lever, 50) >= LEAST_SHOWN_GAIN) {
       cuts.add(cut("P50", typical, p50));
@@ -81,15 +97,9 @@ final class Advisor {
     if (p95.isPresent() && gain(lever, 95) >= LEAST_SHOWN_GAIN) {
       cuts.add(cut("P95", slowest.orElseThrow(), p95.get()));
     }
-    Optional<String> objection = objection(lever);
-    String text =
-        change(lever)
-            + " would cut "
-            + String.join(" and ", cuts)
-            + (lever == Lever.CAPACITY && tally.callsBesideFloor() > 0 ? ", or further" : "")
-            + objection.map(reason -> "; " + reason).orElse("")
-            + ".";
-    return new Saving(lever, p50, p95, objection.isEmpty(), text);
+    String further = lever == Lever.CAPACITY && load.isUpperBound() ? ", or further" : "";
+    String text = change(lever) + " would cut " + String.join(" and ", cuts) + further + end;
+    return new Saving(lever, Optional.of(p50), p95, objection.isEmpty(), text);
   }
 
   private String change(Lever lever) {
@@ -102,11 +112,14 @@ final class Advisor {
 
   private Optional<String> objection(Lever lever) {
     Phase phase = lever.phase();
+    boolean cutsWork = phase == Phase.PREFILL || phase == Phase.DECODE;
     Breakdown worst = slowest.orElse(typical);
     double share = Math.max(share(lever, typical), share(lever, worst));
-    double load = typical.load().map(LoadShare::load).orElse(0.0);
+    double loadShare = typical.load().map(LoadShare::load).orElse(0.0);
     if (calls < FEWEST_CALLS) {
       return Optional.of("but that rests on only " + Formats.count(calls, "call"));
+    } else if (lever == Lever.CAPACITY && hidesLoad()) {
+      return Optional.empty();
     } else if (share < LEAST_SHARE && worst.mainPhase() != phase) {
       return Optional.of(
           "%s of the %s time is %s"
@@ -116,14 +129,10 @@ final class Advisor {
                   Formats.label(worst.mainPhase())));
     } else if (phase == Phase.NETWORK && 2 * tally.networkPartial > calls) {
       return Optional.of("but no round trip was measured, so the network phase is partial");
-    } else if (lever == Lever.CAPACITY && !tally.load.isReal()) {
-      return Optional.of(
-          "but no server reported that load, and it was not seen to rise with the calls in flight,"
-              + (tally.load.mayBeNetwork() ? " so it may be network" : " so it may be noise"));
-    } else if ((phase == Phase.PREFILL || phase == Phase.DECODE)
-        && load > MOST_LOAD
-        && tally.load.isReal()) {
-      return Optional.of("but " + Formats.percent(load) + " of the typical call is load");
+    } else if (cutsWork && loadShare > MOST_LOAD && load.isShown()) {
+      return Optional.of("but " + Formats.percent(loadShare) + " of the typical call is load");
+    } else if (cutsWork && load.isUpperBound() && !load.usualSigns().isEmpty()) {
+      return Optional.of("but that time may be load");
     } else if (gain(lever) < LEAST_ADVISED_GAIN) {
       return Optional.of("that is less than " + Formats.percent(LEAST_ADVISED_GAIN));
     }
@@ -149,11 +158,16 @@ final class Advisor {
   }
 
   private Duration timeSaved(Lever lever) {
-    Samples with = tally.durationsWith(lever);
-    Duration atMedian = typical.duration().minus(percentile(with, 50));
+    Duration atMedian = typical.duration().minus(with(lever, 50));
     return slowest
-        .map(tail -> atMedian.plus(tail.duration()).minus(percentile(with, 95)))
+        .map(tail -> atMedian.plus(tail.duration()).minus(with(lever, 95)))
         .orElse(atMedian);
+  }
+
+  private Duration with(Lever lever, double percent) {
+    return lever == Lever.CAPACITY
+        ? Durations.min(load.without(percent), percentile(tally.durations, percent))
+        : percentile(tally.durationsWith(lever), percent);
   }
 
   /** The share of P50 or of P95 that a lever saves, whichever is larger. */
@@ -162,12 +176,18 @@ final class Advisor {
   }
 
   private double gain(Lever lever, double percent) {
-    double with = (double) percentile(tally.durationsWith(lever), percent).toNanos();
-    return 1 - with / percentile(tally.durations, percent).toNanos();
+    return lever == Lever.CAPACITY
+        ? load.gain(percent)
+        : 1
+            - (double) with(lever, percent).toNanos()
+                / percentile(tally.durations, percent).toNanos();
   }
 
   private Breakdown breakdown(double percent, double from, double to) {
-    return tally.phases.breakdown(percentile(tally.durations, percent), from * calls, to * calls);
+    return new Breakdown(
+        percentile(tally.durations, percent),
+        tally.phases.shares(from * calls, to * calls),
+        load.shares(from, to));
   }
 
   private static Duration percentile(Samples samples, double percent) {

@@ -29,7 +29,9 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Diagnoser implements Rule<Optional<Diagnosis>> {
-  private static final KeyedWindow.Limits LIMITS = new KeyedWindow.Limits(32, 8_000_000);
+  private static final KeyedWindow.Limits LIMITS = new KeyedWindow.Limits(32, 16_000_000);
+  private static final int SAMPLED_IN_A_SLICE = 256;
+  private static final int SAMPLED_IN_A_RUN = 4_096;
 
   private final RuleContext context;
   private final KeyedWindow<String, DiagnosisTally> tallies;
@@ -37,9 +39,14 @@ public final class Diagnoser implements Rule<Optional<Diagnosis>> {
   private Diagnoser(Builder builder) {
     this.context = new RuleContext(builder.clock);
     Alternative alternative = builder.alternative;
+    int sampled = builder.window == Window.WHOLE_RUN ? SAMPLED_IN_A_RUN : SAMPLED_IN_A_SLICE;
     this.tallies =
         new KeyedWindow<>(
-            Group.OVERFLOW, LIMITS, builder.window, context, () -> new DiagnosisTally(alternative));
+            Group.OVERFLOW,
+            LIMITS,
+            builder.window,
+            context,
+            () -> new DiagnosisTally(alternative, sampled));
   }
 
   /** Returns a diagnoser for the last five minutes. */

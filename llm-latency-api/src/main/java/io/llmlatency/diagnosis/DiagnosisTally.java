@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All that a diagnosis needs to know of some calls. Percentiles do not add up, so each call is also
- * recorded as it would have been under each lever.
+ * recorded as it would have been under each lever but capacity, which needs hindsight.
  */
 @SuppressWarnings("EnumOrdinal") // An index into arrays that stay in this process.
 final class DiagnosisTally implements Tally<DiagnosisTally> {
@@ -22,7 +22,7 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
   final Samples durations = new Samples();
   final Samples paces = new Samples();
   final PhasesByDuration phases = new PhasesByDuration();
-  final LoadEvidence load = new LoadEvidence();
+  final LoadSample load;
   final @Nullable Alternative alternative;
   private final Samples[] durationsWith = new Samples[LEVERS.length];
   long leftOut;
@@ -31,21 +31,17 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
   long estimatedDecode;
   long answersAlike;
   long flatPrefill;
-  double floorConcurrency;
+  long queueOrPrefill;
   long networkPartial;
 
-  DiagnosisTally(@Nullable Alternative alternative) {
+  DiagnosisTally(@Nullable Alternative alternative, int sampled) {
+    this.load = new LoadSample(sampled);
     this.alternative = alternative;
     Arrays.setAll(durationsWith, unused -> new Samples());
   }
 
   long calls() {
     return durations.count();
-  }
-
-  /** How many other calls ran beside those that the floors rest on. Their load passes for work. */
-  long callsBesideFloor() {
-    return Math.round(floorConcurrency / calls());
   }
 
   Samples durationsWith(Lever lever) {
@@ -66,17 +62,17 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
     phases.add(call);
 
     for (Lever lever : LEVERS) {
-      double saved = whatIf.savedMicros(lever);
-      durationsWith(lever).add(micros - (long) saved, 1);
-      if (lever == Lever.CAPACITY) {
-        load.add(call, saved);
+      if (lever != Lever.CAPACITY) {
+        durationsWith(lever).add(micros - (long) whatIf.savedMicros(lever), 1);
       }
     }
+    load.add(call, whatIf.savedMicros(Lever.KEEP_MODEL_LOADED) / 1e3);
     estimated += call.split() == Split.ESTIMATED ? 1 : 0;
     estimatedDecode += call.split() == Split.ESTIMATED && !call.request().streamed() ? 1 : 0;
     answersAlike += call.unsplitReason().equals(Optional.of(UnsplitReason.ANSWERS_ALIKE)) ? 1 : 0;
+    queueOrPrefill +=
+        call.unsplitReason().equals(Optional.of(UnsplitReason.QUEUE_OR_PREFILL)) ? 1 : 0;
     if (call.floor().isPresent()) {
-      floorConcurrency += call.floor().get().concurrency();
       flatPrefill +=
           call.split() == Split.ESTIMATED && !WhatIf.growsWithPrompt(call.floor().get()) ? 1 : 0;
     }
@@ -97,8 +93,8 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
     rateLimited += other.rateLimited;
     estimatedDecode += other.estimatedDecode;
     answersAlike += other.answersAlike;
+    queueOrPrefill += other.queueOrPrefill;
     flatPrefill += other.flatPrefill;
-    floorConcurrency += other.floorConcurrency;
     networkPartial += other.networkPartial;
   }
 

@@ -4,13 +4,14 @@ import static io.llmlatency.text.Formats.percent;
 
 import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
+import io.llmlatency.internal.floor.Sign;
 import io.llmlatency.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** Says in a few sentences where the time of some calls goes, and what they cannot show. */
-record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slowest) {
+record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Breakdown> slowest) {
   /** Less rounds to nothing. */
   private static final double LEAST_SHOWN_SHARE = 0.005;
 
@@ -38,31 +39,63 @@ record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slo
   }
 
   private String loadAndWork(LoadShare share) {
-    if (!tally.load.isReal()) {
-      String doubt = tally.load.mayBeNetwork() ? "queue, network or noise" : "noise";
-      return "By estimate, %s of the typical call is work%s."
-          .formatted(
-              percent(share.work()),
-              share.load() < LEAST_SHOWN_SHARE
-                  ? ", and none is load"
-                  : "; the " + percent(share.load()) + " beyond the floor may be " + doubt);
+    boolean loaded = share.load() >= LEAST_SHOWN_SHARE;
+    boolean doubtful = share.workOrLoad() >= LEAST_SHOWN_SHARE;
+    List<String> parts = new ArrayList<>();
+    if (loaded) {
+      parts.add(
+          (load.isUpperBound() ? "at least " : "")
+              + percent(share.load())
+              + " is load"
+              + queueAndSlowdown(share));
     }
-    String parts =
-        typical.mainPhase() == Phase.SERVER || share.load() < LEAST_SHOWN_SHARE
-            ? ""
-            : " (%s %s, %s slowdown)"
-                .formatted(
-                    percent(share.load() - share.slowdown()), queue(), percent(share.slowdown()));
-    return "By estimate, %s%s of the typical call is load%s and %s is work%s."
-        .formatted(
-            tally.callsBesideFloor() > 0 ? "at least " : "",
-            percent(share.load()),
-            parts,
-            percent(share.work()),
-            slowest
-                .flatMap(Breakdown::load)
-                .map(tail -> "; in the slowest 5%, " + percent(tail.load()) + " is load")
-                .orElse(""));
+    if (share.work() >= LEAST_SHOWN_SHARE || !(loaded || doubtful)) {
+      parts.add(percent(share.work()) + " is work");
+    }
+    if (doubtful) {
+      parts.add(percent(share.workOrLoad()) + " is work or load");
+    }
+    return "By estimate, "
+        + String.join(" and ", parts).replaceFirst(" is ", " of the typical call is ")
+        + (loaded || doubtful ? "" : ", and none is load")
+        + slowest
+            .flatMap(Breakdown::load)
+            .filter(tail -> tail.load() >= LEAST_SHOWN_SHARE)
+            .map(tail -> "; in the slowest 5%, " + percent(tail.load()) + " is load")
+            .orElse("")
+        + ".";
+  }
+
+  private String queueAndSlowdown(LoadShare share) {
+    return typical.mainPhase() == Phase.SERVER
+        ? ""
+        : " (%s %s, %s slowdown)"
+            .formatted(
+                percent(share.load() - share.slowdown()), queue(), percent(share.slowdown()));
+  }
+
+  private String doubt() {
+    List<Sign> signs = load.usualSigns();
+    return (signs.isEmpty()
+            ? "Nothing shows what this server takes when it is idle."
+            : "The server "
+                + (signs.get(0).showsLoad() ? "is" : "may be")
+                + " busy: "
+                + words(signs.get(0))
+                + ". Even its fastest calls may hold load.")
+        + " To settle it, run probe --calibrate --save-floors while it is idle, or declare its floor.";
+  }
+
+  private static String words(Sign sign) {
+    return switch (sign) {
+      case BUSY_SERVER -> "its metrics show other calls";
+      case REPORTED_QUEUE -> "its own timings show a queue";
+      case CALLS_IN_FLIGHT -> "calls take longer when more are in flight";
+      case STALLS -> "streams stall";
+      case SHARED_DELAYS -> "neighbouring calls are slow together";
+      case SLOWER_THAN_FLOOR -> "many calls are far slower than it has been";
+      case UNSTEADY_WAIT -> "the wait varies widely, whatever the prompt's size";
+    };
   }
 
   private void addLimits(List<String> sentences) {
@@ -71,7 +104,11 @@ record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slo
             || slowest.filter(tail -> tail.mainPhase() == Phase.SERVER).isPresent();
     if (unsplit && 2 * tally.answersAlike > tally.calls()) {
       sentences.add("Answers that all come whole and at one length do not show the phases.");
-    } else if (unsplit) {
+    } else if (2 * tally.queueOrPrefill > tally.calls()) {
+      sentences.add(
+          "Much of the wait is the same in the fastest calls, and does not grow with the prompt: it"
+              + " may be fixed overhead, prefill, or a queue that never empties.");
+    } else if (unsplit && typical.load().isEmpty()) {
       sentences.add(
           "Splitting the time at the server needs its own timings, or token counts and a floor.");
     } else if (typical.load().isEmpty()) {
@@ -82,11 +119,8 @@ record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slo
           "Prefill was not seen to grow with the prompt: it is fixed overhead, or the prompts are"
               + " too alike to tell.");
     }
-    long beside = tally.callsBesideFloor();
-    if (beside > 0 && typical.load().isPresent()) {
-      sentences.add(
-          "The floor was learned beside about %s, so any load from those counts as work."
-              .formatted(Formats.count(beside, "other call")));
+    if (load.isUpperBound() && typical.load().filter(LoadShare::isLowerBound).isPresent()) {
+      sentences.add(doubt());
     }
   }
 
@@ -109,6 +143,6 @@ record Findings(DiagnosisTally tally, Breakdown typical, Optional<Breakdown> slo
   }
 
   private String queue() {
-    return tally.load.mayBeNetwork() ? "queue or network" : "queue";
+    return load.mayBeNetwork() ? "queue or network" : "queue";
   }
 }

@@ -3,7 +3,6 @@ package io.llmlatency.diagnosis;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.aggregation.PhaseSums;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,7 +29,7 @@ final class PhasesByDuration {
   /**
    * Returns where the time went in the calls from one rank to another, counted from the fastest.
    */
-  Breakdown breakdown(Duration duration, double fromRank, double toRank) {
+  Map<Phase, Double> shares(double fromRank, double toRank) {
     PhaseSums sums = new PhaseSums();
     double before = 0;
     for (PhaseSums band : new TreeMap<>(bands).values()) {
@@ -40,7 +39,7 @@ final class PhasesByDuration {
     }
     Map<Phase, Double> shares = new HashMap<>(sums.shares());
     shares.values().removeIf(share -> share == 0);
-    return new Breakdown(duration, shares, sums.load());
+    return shares;
   }
 
   private PhaseSums band(int number) {

@@ -41,7 +41,7 @@ final class WhatIf {
           case CONNECTION_REUSE -> Math.min(phase, connecting(call.timeline()));
           case NEARER_REGION -> call.flags().contains(Flag.NETWORK_PARTIAL) ? 0 : phase / 2;
           case KEEP_MODEL_LOADED -> loading(phase);
-          case CAPACITY -> call.load().map(WhatIf::micros).orElse(phase) - loading(phase);
+          case CAPACITY -> throw new IllegalArgumentException("capacity is judged in hindsight");
           case SHORTER_PROMPTS, PREFIX_CACHE -> prefillSaved(lever, phase);
           case SHORTER_ANSWERS -> phase * (1 - reasoningShare().orElse(1.0)) / 2;
           case LESS_REASONING -> phase * reasoningShare().orElse(0.0) / 2;

@@ -5,11 +5,13 @@ import io.llmlatency.call.PromptSize;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Durations;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a call takes at a server with no load: fixed overhead, prefill, and a pace for each output
- * token.
+ * The least that a call takes at a server: fixed overhead, prefill, and a pace for each output
+ * token. That is the call's work if the {@link #basis} says that the floor holds no load.
  *
  * <p>With {@code n} prompt tokens, of which {@code k} are cached, the wait for the first token is
  * {@code overheadMillis + millisPerToken × (n − k) + millisPerTokenSquared × (n² − k²) +
@@ -39,7 +41,9 @@ public abstract class Floor {
     return builder().overheadMillis(Durations.toMillis(Checks.positive("wait", wait))).build();
   }
 
-  /** Returns a builder in which every term is zero, for prompts of any size. */
+  /**
+   * Returns a builder for a declared floor in which every term is zero, for prompts of any size.
+   */
   public static Builder builder() {
     return new AutoValue_Floor.Builder()
         .overheadMillis(0)
@@ -51,7 +55,8 @@ public abstract class Floor {
         .sharedTokens(0)
         .maxTokens(ANY_SIZE)
         .bytesPerToken(PromptSize.BYTES_PER_TOKEN)
-        .concurrency(0);
+        .concurrency(0)
+        .basis(Basis.DECLARED);
   }
 
   /** What every call takes, however short its prompt. */
@@ -89,6 +94,15 @@ public abstract class Floor {
    * they caused is part of the floor.
    */
   public abstract double concurrency();
+
+  /** Why this floor is taken to hold no load, if it is. */
+  public abstract Basis basis();
+
+  /** When calls last came near this floor. Eight days later, slower calls replace it. */
+  public abstract Optional<Instant> confirmedAt();
+
+  /** The model's version, as the server named it. Calls to another version replace the floor. */
+  public abstract Optional<String> responseModel();
 
   /** Returns a builder with this floor's values. */
   public abstract Builder toBuilder();
@@ -181,6 +195,12 @@ public abstract class Floor {
     public abstract Builder bytesPerToken(double bytes);
 
     public abstract Builder concurrency(double calls);
+
+    public abstract Builder basis(Basis basis);
+
+    public abstract Builder confirmedAt(@Nullable Instant time);
+
+    public abstract Builder responseModel(@Nullable String name);
 
     abstract Floor autoBuild();
 

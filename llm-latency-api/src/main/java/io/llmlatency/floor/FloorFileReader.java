@@ -5,11 +5,14 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.llmlatency.internal.Names;
+import io.llmlatency.text.Formats;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +27,15 @@ import org.jspecify.annotations.Nullable;
 final class FloorFileReader {
   private static final int MAX_BYTES = 4 << 20;
   private static final List<String> NAMES =
-      List.of("endpoint", "model", "scenario", "service_tier", "upstream");
+      List.of(
+          "endpoint",
+          "model",
+          "scenario",
+          "service_tier",
+          "upstream",
+          "response_model",
+          "basis",
+          "confirmed_at");
   private static final Map<String, ObjDoubleConsumer<Floor.Builder>> NUMBERS =
       new TreeMap<>(
           Map.of(
@@ -98,10 +109,10 @@ final class FloorFileReader {
     // Each version has only added fields.
     double version = number("v");
     require(
-        version == 1 || version == FloorFileWriter.VERSION,
+        version == 1 || version == 2 || version == FloorFileWriter.VERSION,
         "format version "
             + json.getText()
-            + " is unknown; this release reads 1 and "
+            + " is unknown; this release reads 1 to "
             + FloorFileWriter.VERSION);
   }
 
@@ -127,6 +138,12 @@ final class FloorFileReader {
         throw unknown(field, Stream.concat(NAMES.stream(), NUMBERS.keySet().stream()).toList());
       }
     }
+    // Versions 1 and 2 name no basis. What the library saved in them always has these two fields.
+    boolean saved = seen.contains("max_tokens") && seen.contains("bytes_per_token");
+    floor
+        .basis(basis(names.getOrDefault("basis", saved ? "fastest_seen" : "declared")))
+        .responseModel(names.get("response_model"))
+        .confirmedAt(instant(names.get("confirmed_at")));
     FloorKey key =
         new FloorKey(
             names.get("endpoint"),
@@ -135,6 +152,23 @@ final class FloorFileReader {
             names.get("service_tier"),
             names.get("upstream"));
     require(floors.put(key, floor.build()) == null, "a second floor for this endpoint and model");
+  }
+
+  private static Basis basis(String name) {
+    List<String> known = Stream.of(Basis.values()).map(Formats::label).toList();
+    if (!known.contains(name)) {
+      throw unknown(name, known);
+    }
+    return Basis.values()[known.indexOf(name)];
+  }
+
+  private static @Nullable Instant instant(@Nullable String text) {
+    try {
+      return text == null ? null : Instant.parse(text);
+    } catch (DateTimeParseException e) {
+      throw new IllegalArgumentException(
+          "\"confirmed_at\" must be a time with its zone, such as 2026-12-31T06:40:23Z", e);
+    }
   }
 
   private double term(String field) throws IOException {

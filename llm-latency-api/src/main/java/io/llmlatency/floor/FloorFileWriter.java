@@ -4,10 +4,12 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.llmlatency.text.Formats;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.UUID;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the floor file, in a fixed order so that two of them compare well. */
 final class FloorFileWriter {
-  static final int VERSION = 2;
+  static final int VERSION = 3;
 
   private static final Comparator<FloorKey> ORDER = Comparator.comparing(FloorKey::toString);
 
@@ -54,6 +56,9 @@ final class FloorFileWriter {
     writeName("scenario", key.scenario(), json);
     writeName("service_tier", key.serviceTier(), json);
     writeName("upstream", key.upstream(), json);
+    writeName("response_model", floor.responseModel().orElse(null), json);
+    writeName("basis", Formats.label(floor.basis()), json);
+    writeName("confirmed_at", floor.confirmedAt().map(Instant::toString).orElse(null), json);
     json.writeNumberField("overhead_ms", floor.overheadMillis());
     json.writeNumberField("ms_per_token", floor.millisPerToken());
     json.writeNumberField("ms_per_token_squared", floor.millisPerTokenSquared());

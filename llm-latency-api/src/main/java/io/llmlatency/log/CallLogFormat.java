@@ -10,6 +10,7 @@ import io.llmlatency.call.Flag;
 import io.llmlatency.call.Gap;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Reply;
+import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.text.Formats;
@@ -108,6 +109,7 @@ public final class CallLogFormat {
     millis("tenth_token_ms", timeline.tenthToken());
     millis("last_token_ms", timeline.lastToken());
     millis("end_ms", Optional.of(timeline.end()));
+    millis("recorded_ms", timeline.recorded());
     millis("longest_silence_ms", timeline.longestSilence());
     millis("timed_out_attempt_ms", timeline.timedOutAttempt());
     millis("unread_before_first_token_ms", unlessZero(timeline.consumerDelayBeforeFirstToken()));
@@ -133,6 +135,18 @@ public final class CallLogFormat {
     number("first_output_tokens", reply.firstOutputTokens());
     writeGaps(reply.gaps());
     writeReported(reply.reported());
+    if (reply.serverLoad().isPresent()) {
+      writeServerLoad(reply.serverLoad().get());
+    }
+  }
+
+  private void writeServerLoad(ServerLoad load) throws IOException {
+    json.writeObjectFieldStart("server_load");
+    mean("running", load.running());
+    mean("waiting", load.waiting());
+    number("prompt_tokens", load.promptTokens());
+    number("output_tokens", load.outputTokens());
+    json.writeEndObject();
   }
 
   private void writeGaps(List<Gap> gaps) throws IOException {
@@ -174,6 +188,7 @@ public final class CallLogFormat {
     millis("tpot_ms", call.timePerOutputToken());
     millis("slowdown_ms", call.slowdown());
     millis("unloaded_ms", call.unloadedTime());
+    millis("work_or_load_ms", call.workOrLoad());
     millis("round_trip_ms", call.roundTrip());
     String source = call.timeline().handshake().isPresent() ? "handshake" : "server_timing";
     text("round_trip_source", call.roundTrip().map(time -> source));
@@ -195,6 +210,12 @@ public final class CallLogFormat {
   private void number(String field, Optional<? extends Number> value) throws IOException {
     if (value.isPresent()) {
       json.writeNumberField(field, value.get().longValue());
+    }
+  }
+
+  private void mean(String field, Optional<Double> value) throws IOException {
+    if (value.isPresent()) {
+      json.writeNumberField(field, value.get().doubleValue());
     }
   }
 

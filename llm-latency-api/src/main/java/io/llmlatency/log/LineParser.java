@@ -10,6 +10,7 @@ import io.llmlatency.call.Gap;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Reply;
+import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.call.Usage;
@@ -150,6 +151,7 @@ final class LineParser {
       case "tenth_token_ms" -> timeline.tenthToken(millis());
       case "last_token_ms" -> timeline.lastToken(millis());
       case "end_ms" -> timeline.end(millis());
+      case "recorded_ms" -> timeline.recorded(millis());
       case "longest_silence_ms" -> timeline.longestSilence(millis());
       case "timed_out_attempt_ms" -> timeline.timedOutAttempt(millis());
       case "unread_before_first_token_ms" -> timeline.consumerDelayBeforeFirstToken(millis());
@@ -178,6 +180,7 @@ final class LineParser {
       case "first_output_tokens" -> reply.firstOutputTokens(count());
       case "gaps_ms" -> reply.gaps(gaps());
       case "reported" -> reply.reported(reported());
+      case "server_load" -> reply.serverLoad(serverLoad());
       case "flags" -> readFlags();
       default -> json.skipChildren();
     }
@@ -216,6 +219,21 @@ final class LineParser {
       }
     }
     return reported.build();
+  }
+
+  private ServerLoad serverLoad() throws IOException {
+    require(json.isExpectedStartObjectToken(), "an object");
+    ServerLoad.Builder load = ServerLoad.builder();
+    while (nextField()) {
+      switch (field) {
+        case "running" -> load.running(mean());
+        case "waiting" -> load.waiting(mean());
+        case "prompt_tokens" -> load.promptTokens(Math.round(mean()));
+        case "output_tokens" -> load.outputTokens(Math.round(mean()));
+        default -> json.skipChildren();
+      }
+    }
+    return load.build();
   }
 
   private List<Gap> gaps() throws IOException {
@@ -286,6 +304,12 @@ final class LineParser {
         value >= 0 && value <= LARGEST_COUNT && value == Math.rint(value),
         "a whole number, not negative");
     return (long) value;
+  }
+
+  private double mean() throws IOException {
+    double value = json.currentToken().isNumeric() ? json.getDoubleValue() : -1;
+    require(value >= 0 && value <= LARGEST_COUNT, "a number, not negative");
+    return value;
   }
 
   private int intCount() throws IOException {

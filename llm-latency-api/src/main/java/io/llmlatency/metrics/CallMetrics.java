@@ -157,6 +157,8 @@ public final class CallMetrics<E> {
     private final Instrument duration = new Instrument(Catalog.DURATION);
     private final List<Instrument> phases = Stream.of(Phase.values()).map(Instrument::new).toList();
     private final Instrument slowdown = new Instrument(Catalog.SLOWDOWN);
+    private final Instrument work = new Instrument(Catalog.WORK);
+    private final Instrument workOrLoad = new Instrument(Catalog.WORK_OR_LOAD);
     private final Instrument firstToken = new Instrument(Catalog.FIRST_TOKEN);
     private final Instrument timePerToken = new Instrument(Catalog.TIME_PER_TOKEN);
     private final Instrument gaps = new Instrument(Catalog.GAPS);
@@ -179,6 +181,8 @@ public final class CallMetrics<E> {
         each.recordTime(Figure.of(requireNonNull(each.phase)).in(call), exemplar);
       }
       slowdown.recordTime(call.slowdown(), exemplar);
+      work.recordTime(call.work(), exemplar);
+      workOrLoad.recordTime(call.workOrLoad(), exemplar);
       firstToken.recordTime(Figure.TTFT.in(call), exemplar);
       timePerToken.recordTime(Figure.TPOT.in(call), exemplar);
       recordGaps(call.interTokenLatency(), exemplar);

@@ -37,9 +37,13 @@ final class Catalog {
   static final Metric PHASES =
       time(OWN + "phase.duration", "Time in one phase of a call.", Buckets.PHASE, PHASE, SPLIT);
   static final Metric SLOWDOWN =
+      time(OWN + "slowdown", "Estimated prefill and decode time beyond the floor.", Buckets.PHASE);
+  static final Metric WORK =
+      time(OWN + "work", "Estimated time that an idle server is known to take too.", Buckets.PHASE);
+  static final Metric WORK_OR_LOAD =
       time(
-          OWN + "slowdown",
-          "Estimated prefill and decode time beyond an idle server's.",
+          OWN + "work_or_load",
+          "Time at the server that is not shown to be work or to be load.",
           Buckets.PHASE);
   static final Metric FIRST_TOKEN =
       time(STANDARD + "time_to_first_chunk", "Time to the first token.", Buckets.FIRST_TOKEN);

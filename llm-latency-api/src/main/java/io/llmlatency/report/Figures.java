@@ -106,7 +106,8 @@ public record Figures(Summary summary, boolean hasRates) {
     }
     List<String> notes = new ArrayList<>();
     if (shown().contains(Figure.SLOWDOWN)) {
-      notes.add("Slowdown is the part of prefill and decode that an idle server would not take.");
+      notes.add(
+          "Slowdown is the part of prefill and decode beyond the fastest that the server has been.");
     }
     if (rows.stream().anyMatch(row -> row.cells().contains(Formats.ABSENT))) {
       notes.add(LEGEND);

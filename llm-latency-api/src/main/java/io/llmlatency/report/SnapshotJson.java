@@ -71,7 +71,8 @@ final class SnapshotJson {
         .put("shares", summary.phaseShares())
         .put("load_share", summary.load().map(LoadShare::load))
         .put("slowdown_share", figures.share(Figure.SLOWDOWN))
-        .put("work_share", summary.load().map(LoadShare::work))
+        .put("work_share", work(summary.load()))
+        .put("work_or_load_share", workOrLoad(summary.load()))
         .put("calls_per_second", figures.callsPerSecond())
         .put("output_tokens_per_second", figures.outputTokensPerSecond());
   }
@@ -115,7 +116,17 @@ final class SnapshotJson {
         .put("shares", calls.shares())
         .put("load", calls.load().map(LoadShare::load))
         .put("slowdown", calls.load().map(LoadShare::slowdown))
-        .put("work", calls.load().map(LoadShare::work));
+        .put("work", work(calls.load()))
+        .put("work_or_load", workOrLoad(calls.load()));
+  }
+
+  /** No known work is not the same as no work, so it is left out. */
+  private static Optional<Double> work(Optional<LoadShare> shares) {
+    return shares.map(LoadShare::work).filter(share -> share > 0);
+  }
+
+  private static Optional<Double> workOrLoad(Optional<LoadShare> shares) {
+    return shares.map(LoadShare::workOrLoad).filter(share -> share > 0);
   }
 
   private static JsonObject saving(Saving saving) {

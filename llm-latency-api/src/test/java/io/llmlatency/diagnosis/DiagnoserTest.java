@@ -32,12 +32,15 @@ class DiagnoserTest {
     assertThat(diagnosis)
         .hasToString(
             """
-            By estimate, 78% of the typical call is load (78% queue, 0% slowdown) and 22% is work; \
-            in the slowest 5%, 78% is load.
+            By estimate, at least 78% of the typical call is load (78% queue, 0% slowdown) and 22% \
+            is work or load; in the slowest 5%, 78% is load.
             The typical call takes 9.1 s; 78% of it is queue.
             The slowest 5% take 9.1 s or more; 78% of that is queue.
+            The server is busy: its own timings show a queue. Even its fastest calls may hold \
+            load. To settle it, run probe --calibrate --save-floors while it is idle, or declare \
+            its floor.
             More capacity or a fallback, enough to remove the load, would cut \
-            P50 from 9.1 s to 2 s and P95 from 9.1 s to 2 s.""");
+            P50 from 9.1 s to 2 s and P95 from 9.1 s to 2 s, or further.""");
     assertThat(saving(diagnosis, Lever.FASTER_MODEL).text())
         .isEqualTo(
             "A model twice as fast would cut P50 from 9.1 s to 8.7 s and P95 from 9.1 s to 8.7 s;"
@@ -84,7 +87,7 @@ class DiagnoserTest {
 
     Saving saving = saving(diagnosis, Lever.FASTER_MODEL);
     assertThat(saving.advised()).isEqualTo(advised);
-    assertThat(saving.p50()).isEqualTo(Durations.ofMillis(1_540 + 100 * otherPace));
+    assertThat(saving.p50()).contains(Durations.ofMillis(1_540 + 100 * otherPace));
   }
 
   @Test
@@ -101,7 +104,8 @@ class DiagnoserTest {
             i -> estimated(i, random.nextInt(30)).prefill(lognormal(random, 800, 0.8)).decode(100));
 
     assertThat(diagnosis.estimated()).isTrue();
-    assertThat(saving(diagnosis, Lever.CAPACITY).text()).contains("may be noise");
+    assertThat(diagnosis.typical().load().orElseThrow().load()).isZero();
+    assertThat(diagnosis.toString()).contains("may be busy: the wait varies widely");
     assertThat(advised(diagnosis)).doesNotContain(Lever.CAPACITY);
   }
 
@@ -213,15 +217,17 @@ class DiagnoserTest {
   }
 
   @Test
-  void oneThatIsAlikeForThoseCallsOrMissesNoCallMayBeNetwork() {
+  void oneThatIsAlikeForThoseCallsMayBeNetwork() {
     Diagnosis alike = diagnose(84, i -> quick(i, i < 60 ? 5 : random.nextDouble(590, 610)));
-    Diagnosis lasting = diagnose(84, i -> quick(i, lognormal(random, 300, 0.3)));
 
-    for (Diagnosis diagnosis : List.of(alike, lasting)) {
-      assertThat(advised(diagnosis)).doesNotContain(Lever.CAPACITY);
-      assertThat(saving(diagnosis, Lever.CAPACITY).text()).endsWith("may be network.");
-      assertThat(diagnosis.findings().get(2)).endsWith("queue or network.");
-    }
+    assertThat(advised(alike)).doesNotContain(Lever.CAPACITY);
+    assertThat(alike.findings().get(2)).endsWith("queue or network.");
+  }
+
+  @Test
+  void oneThatVariesIsLoadThoughItMissesNoCall() {
+    assertThat(advised(diagnose(84, i -> quick(i, lognormal(random, 300, 0.3)))))
+        .containsExactly(Lever.CAPACITY);
   }
 
   @Test
@@ -280,7 +286,7 @@ class DiagnoserTest {
   }
 
   private static void assertPromise(Diagnosis diagnosis, Lever lever, double trueMillis) {
-    assertThat(Durations.toMillis(saving(diagnosis, lever).p50()))
+    assertThat(Durations.toMillis(saving(diagnosis, lever).p50().orElseThrow()))
         .isCloseTo(trueMillis, within(0.1 * trueMillis));
   }
 

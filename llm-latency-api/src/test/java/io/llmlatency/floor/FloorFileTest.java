@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,6 +28,7 @@ class FloorFileTest {
           .sharedTokens(400)
           .maxTokens(4_500)
           .bytesPerToken(4.37)
+          .basis(Basis.FASTEST_SEEN)
           .build();
 
   @TempDir Path folder;
@@ -46,6 +48,9 @@ class FloorFileTest {
                 RELEASED.toBuilder()
                     .millisPerOutputTokenPerContextToken(1e-5)
                     .concurrency(2.5)
+                    .basis(Basis.ALONE)
+                    .responseModel("m-2026")
+                    .confirmedAt(Instant.parse("2026-12-31T06:40:23.120Z"))
                     .build(),
                 KEY.inScenario("faq"),
                 Floor.of(ofMillis(300)),
@@ -86,6 +91,22 @@ class FloorFileTest {
   }
 
   @Test
+  void aFileOfVersionTwoLoadsWholeAndIsNotKnownToBeUnloaded() throws IOException {
+    Floors floors =
+        load(
+            """
+            {'v': 2, 'floors': [{'endpoint': 'llm.test:443', 'model': 'm', 'overhead_ms': 21.5,
+              'ms_per_token': 0.2, 'ms_per_token_squared': 3.3333333333333335E-5,
+              'ms_per_cached_token': 0.001, 'ms_per_output_token': 12.0,
+              'ms_per_output_token_per_context_token': 0.0, 'concurrency': 0.0,
+              'shared_tokens': 400, 'max_tokens': 4500, 'bytes_per_token': 4.37}]}
+            """);
+
+    assertThat(floors.find(KEY)).contains(RELEASED.withPace(ofMillis(12)));
+    assertThat(RELEASED.basis().isUnloaded()).isFalse();
+  }
+
+  @Test
   void aTypedFileNeedsOnlyTheTermsThatMatter() throws IOException {
     Floors floors =
         load(
@@ -106,7 +127,9 @@ class FloorFileTest {
           ``                                                    | expected a JSON object
           {'floors': []}                                        | "v" is missing
           {'v': 1}                                              | "floors" is missing
-          {'v': 3, 'floors': []}                                | format version 3 is unknown
+          {'v': 4, 'floors': []}                                | format version 4 is unknown
+          {'v': 3, 'floors': [{'basis': 'idle'}]}               | "idle" is not one of
+          {'v': 3, 'floors': [{'confirmed_at': '31.12.2026'}]}  | must be a time with its zone
           {'v': 1, 'floors': []} {}                             | expected nothing after
           {'v': 1, 'floors': [{'overhead_ms': 1                 | not valid JSON
           {'v': 1, 'floors': [3]}                               | each floor must be an object

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 
@@ -67,20 +68,66 @@ class OverloadOrChangeTest {
   }
 
   @Seeded
-  void otherHardwareIsLearnedWhetherFasterOrSlower(int seed) {
-    for (double factor : List.of(0.4, 1.5, 3.0)) {
-      for (Simulation server : localAndHosted(seed)) {
-        server.betweenCalls = server.exponential(1_000);
-        server.run(600);
-        var before = server.prefill;
-        server.prefill = tokens -> factor * before.applyAsDouble(tokens);
-        server.pace *= factor;
+  void fasterHardwareIsLearned(int seed) {
+    for (Simulation server : localAndHosted(seed)) {
+      server.betweenCalls = server.exponential(1_000);
+      server.run(600);
+      server.scale(0.4);
 
+      server.run(250);
+
+      assertThat(server.floorRatio(50)).isBetween(0.85, 1.15);
+    }
+  }
+
+  @Seeded
+  void aSlowerServerIsLearnedFromAnotherVersionOrFromItsMetrics(int seed) {
+    List<Consumer<Simulation>> evidence =
+        List.of(s -> s.version = "m-2", s -> s.callsAtServer = 1.0);
+    for (Consumer<Simulation> change : evidence) {
+      for (double factor : List.of(1.5, 3.0)) {
+        Simulation server = new Simulation(seed);
+        server.version = "m-1";
+        server.run(600);
+        server.scale(factor);
+        server.run(250);
+        assertThat(server.floorRatio(50) * factor).isBetween(0.85, 1.15);
+
+        change.accept(server);
         server.run(250);
 
         assertThat(server.floorRatio(50)).isBetween(0.85, 1.15);
+        assertThat(server.floor().basis().isUnloaded()).isTrue();
       }
     }
+  }
+
+  @Seeded
+  void aFloorOutlastsAWeekOfSteadyLoadAndThenGivesWay(int seed) {
+    Simulation server = new Simulation(seed);
+    server.run(100);
+    server.scale(2.5);
+    server.betweenCalls = () -> 240_000;
+
+    server.run(7 * 360);
+    assertThat(server.floorRatio(500)).isBetween(0.35, 0.45);
+
+    server.run(2 * 360);
+    assertThat(server.floorRatio(500)).isBetween(0.9, 1.1);
+  }
+
+  @Seeded
+  void aQueueThatFirstReachesHalfTheCallsIsNoCacheMiss(int seed) {
+    Simulation server = new Simulation(seed);
+    server.tokens = server.logUniform(600, 2_500);
+    server.run(300);
+    server.queueOfOtherClients = () -> server.random.nextBoolean() ? 2_000 : 0;
+    server.run(200);
+    server.queueOfOtherClients = () -> 2_000;
+
+    server.run(300);
+
+    assertThat(server.floorRatio(1_000)).isBetween(0.9, 1.1);
   }
 
   @Seeded
@@ -95,7 +142,7 @@ class OverloadOrChangeTest {
   }
 
   @Seeded
-  void aSteadyRiseWithNoOtherSignIsLearnedAfterSomeHours(int seed) {
+  void aProvidersSteadyRiseIsItsUsualPaceAfterSomeHours(int seed) {
     Simulation server = new Simulation(seed).hosted();
     server.run(200);
     server.prefill = tokens -> 900;

@@ -6,6 +6,7 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Reply;
+import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.call.Usage;
 import io.llmlatency.internal.Durations;
@@ -33,6 +34,12 @@ final class Simulation {
 
   final Random random;
   final LlmLatency latency;
+
+  String endpoint = ENDPOINT;
+  String version;
+
+  /** The calls that the server's metrics show, or null for none. */
+  Double callsAtServer;
 
   DoubleUnaryOperator prefill = tokens -> 20 + 0.2 * tokens + 0.0001 * tokens * tokens;
   double perCachedToken;
@@ -78,8 +85,14 @@ final class Simulation {
     latency = builder.build();
   }
 
-  /** Short prompts that are all alike, under a large and noisy overhead. */
+  /** A known provider that is {@link #noisy}. */
   Simulation hosted() {
+    endpoint = "api.openai.com:443";
+    return noisy();
+  }
+
+  /** Short prompts that are all alike, under a large and noisy overhead. */
+  Simulation noisy() {
     prefill = size -> 300 + 0.05 * size;
     noise = 0.25;
     tokens = logUniform(40, 60);
@@ -94,6 +107,13 @@ final class Simulation {
     slots = 64;
     pace = 50;
     return this;
+  }
+
+  /** Makes prefill and pace this many times as long. */
+  void scale(double factor) {
+    DoubleUnaryOperator before = prefill;
+    prefill = size -> factor * before.applyAsDouble(size);
+    pace *= factor;
   }
 
   private Random random() {
@@ -126,9 +146,13 @@ final class Simulation {
     return score;
   }
 
+  Floor floor() {
+    return latency.floors().find(FloorKey.of(endpoint, "m")).orElseThrow();
+  }
+
   /** The learned floor as a share of the true one. */
   double floorRatio(int size) {
-    Duration learned = latency.floors().find(KEY).orElseThrow().at(size).orElseThrow();
+    Duration learned = floor().at(size).orElseThrow();
     return Durations.toMillis(learned) / (gateway + prefill.applyAsDouble(size));
   }
 
@@ -179,7 +203,7 @@ final class Simulation {
     boolean streamed = streams.getAsBoolean();
     CallRequest request =
         CallRequest.builder(FakeClock.START.plus(Durations.ofMillis(now)))
-            .endpoint(ENDPOINT)
+            .endpoint(endpoint)
             .model("m")
             .streamed(streamed)
             .bytes(90 + (long) (usage.inputTokens().orElseThrow() * random.nextDouble(3.2, 3.6)))
@@ -194,6 +218,9 @@ final class Simulation {
             .build();
     Reply reply =
         Reply.builder()
+            .model(version)
+            .serverLoad(
+                callsAtServer == null ? null : ServerLoad.builder().running(callsAtServer).build())
             .usage(reportsUsage ? usage : Usage.builder().build())
             .outputChunks(streamed ? usage.outputTokens().orElseThrow() : null)
             .build();

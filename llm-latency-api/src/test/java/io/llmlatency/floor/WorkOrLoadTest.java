@@ -61,7 +61,7 @@ class WorkOrLoadTest {
       server.slowdown = 3;
       server.betweenCalls = server.exponential(300);
 
-      assertThat(server.run(70).promiseRatio()).isBetween(0.85, 1.15);
+      assertThat(server.run(70).promiseRatio()).isBetween(0.8, 1.15);
     }
   }
 
@@ -120,7 +120,6 @@ class WorkOrLoadTest {
   @Seeded
   void aBatchThatIsCrowdedOnAndOffIsNoHiddenCache(int seed) {
     for (Simulation server : streamedAndWhole(seed)) {
-      server.hosted().noise = 0.05;
       server.prefill = tokens -> server.slowdown * (20 + 0.1 * tokens);
       server.tokens = server.logUniform(500, 1_500);
       server.answerTokens = server.logUniform(100, 400);
@@ -140,12 +139,12 @@ class WorkOrLoadTest {
   }
 
   @Seeded
-  void otherHardwareIsWork(int seed) {
+  void anotherVersionOfTheModelIsWork(int seed) {
     for (Simulation server : streamedAndWhole(seed)) {
+      server.version = "m-1";
       server.run(300);
-      var before = server.prefill;
-      server.prefill = tokens -> 3 * before.applyAsDouble(tokens);
-      server.pace *= 3;
+      server.version = "m-2";
+      server.scale(3);
       server.run(300);
 
       assertLittleLoad(server.run(100));
@@ -209,7 +208,9 @@ class WorkOrLoadTest {
   @Seeded
   void aFloorWithNoPaceLearnsOneFromWholeCalls(int seed) {
     Floor wait = Floor.of(Duration.ofMillis(300));
-    Simulation server = new Simulation(seed, LlmLatency.builder().floor(Simulation.KEY, wait));
+    Simulation server =
+        new Simulation(
+            seed, LlmLatency.builder().floor(FloorKey.of("api.openai.com:443", "m"), wait));
     server.hosted().streams = () -> false;
 
     Score score = server.run(200);

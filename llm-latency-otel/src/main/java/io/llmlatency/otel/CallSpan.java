@@ -168,6 +168,7 @@ final class CallSpan implements CallObserver {
     span.setAttribute(Keys.SPLIT, Formats.label(call.split()));
     set(Keys.FIRST_CHUNK, call.timeline().firstToken().map(Keys::seconds));
     call.timePerOutputToken().ifPresent(time -> span.setAttribute(Keys.TPOT, seconds(time)));
+    set(Keys.WORK_OR_LOAD, call.workOrLoad().map(Keys::seconds));
     set(Keys.SLOWDOWN, call.slowdown().map(Keys::seconds));
     if (!call.flags().isEmpty()) {
       List<String> flags = new ArrayList<>(call.flags().size());

@@ -40,6 +40,7 @@ final class Keys {
   static final AttributeKey<List<String>> FLAGS = stringArrayKey("llm.latency.flags");
   static final AttributeKey<Long> ATTEMPT = longKey("llm.latency.attempt");
   static final AttributeKey<Double> TPOT = doubleKey("llm.latency.time_per_output_token");
+  static final AttributeKey<Double> WORK_OR_LOAD = doubleKey("llm.latency.work_or_load");
   static final AttributeKey<Double> SLOWDOWN = doubleKey("llm.latency.slowdown");
   static final AttributeKey<String> GUARD_DECISION = stringKey(Labels.GUARD_DECISION);
   static final AttributeKey<Double> DNS = doubleKey("llm.latency.network.dns");

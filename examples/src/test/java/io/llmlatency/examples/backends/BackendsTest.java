@@ -188,7 +188,7 @@ class BackendsTest {
           all.stream().mapToDouble(call -> seconds(load.in(call).orElse(Duration.ZERO))).sum();
       assertThat(shares.get(spell(load))).isCloseTo(time / atServer, within(0.02));
     }
-    assertThat(shares).containsOnlyKeys("work", "slowdown", "queue", "not split");
+    assertThat(shares).containsOnlyKeys("work", "work or load", "slowdown", "queue", "not split");
     assertThat(shares.values().stream().mapToDouble(share -> share).sum())
         .isCloseTo(1, within(1e-9));
   }

@@ -26,6 +26,7 @@ public final class PhaseSums {
   private double serverNanos;
   private double loadNanos;
   private double slowdownNanos;
+  private double workOrLoadNanos;
 
   public void add(CallRecord call) {
     calls++;
@@ -43,6 +44,7 @@ public final class PhaseSums {
       serverNanos += nanos(call.serverTime());
       loadNanos += nanos(load.get());
       slowdownNanos += nanos(call.slowdown().orElse(Duration.ZERO));
+      workOrLoadNanos += nanos(call.workOrLoad().orElse(Duration.ZERO));
     }
   }
 
@@ -58,6 +60,7 @@ public final class PhaseSums {
     serverNanos += share * other.serverNanos;
     loadNanos += share * other.loadNanos;
     slowdownNanos += share * other.slowdownNanos;
+    workOrLoadNanos += share * other.workOrLoadNanos;
   }
 
   public double calls() {
@@ -78,9 +81,13 @@ public final class PhaseSums {
     if (2 * knownNanos <= allNanos) {
       return Optional.empty();
     }
-    double workNanos = serverNanos - loadNanos;
+    double workNanos = serverNanos - loadNanos - workOrLoadNanos;
     return Optional.of(
-        new LoadShare(loadNanos / knownNanos, slowdownNanos / knownNanos, workNanos / knownNanos));
+        new LoadShare(
+            loadNanos / knownNanos,
+            slowdownNanos / knownNanos,
+            workNanos / knownNanos,
+            workOrLoadNanos / knownNanos));
   }
 
   private static double nanos(Duration time) {

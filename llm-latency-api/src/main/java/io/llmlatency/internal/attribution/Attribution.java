@@ -3,6 +3,7 @@ package io.llmlatency.internal.attribution;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
+import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
@@ -10,10 +11,12 @@ import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.floor.Estimate;
 import io.llmlatency.internal.floor.FloorLearner;
 import io.llmlatency.internal.floor.ModelHistory;
+import io.llmlatency.internal.floor.Reading;
 import io.llmlatency.internal.floor.Sample;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Attributes the time that a call's {@link Measurement} leaves open, with its model's floor. */
 final class Attribution {
@@ -23,6 +26,8 @@ final class Attribution {
   private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
   private final PhaseCutter phases;
   private final CallRecord.Builder record;
+  private Duration beyondFloor = Duration.ZERO;
+  private boolean isWork;
 
   Attribution(Evidence evidence, ModelHistory history, boolean promptsAlike) {
     this.evidence = evidence;
@@ -37,32 +42,36 @@ final class Attribution {
   }
 
   CallRecord conclude() {
-    history.ended(evidence, measured.reasoning());
-    if (Network.wasCrossed(evidence)) {
-      cutTimeAtServer();
-    }
-    return record
-        .roundTrip(measured.roundTrip().orElse(null))
-        .timePerOutputToken(measured.timePerOutputToken().orElse(null))
-        .phases(phases.result())
-        .flags(flags)
-        .build();
-  }
-
-  private void cutTimeAtServer() {
-    if (measured.isReported()) {
+    boolean atServer = Network.wasCrossed(evidence);
+    Sample sample = atServer ? Sampling.of(evidence, measured, history).orElse(null) : null;
+    history.ended(evidence, sample, measured.reasoning());
+    Reading reading = null;
+    if (atServer && measured.isReported()) {
       cutUnreported();
     }
-    Sample sample = Sampling.of(evidence, measured, history).orElse(null);
     FloorLearner learner = sample == null ? null : history.learnerFor(evidence).orElse(null);
     if (sample != null && learner != null) {
-      readAgainstFloor(sample, learner);
-    } else if (!measured.isReported()) {
+      reading = readAgainstFloor(sample, learner);
+    } else if (atServer && !measured.isReported()) {
       leaveUnsplit(measured.obstacle().orElse(UnsplitReason.UNKNOWN_PROMPT_SIZE));
     }
+    boolean served = sample != null || evidence.reply().outcome() == Outcome.OK;
+    CallRecord result =
+        record
+            .roundTrip(measured.roundTrip().orElse(null))
+            .timePerOutputToken(measured.timePerOutputToken().orElse(null))
+            .phases(phases.result())
+            .flags(flags)
+            .workOrLoad(served && !isWork ? afterQueue().minus(beyondFloor) : null)
+            .build();
+    if (reading != null) {
+      reading.attachTo(result);
+    }
+    return result;
   }
 
-  private void readAgainstFloor(Sample sample, FloorLearner learner) {
+  private @Nullable Reading readAgainstFloor(Sample sample, FloorLearner ofModel) {
+    FloorLearner learner = ofModel.forKind(sample.clues().kind());
     Estimate estimate = learner.estimate(sample);
     if (!measured.isReported()) {
       UnsplitReason obstacle = estimate.obstacle();
@@ -74,12 +83,15 @@ final class Attribution {
       }
     }
     record.floor(estimate.floor());
-    if (estimate.unloaded() != null && Sampling.coversDecode(sample, measured)) {
+    boolean coversDecode = Sampling.coversDecode(sample, measured);
+    if (estimate.unloaded() != null && coversDecode) {
       addLoad(estimate.unloaded());
     }
+    Reading reading = coversDecode ? ofModel.reading(sample) : null;
     if (measured.isForLearning() && sample.untilOutput() > 0) {
       learner.learn(sample);
     }
+    return reading;
   }
 
   /** What a server's figures leave over is queue only if it has no figure for that. */
@@ -100,7 +112,11 @@ final class Attribution {
       phases.giveBack(Phase.DECODE, measured.extrapolated());
     }
     // Long whole answers may not show their prefill at all. It is then absent, and not zero.
-    if (estimate.prefill() > 0 || sample.size().unseen() == 0) {
+    if (estimate.queueOrPrefill() > 0) {
+      phases.cut(Phase.SERVER, Durations.ofMillis(estimate.queueOrPrefill()));
+      record.unsplitReason(UnsplitReason.QUEUE_OR_PREFILL);
+    }
+    if (estimate.prefill() > 0 || (sample.size().unseen() == 0 && estimate.queueOrPrefill() == 0)) {
       phases.cut(Phase.PREFILL, Durations.ofMillis(estimate.prefill()));
     }
     phases.cut(Phase.DECODE, unseen);
@@ -114,15 +130,24 @@ final class Attribution {
   }
 
   /** Slowdown can be told from the rest of the load only where the queue is known. */
-  private void addLoad(Duration unloaded) {
-    record.unloadedTime(unloaded);
+  private void addLoad(Estimate.Unloaded unloaded) {
+    record.unloadedTime(unloaded.time());
+    isWork = unloaded.isWork();
     if (phases.result().containsKey(Phase.QUEUE)) {
       // Unsplit time holds whichever of prefill and decode the server did not report.
       boolean bothKnown =
-          phases.result().containsKey(Phase.PREFILL) && measured.obstacle().isEmpty();
+          measured.phases().containsKey(Phase.PREFILL) && measured.obstacle().isEmpty();
       Duration unsplit = bothKnown ? Duration.ZERO : phases.of(Phase.SERVER);
       Duration taken = phases.of(Phase.PREFILL).plus(phases.of(Phase.DECODE)).plus(unsplit);
-      record.slowdown(Durations.excess(taken, unloaded));
+      boolean isNoise = Durations.atLeast(unloaded.withNoise(), taken);
+      beyondFloor = isNoise ? Duration.ZERO : Durations.excess(taken, unloaded.time());
+      record.slowdown(beyondFloor);
+    } else {
+      beyondFloor = Durations.excess(afterQueue(), unloaded.time());
     }
+  }
+
+  private Duration afterQueue() {
+    return phases.of(Phase.PREFILL).plus(phases.of(Phase.SERVER)).plus(phases.of(Phase.DECODE));
   }
 }

@@ -2,19 +2,53 @@ package io.llmlatency.internal.attribution;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
+import io.llmlatency.call.Timeline;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.floor.Histories;
+import io.llmlatency.internal.floor.ModelHistory;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 
 /** Draws the conclusions from a call's evidence, and from the calls before it. Thread-safe. */
 public final class Attributor {
+  /** The most that a log holds, should the wall clock be set far back. */
+  private static final Duration LATEST = Duration.ofDays(365);
+
   private final Histories histories;
 
   public Attributor(Histories histories) {
     this.histories = histories;
   }
 
-  /** Returns the finished record, and learns from the call. */
-  public CallRecord attribute(Evidence evidence) {
+  /**
+   * Returns the finished record, and learns from the call.
+   *
+   * @param live whether it has just ended, and is not from a log
+   */
+  public CallRecord attribute(Evidence evidence, boolean live) {
     boolean alike = histories.promptsAreAlike(evidence.request());
-    return new Attribution(evidence, histories.of(evidence.request()), alike).conclude();
+    ModelHistory history = histories.of(evidence.request());
+    history.lock().lock();
+    try {
+      return new Attribution(live ? placed(evidence, history) : evidence, history, alike)
+          .conclude();
+    } finally {
+      history.lock().unlock();
+    }
+  }
+
+  /** Threads get here out of turn, which a replay can follow only if the call says so. */
+  private static Evidence placed(Evidence call, ModelHistory history) {
+    Instant startedAt = call.request().startedAt();
+    long start = startedAt.getEpochSecond() * 1_000_000 + startedAt.getNano() / 1_000;
+    long end = start + call.timeline().end().toNanos() / 1_000;
+    long place = history.nextPlace(end);
+    if (place == end) {
+      return call;
+    }
+    Duration recorded = Durations.min(Duration.of(place - start, ChronoUnit.MICROS), LATEST);
+    Timeline timeline = call.timeline().toBuilder().recorded(recorded).build();
+    return new Evidence(call.request(), timeline, call.reply(), call.flags());
   }
 }

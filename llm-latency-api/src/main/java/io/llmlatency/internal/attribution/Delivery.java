@@ -81,24 +81,14 @@ final class Delivery {
     }
     List<Gap> gaps = evidence.reply().gaps();
     Duration shortest =
-        Durations.max(SHORTEST_TOOL_PAUSE, median(gaps).multipliedBy(TOOL_PAUSE_RATIO));
+        Durations.max(
+            SHORTEST_TOOL_PAUSE, Stalls.quantile(gaps, 0.5).multipliedBy(TOOL_PAUSE_RATIO));
     double millis =
         gaps.stream()
             .filter(gap -> Durations.atLeast(gap.length(), shortest))
             .mapToDouble(gap -> Durations.toMillis(gap.length()) * gap.count())
             .sum();
     return Durations.ofMillis(Math.min(millis, Durations.toMillis(seenTime)));
-  }
-
-  private static Duration median(List<Gap> shortestFirst) {
-    double below = shortestFirst.stream().mapToDouble(Gap::count).sum() / 2;
-    for (Gap gap : shortestFirst) {
-      below -= gap.count();
-      if (below <= 0) {
-        return gap.length();
-      }
-    }
-    return Duration.ZERO;
   }
 
   private boolean startedReadingLate() {

@@ -31,12 +31,20 @@ final class Sampling {
     if (measured.obstacle().isPresent()) {
       // Nothing shows where the wait ended, so the call is read as one that came whole.
       double time = Durations.toMillis(measured.rest().plus(prefill).plus(decode));
+      Sample.When when = ModelHistory.when(call, lastOutput);
       return measured
           .outputTokens()
           .filter(n -> n > 0 && finished)
           .filter(n -> measured.flags().stream().noneMatch(NOT_ONE_GENERATION::contains))
           .map(n -> new Size(prompt.uncachedTokens(), prompt.cachedTokens(), n - 1, 0))
-          .map(size -> new Sample(ModelHistory.when(call, lastOutput), size, time, 0));
+          .map(
+              size ->
+                  new Sample(
+                      when,
+                      size,
+                      time,
+                      0,
+                      clues(call, measured, history.kindOf(call, when, prompt), 0)));
     }
     boolean reported = measured.phases().containsKey(Phase.PREFILL);
     // The chunks of a stream that was cut short may each hold several tokens.
@@ -57,12 +65,36 @@ final class Sampling {
                 .map(all -> Math.max(0, all - 1 - unseen))
                 .orElse(Math.round(Durations.toMillis(seenTime) / pace));
     Duration wait = reported ? prefill : measured.rest();
+    Sample.When when = ModelHistory.when(call, lastOutput.minus(decode).plus(extrapolated));
+    double stalls =
+        measured.timePerOutputToken().isPresent() ? Stalls.millisIn(call.reply().gaps(), seen) : 0;
     return Optional.of(
         new Sample(
-            ModelHistory.when(call, lastOutput.minus(decode).plus(extrapolated)),
+            when,
             new Size(prompt.uncachedTokens(), prompt.cachedTokens(), unseen, seen),
             Durations.toMillis(wait.plus(extrapolated)),
-            seen == 0 ? 0 : Durations.toMillis(seenTime)));
+            seen == 0 ? 0 : Durations.toMillis(seenTime),
+            clues(
+                call,
+                measured,
+                history.kindOf(call, when, prompt),
+                Math.min(stalls, 0.9 * Durations.toMillis(seenTime)))));
+  }
+
+  private static Sample.Clues clues(
+      Evidence call, Measurement measured, String kind, double stalls) {
+    Duration loading = call.reply().reported().load().orElse(Duration.ZERO);
+    boolean leavesRemainder =
+        measured.isReported()
+            && measured.obstacle().isEmpty()
+            && !measured.phases().containsKey(Phase.QUEUE);
+    return new Sample.Clues(
+        kind,
+        Durations.toMillis(Durations.excess(measured.phase(Phase.QUEUE), loading)),
+        leavesRemainder ? Durations.toMillis(Durations.excess(measured.rest(), loading)) : 0,
+        stalls,
+        call.reply().model().orElse(null),
+        call.reply().serverLoad().orElse(null));
   }
 
   /** Whether a sample's tokens account for the call's decoding, so that its load can be known. */

@@ -6,6 +6,7 @@ final class BytesPerToken {
   private static final double LEAST = 1;
 
   private static final double MOST = 10;
+  private static final int LARGEST_ENVELOPE = 4_096;
   private static final double DECAY = 0.99;
 
   // Sums, so that long prompts count for more than short ones, which are mostly envelope.
@@ -14,6 +15,11 @@ final class BytesPerToken {
 
   BytesPerToken(double initial) {
     this.bytes = initial;
+  }
+
+  /** Whether a request is no larger than its tokens and their envelope explain. */
+  static boolean isText(long requestBytes, long promptTokens) {
+    return requestBytes <= MOST * promptTokens + LARGEST_ENVELOPE;
   }
 
   synchronized void add(long requestBytes, long promptTokens) {

@@ -20,7 +20,10 @@ final class Design {
   private static final int OVERHEAD = 0;
   private static final int PER_TOKEN = 1;
   private static final int PER_TOKEN_SQUARED = 2;
+
+  /** What a token costs even if cached. The others cost it too, so no cache makes a call slower. */
   private static final int PER_CACHED_TOKEN = 3;
+
   private static final int PACE = 4;
 
   /** Without this: 6.9% instead of 3.0% on llama.cpp. */
@@ -49,11 +52,7 @@ final class Design {
   @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
   record Row(Example source, Kind kind, double[] terms, double millis) {
     double expected(double[] coefficients) {
-      double sum = 1e-3;
-      for (int i = 0; i < TERMS; i++) {
-        sum += terms[i] * coefficients[i];
-      }
-      return sum;
+      return 1e-3 + NonNegativeFit.dot(terms, coefficients);
     }
 
     /** The part of the expected time that is decoding. */
@@ -84,8 +83,8 @@ final class Design {
     // A wait that was seen apart from decoding is not nothing. A whole call's may be too small to
     // show. Where two slopes fit equally well, the plainer one wins.
     costs[OVERHEAD] = calls.stream().anyMatch(c -> c.size().unseen() == 0) ? 0 : SLOPE_COST / 2;
-    costs[PER_TOKEN] = costs[PER_CACHED_TOKEN] = costs[BEFORE_SLOT] = SLOPE_COST;
-    costs[PER_TOKEN_SQUARED] = SLOPE_COST + 0.1;
+    costs[PER_TOKEN] = costs[BEFORE_SLOT] = SLOPE_COST;
+    costs[PER_TOKEN_SQUARED] = costs[PER_CACHED_TOKEN] = SLOPE_COST + 0.1;
     costs[PACE_PER_CONTEXT] = SLOPE_COST + 0.2;
   }
 
@@ -115,7 +114,7 @@ final class Design {
   Floor.Builder floor(double[] coefficients) {
     return Floor.builder()
         .overheadMillis(coefficients[OVERHEAD] + coefficients[BEFORE_SLOT])
-        .millisPerToken(coefficients[PER_TOKEN])
+        .millisPerToken(coefficients[PER_TOKEN] + coefficients[PER_CACHED_TOKEN])
         .millisPerTokenSquared(coefficients[PER_TOKEN_SQUARED])
         .millisPerCachedToken(coefficients[PER_CACHED_TOKEN])
         .millisPerOutputToken(coefficients[PACE])
@@ -130,13 +129,13 @@ final class Design {
     first[OVERHEAD] = 1;
     first[PER_TOKEN] = fresh;
     first[PER_TOKEN_SQUARED] = fresh * (2.0 * size.prompt() - fresh);
-    first[PER_CACHED_TOKEN] = (double) size.cached();
+    first[PER_CACHED_TOKEN] = fresh + size.cached();
     first[BEFORE_SLOT] = showsBeforeSlot ? 1 : 0;
     Kind kind = size.unseen() == 0 ? Kind.PREFILL : Kind.PREFILL_AND_DECODE;
     rows.add(new Row(call, kind, first, call.untilOutput()));
     if (call.call().pace() > 0) {
       double[] rest = decodeTerms(size.prompt() + size.unseen(), size.seen());
-      rows.add(new Row(call, Kind.DECODE, rest, call.call().afterOutput()));
+      rows.add(new Row(call, Kind.DECODE, rest, call.afterOutput()));
     }
   }
 

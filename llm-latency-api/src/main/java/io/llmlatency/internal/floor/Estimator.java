@@ -8,19 +8,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Splits a call's time to its first output into queue, prefill and unseen decoding.
  *
  * @param latest the calls before it
  */
-record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sample>> latest) {
-  /**
-   * A time within this many standard deviations of the floor holds no queue. Without this: 1.8%
-   * instead of 0.8% on vLLM, and more on a noisy host.
-   */
-  private static final double DEVIATIONS_WITHOUT_QUEUE = 2.5;
-
+record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>> latest) {
   /**
    * A server that batches works in steps, and a prompt needs a few: the one under way, its own, and
    * those that it shares with other prompts. The call's own pace shows how long a step takes.
@@ -31,81 +26,117 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
   /** Fewer may arrive faster than they were made, which would turn reasoning into queue. */
   private static final int TOKENS_TO_TRUST_A_PACE = 32;
 
+  /** What a server may spend on a call before it needs a step. */
+  private static final double OVERHEAD_MILLIS = 100;
+
   private static final int NEIGHBOURS = 32;
 
   Estimate estimate(Sample call) {
-    Floor floor = fit.floor();
+    Floor floor = floor();
     Size size = call.size();
     if (size.uncached() > floor.maxTokens()) {
       return Estimate.none(UnsplitReason.BEYOND_FLOOR);
-    } else if (!fit.separatesPace()) {
-      Duration unloaded = fit.covers(size) ? unloaded(size) : null;
-      return new Estimate(UnsplitReason.ANSWERS_ALIKE, 0, 0, null, unloaded);
+    } else if (!fit().separatesPace()) {
+      UnsplitReason reason =
+          size.unseen() > 0 ? UnsplitReason.ANSWERS_ALIKE : UnsplitReason.NO_FLOOR;
+      return new Estimate(reason, 0, 0, 0, null, unloaded(size));
     } else if (size.unseen() > 0 && size.seen() == 0) {
-      return fit.knowsPace() ? splitWhole(call) : Estimate.none(UnsplitReason.NO_FLOOR);
+      return fit().knowsPace() ? splitWhole(call) : Estimate.none(UnsplitReason.NO_FLOOR);
     }
     return size.prefillOn(floor) > 0 ? splitWait(call) : Estimate.none(UnsplitReason.NO_FLOOR);
+  }
+
+  /** Whether a wait that no prompt explains is too long for a server that works in such steps. */
+  static boolean mayBeQueue(double wait, double step) {
+    return wait > OVERHEAD_MILLIS + BATCH_STEPS * step;
   }
 
   private Estimate splitWhole(Sample call) {
     Size size = call.size();
     double time = afterSlotWait(call);
-    double prefill = size.prefillOn(fit.floor());
-    double decode = size.unseenOn(fit.floor());
-    if (time <= (prefill + decode) * Math.exp(DEVIATIONS_WITHOUT_QUEUE * fit.wholeNoise())) {
-      return withoutLoad(size, time, prefill, decode);
+    double prefill = size.prefillOn(floor());
+    double decode = size.unseenOn(floor());
+    if (time <= (prefill + decode) * Math.exp(FloorFit.DEVIATIONS_OF_NOISE * fit().wholeNoise())) {
+      return withoutLoad(call, time, prefill, decode);
     }
     // Slots account for all of the queue. Without this: 30% instead of 18% on four slots of
     // llama.cpp.
-    boolean restIsDecode = slots.isLimited() && slots.count() > 1;
+    boolean restIsDecode = judgement.slots().isLimited() && judgement.slots().count() > 1;
     decode = restIsDecode ? time : decode + size.unseen() * extraPaceAround(call);
-    return split(size, prefill, Math.min(decode, time - prefill));
+    return split(call, prefill, Math.min(decode, time - prefill));
   }
 
   private Estimate splitWait(Sample call) {
     Size size = call.size();
     double time = afterSlotWait(call);
-    double prefill = size.prefillOn(fit.floor());
+    double prefill = size.prefillOn(floor());
     double unseen = size.unseen() * call.pace();
     if (size.seen() < TOKENS_TO_TRUST_A_PACE) {
-      unseen = Math.max(unseen, size.unseenOn(fit.floor()));
+      unseen = Math.max(unseen, size.unseenOn(floor()));
     }
     double wait = time - unseen;
-    double step = fit.knowsPace() ? call.pace() : 0;
+    double step = fit().knowsPace() ? call.pace() : 0;
     if (wait < prefill) {
-      return withoutLoad(size, time, prefill, unseen);
+      return withoutLoad(call, time, prefill, unseen);
     } else if (wait
-        <= prefill * Math.exp(DEVIATIONS_WITHOUT_QUEUE * fit.prefillNoise()) + BATCH_STEPS * step) {
-      return split(size, wait, unseen);
+        <= prefill * Math.exp(FloorFit.DEVIATIONS_OF_NOISE * fit().prefillNoise())
+            + BATCH_STEPS * step) {
+      return split(call, wait, unseen);
     }
-    double slowerStep = step == 0 ? 0 : Math.max(0, step - size.seenOn(fit.floor()) / size.seen());
-    return split(size, prefill + BATCH_STEPS * slowerStep, unseen);
+    double slowerStep = step == 0 ? 0 : Math.max(0, step - size.seenOn(floor()) / size.seen());
+    return split(call, prefill + BATCH_STEPS * slowerStep, unseen);
   }
 
   /**
    * Noise is shared in proportion. But a long prompt that is clearly faster than the floor has hit
    * a hidden cache, which saves only prefill. Without this: 15% instead of 1.9% of whole calls.
    */
-  private Estimate withoutLoad(Size size, double time, double prefill, double unseen) {
+  private Estimate withoutLoad(Sample call, double time, double prefill, double unseen) {
+    Size size = call.size();
     double scale = time / (prefill + unseen);
     boolean hit =
         size.uncached() >= Design.SHORTEST_CACHED_PREFIX
-            && scale < Math.exp(-DEVIATIONS_WITHOUT_QUEUE * fit.noise(size));
+            && scale < Math.exp(-FloorFit.DEVIATIONS_OF_NOISE * fit().noise(size));
     double decode = hit ? Math.min(unseen, time) : scale * unseen;
-    return split(size, time - decode, decode);
+    return split(call, time - decode, decode);
   }
 
-  private Estimate split(Size size, double prefill, double unseen) {
-    boolean known = generated(size) == 0 || fit.knowsPace();
-    return new Estimate(null, prefill, unseen, fit.floor(), known ? unloaded(size) : null);
+  /** In a floor that may hold load, a long wait that no prompt explains may be a standing queue. */
+  private Estimate split(Sample call, double prefill, double unseen) {
+    Size size = call.size();
+    double step = Math.max(call.pace(), floor().decodeMillis(size.prompt(), 1));
+    boolean doubtful =
+        !judgement.floorFor(size).basis().isUnloaded()
+            && !judgement.slots().isLimited()
+            && mayBeQueue(floor().overheadMillis(), step);
+    double either =
+        doubtful ? Math.max(0, prefill - (size.prefillOn(floor()) - floor().overheadMillis())) : 0;
+    either = 2 * either > prefill ? either : 0;
+    return new Estimate(
+        null, prefill - either, either, unseen, judgement.floorFor(size), unloaded(size));
   }
 
-  private Duration unloaded(Size size) {
-    return Durations.ofMillis(size.totalOn(fit.floor()));
+  private Estimate.@Nullable Unloaded unloaded(Size size) {
+    Duration time = Durations.ofMillis(size.totalOn(judgement.floor()));
+    Duration withNoise =
+        judgement.showsLoad() ? time : Durations.ofMillis(judgement.withNoise(size));
+    return judgement.covers(size)
+        ? new Estimate.Unloaded(time, withNoise, judgement.floorFor(size).basis().isUnloaded())
+        : null;
+  }
+
+  private FloorFit fit() {
+    return judgement.fit();
+  }
+
+  /** What an extrapolated floor leaves of this one is slowdown, so it has no part in the split. */
+  private Floor floor() {
+    return fit().floor();
   }
 
   private double afterSlotWait(Sample call) {
-    return call.untilOutput() - Math.max(0, slots.waitOf(call, others) - fit.beforeSlot());
+    return call.untilOutput()
+        - Math.max(0, judgement.slots().waitOf(call, others) - fit().beforeSlot());
   }
 
   /**
@@ -127,7 +158,7 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
     double xy = 0;
     double yy = 0;
     for (int i = 1; i < excess.length; i++) {
-      double x = (double) (generated(around.get(i).size()) - generated(around.get(i - 1).size()));
+      double x = (double) (around.get(i).size().generated() - around.get(i - 1).size().generated());
       double y = excess[i] - excess[i - 1];
       xx += x * x;
       xy += x * y;
@@ -143,10 +174,6 @@ record Estimator(FloorFit fit, Slots slots, RecentCalls others, Supplier<List<Sa
   }
 
   private double excess(Sample call) {
-    return afterSlotWait(call) + call.afterOutput() - call.size().totalOn(fit.floor());
-  }
-
-  private static long generated(Size size) {
-    return size.unseen() + size.seen();
+    return afterSlotWait(call) + call.afterOutput() - call.size().totalOn(floor());
   }
 }

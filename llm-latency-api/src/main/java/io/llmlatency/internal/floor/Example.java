@@ -1,10 +1,10 @@
 package io.llmlatency.internal.floor;
 
 /**
- * A call to learn from, with what the client's other calls say about it.
+ * A call to learn from, without the load that it is known to have met.
  *
- * @param slotWait how long it queued behind them, by {@link Slots}
- * @param inFlight how many of them were in flight beside it, on average
+ * @param slotWait how long it queued behind the client's other calls, by {@link Slots}
+ * @param inFlight how many calls were at the server beside it, on average
  * @param concurrency how many of those were running, and not waiting for a slot
  */
 record Example(Sample call, double slotWait, double inFlight, double concurrency) {
@@ -21,5 +21,13 @@ record Example(Sample call, double slotWait, double inFlight, double concurrency
   /** From getting a slot to the first output. */
   double untilOutput() {
     return Math.max(SHORTEST_MILLIS, call.untilOutput() - slotWait);
+  }
+
+  double afterOutput() {
+    return call.afterOutput() - call.clues().stalls();
+  }
+
+  double total() {
+    return untilOutput() + afterOutput();
   }
 }

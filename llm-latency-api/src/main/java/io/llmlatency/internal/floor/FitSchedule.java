@@ -29,7 +29,7 @@ final class FitSchedule {
    *
    * @param distance the logarithm of its time over its floor's
    */
-  boolean add(double distance) {
+  boolean add(double distance, boolean mayFit) {
     double bounded = Math.max(-1, Math.min(distance, 1));
     meanDistance += (bounded - meanDistance) / CALLS_BETWEEN_FITS_IN_A_CHANGE;
     if (Math.abs(meanDistance - meanDistanceAtFit) > NOTABLE_SHIFT) {
@@ -37,6 +37,7 @@ final class FitSchedule {
     }
     int most = calls < changingUntil ? CALLS_BETWEEN_FITS_IN_A_CHANGE : MOST_CALLS_BETWEEN_FITS;
     if (++calls < firstFit
+        || !mayFit
         || calls - lastFit < Math.min(calls / 8, most)
         || fits >= FREE_FITS + calls / CALLS_TO_EARN_A_FIT) {
       return false;
@@ -47,7 +48,8 @@ final class FitSchedule {
     return true;
   }
 
-  long calls() {
-    return calls;
+  /** Whether no call has come since the last fit. */
+  boolean isFresh() {
+    return lastFit == calls;
   }
 }

@@ -1,7 +1,8 @@
 package io.llmlatency.internal.floor;
 
 import io.llmlatency.floor.Floor;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.ToDoubleBiFunction;
 
@@ -12,63 +13,72 @@ import java.util.function.ToDoubleBiFunction;
  * @param latest the floor that the latest calls alone show
  */
 record FloorChange(FloorFit known, FloorFit latest) {
-  /** Two floors within a quarter of each other are the same server's. */
+  /** Waits or paces within a quarter of each other are the same server's. */
   static final double SAME = Math.log(1.25);
-
-  private static final double MOST_LOADED_SHARE = 0.2;
 
   double untilOutput() {
     // A floor with no pace says nothing about the tokens in a whole call.
-    return change(known.floor().pace().isPresent() ? Size::firstOutputOn : Size::prefillOn);
+    return change(known.knowsPace() ? Size::firstOutputOn : Size::prefillOn);
   }
 
   double afterOutput() {
     return change(Size::seenOn);
   }
 
-  /**
-   * Whether the latest calls scatter clearly more, as they do when a queue begins to form. Without
-   * this: 47% instead of 4.6% of whole calls to vLLM on an RTX 4090.
-   */
-  boolean isNoisier() {
-    Size typical = latest.unloaded().get(0).size();
-    return latest.noise(typical) > 1.4 * known.noise(typical) + 0.05;
+  double whole() {
+    return change(known.knowsPace() ? Size::totalOn : Size::prefillOn);
   }
 
-  /** Whether the latest calls keep to their floor as closely as before, in no larger a crowd. */
-  boolean isSteady() {
-    // Slower calls overlap more, even if no more are made.
-    double slower = Math.exp(logRatio(latest.unloaded(), Size::decodeOn));
-    double crowd = 1.5 * (known.floor().concurrency() + 1) * (slower > 1 ? slower : 1);
-    return latest.loadedShare() < MOST_LOADED_SHARE
-        && !isNoisier()
-        && latest.floor().concurrency() + 1 < crowd;
+  /** Returns the latest floor, with the known one's reach. */
+  FloorFit fall() {
+    return merge(newestFirst(), beyond(known, latest));
   }
 
-  /**
-   * A queue adds the same to every wait, and a crowded batch slows decoding more than the wait.
-   * Other hardware or another model slows both alike, or makes each prompt token cost more.
-   */
-  boolean showsSlowerServer() {
-    double prefill = logRatio(latest.unloaded(), Size::prefillOn);
-    double decode = logRatio(latest.unloaded(), Size::decodeOn);
-    return (latest.separatesPace() && decode > SAME / 2 && Math.abs(prefill - decode) < SAME)
-        || (prefill > SAME && delaysLongPromptsMore(Math.exp(prefill)));
+  /** Returns a floor from the calls of both. Slower ones only fill gaps, lest it creep up. */
+  FloorFit blend() {
+    return untilOutput() + afterOutput() <= 0
+        ? merge(newestFirst(), known.unloaded())
+        : merge(known.unloaded(), known.ofScarceSizes(newestFirst()));
   }
 
-  private boolean delaysLongPromptsMore(double ratio) {
-    List<Size> sizes =
-        latest.unloaded().stream()
-            .map(Example::size)
-            .filter(known::covers)
-            .sorted(Comparator.comparingLong(Size::uncached))
-            .toList();
-    Size small = sizes.get(sizes.size() / 10);
-    Size large = sizes.get(sizes.size() - 1 - sizes.size() / 10);
-    double climb = large.prefillOn(latest.floor()) - small.prefillOn(latest.floor());
-    double climbBefore = large.prefillOn(known.floor()) - small.prefillOn(known.floor());
-    return climb > 2 * latest.noise(small) * small.firstOutputOn(latest.floor())
-        && climb > climbBefore * (1 + ratio) / 2;
+  /** Returns the known floor, with the latest one's reach. */
+  FloorFit extend() {
+    List<Example> longer = beyond(latest, known);
+    return longer.isEmpty() ? known : merge(known.unloaded(), longer);
+  }
+
+  /** Returns the known floor, with the latest pace if that is faster or the only one. */
+  FloorFit hold() {
+    if (!latest.knowsPace()
+        || !latest.separatesPace()
+        || (known.knowsPace() && afterOutput() > -SAME / 2)) {
+      return known;
+    }
+    return FloorFit.given(
+        known.floor().toBuilder()
+            .millisPerOutputToken(latest.floor().millisPerOutputToken())
+            .millisPerOutputTokenPerContextToken(
+                latest.floor().millisPerOutputTokenPerContextToken())
+            .build());
+  }
+
+  /** Calls of other sizes may be many and slow, and must not pull the known floor up. */
+  private FloorFit merge(List<Example> preferred, List<Example> others) {
+    FloorFit merged = FloorFit.ofEachSize(preferred, others);
+    double rise =
+        new FloorChange(known, merged)
+            .logRatio(known, known.knowsPace() ? Size::totalOn : Size::prefillOn);
+    return rise > SAME / 2 ? (whole() < 0 ? latest : known) : merged;
+  }
+
+  private List<Example> newestFirst() {
+    List<Example> calls = new ArrayList<>(latest.unloaded());
+    Collections.reverse(calls);
+    return calls;
+  }
+
+  private static List<Example> beyond(FloorFit fit, FloorFit other) {
+    return fit.unloaded().stream().filter(call -> !other.covers(call.size())).toList();
   }
 
   /**
@@ -76,8 +86,8 @@ record FloorChange(FloorFit known, FloorFit latest) {
    * follow whole ones. So this is the lesser change that the calls of either show.
    */
   private double change(ToDoubleBiFunction<Size, Floor> time) {
-    double forLatest = logRatio(latest.unloaded(), time);
-    double forKnown = logRatio(known.unloaded(), time);
+    double forLatest = logRatio(latest, time);
+    double forKnown = logRatio(known, time);
     if (Double.isNaN(forLatest) || Double.isNaN(forKnown)) {
       return Double.isNaN(forLatest) ? 0 : forLatest;
     }
@@ -86,10 +96,14 @@ record FloorChange(FloorFit known, FloorFit latest) {
         : Math.min(0, Math.max(forLatest, forKnown));
   }
 
-  /** NaN unless both floors hold for some of these calls. */
-  private double logRatio(List<Example> calls, ToDoubleBiFunction<Size, Floor> time) {
+  /** NaN unless both floors hold for some of a fit's calls. */
+  private double logRatio(FloorFit of, ToDoubleBiFunction<Size, Floor> time) {
     return Statistics.median(
-        calls.stream().map(Example::size).filter(known::covers).filter(latest::covers).toList(),
+        of.unloaded().stream()
+            .map(Example::size)
+            .filter(known::covers)
+            .filter(latest::covers)
+            .toList(),
         size ->
             Math.log(
                 time.applyAsDouble(size, latest.floor())

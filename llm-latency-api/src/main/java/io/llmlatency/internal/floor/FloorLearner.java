@@ -6,109 +6,161 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the latest calls of one floor, and now and then refits it. Thread-safe.
+ * Keeps the latest calls of one floor, and now and then has them judged. Calls come under their
+ * endpoint's lock.
  *
- * <p>A fit is bounded work, done by the call that it falls to: on a background thread, a log would
- * not replay to the same figures. Other calls go on with the floor as it was.
+ * <p>A judgement is made on another thread. So that a log replays to the same figures, it takes
+ * effect at a fixed point among the calls; a call that gets there first makes it itself.
  */
 public final class FloorLearner {
-  private static final int WINDOW = 128;
-  private static final int FEWEST_CALLS = 5;
-  private static final int FEWEST_CALLS_AGAINST_A_GIVEN_FLOOR = 16;
-  private static final int CALLS_TO_SETTLE = 32;
+  static final int WINDOW = 256;
+  private static final double MILLIS_TO_JUDGE = 100;
+  private static final int CALLS_TO_JUDGE = 32;
 
-  private final RecentCalls others;
-  private final boolean given;
-  private final AtomicBoolean fitting = new AtomicBoolean();
-  private volatile @Nullable FloorState state;
-  private volatile Slots slots = Slots.UNLIMITED;
-
-  // Guarded by this.
+  private final Server server;
   private final Deque<Sample> window = new ArrayDeque<>();
-  private final FitSchedule schedule;
+  private final FitSchedule schedule = new FitSchedule(Judge.FEWEST_CALLS);
+  private final SlowKinds slowKinds;
+  private volatile @Nullable Judgement judgement;
+  private @Nullable Pending pending;
 
-  FloorLearner(@Nullable Floor given, RecentCalls others) {
-    this.others = others;
-    this.given = given != null;
-    this.state = given == null ? null : FloorState.given(given);
-    this.schedule =
-        new FitSchedule(given == null ? FEWEST_CALLS : FEWEST_CALLS_AGAINST_A_GIVEN_FLOOR);
+  FloorLearner(@Nullable Floor given, Server server) {
+    this.server = server;
+    this.judgement = given == null ? null : Judgement.given(given);
+    this.slowKinds = new SlowKinds(() -> new FloorLearner(null, server));
+  }
+
+  /** Returns the learner for calls of a kind: this one, unless they are slow by themselves. */
+  public FloorLearner forKind(String kind) {
+    return slowKinds.learnerFor(kind).orElse(this);
   }
 
   /** Reads a call against the floor that the calls before it have shown. */
   public Estimate estimate(Sample call) {
-    FloorState known = state;
+    if (pending != null && pending.isDue(call)) {
+      judgement = pending.get();
+      pending = null;
+    }
+    Judgement known = judgement;
     return known == null
         ? Estimate.none(UnsplitReason.NO_FLOOR)
-        : new Estimator(known.fit(), slots, others, this::latest).estimate(call);
+        : new Estimator(known, server.calls(), () -> List.copyOf(window)).estimate(call);
+  }
+
+  /** Returns what is needed to read a call again later. */
+  public Reading reading(Sample call) {
+    return new Reading(this, call, forKind(call.clues().kind()).judgement);
   }
 
   /** Learns from a call that has ended, and whose times hold nothing but queue and inference. */
   public void learn(Sample call) {
-    double distance = distanceFromFloor(call);
-    long calls;
-    synchronized (this) {
-      window.addLast(call);
-      if (window.size() > WINDOW) {
-        window.removeFirst();
-      }
-      if (!schedule.add(distance)) {
-        return;
-      }
-      calls = schedule.calls();
-    }
-    if (fitting.compareAndSet(false, true)) {
-      try {
-        refit(latest(), calls, call.when().end());
-      } finally {
-        fitting.set(false);
-      }
+    Judgement known = judgement;
+    boolean covered = known != null && known.covers(call.size());
+    double unloaded = known != null && covered ? call.size().totalOn(known.floor()) : 0;
+    add(call, Math.log((call.untilOutput() + call.afterOutput()) / unloaded));
+    if (covered) {
+      slowKinds.note(call, unloaded).ifPresent(apart -> handOver(call.clues().kind(), apart));
     }
   }
 
-  /** Returns the floor, unless there is none yet or the calls do not tell its parts apart. */
+  /** Returns the floor in use, unless there is none or the calls do not tell its parts apart. */
   Optional<Floor> floor() {
-    return Optional.ofNullable(state)
-        .map(FloorState::fit)
-        .filter(FloorFit::separatesPace)
-        .map(FloorFit::floor);
+    return ifSeparated(judgement).map(Judgement::floor);
   }
 
-  private synchronized List<Sample> latest() {
-    return List.copyOf(window);
+  /** Returns the same from every call so far. */
+  Optional<Floor> floorNow() {
+    return ifSeparated(judgeNow()).map(Judgement::floorToSave);
   }
 
-  private double distanceFromFloor(Sample call) {
-    FloorState known = state;
-    if (known == null || call.size().uncached() > known.fit().floor().maxTokens()) {
-      return Double.POSITIVE_INFINITY;
+  /** Judges every call so far. This changes nothing, since a replay would not do it. */
+  @Nullable Judgement judgeNow() {
+    Supplier<@Nullable Judgement> next;
+    server.lock().lock();
+    try {
+      next =
+          window.size() < Judge.FEWEST_CALLS
+              ? () -> judgement
+              : schedule.isFresh() && pending != null ? pending::get : nextJudgement()::get;
+    } finally {
+      server.lock().unlock();
     }
-    double unloaded = call.size().totalOn(known.fit().floor());
-    return Math.log((call.untilOutput() + call.afterOutput()) / unloaded);
+    return next.get();
   }
 
-  private void refit(List<Sample> recent, long calls, double now) {
-    Slots before = slots;
-    slots = before.after(recent, others);
-    FloorFit latest = QuietCalls.fit(recent.stream().map(this::example).toList());
-    FloorState known = state;
-    if (known != null && before.isLimited() && !before.equals(slots)) {
-      // Times that were taken with the wrong number of slots are wrong too.
-      List<Example> sound = known.callsWithoutSlotWait();
-      known = sound.size() < FEWEST_CALLS ? null : FloorState.of(FloorFit.of(sound));
+  private void add(Sample call, double distance) {
+    window.addLast(call);
+    if (window.size() > WINDOW) {
+      window.removeFirst();
     }
-    // The first few calls are too few to hold a floor against later ones.
-    boolean settled = given || calls > CALLS_TO_SETTLE;
-    state = known != null && settled ? known.after(latest, calls, now) : FloorState.of(latest);
+    if (schedule.add(
+        distance, /* mayFit= */ pending == null && window.size() >= Judge.FEWEST_CALLS)) {
+      pending = new Pending(nextJudgement(), call.when().end() + MILLIS_TO_JUDGE);
+      ForkJoinPool.commonPool().execute(pending::prepare);
+    }
   }
 
-  private Example example(Sample call) {
-    double inFlight = others.concurrency(call.when());
-    return new Example(
-        call, slots.waitOf(call, others), inFlight, Math.min(inFlight, slots.count() - 1));
+  private void handOver(String kind, FloorLearner apart) {
+    window.stream()
+        .filter(call -> call.clues().kind().equals(kind))
+        .forEach(call -> apart.add(call, 0));
+    window.removeIf(call -> call.clues().kind().equals(kind));
+  }
+
+  /** Copies what the next judgement needs, so that it can be made without the lock. */
+  private Supplier<Judgement> nextJudgement() {
+    List<Sample> calls = List.copyOf(window);
+    RecentCalls others = server.calls().copy();
+    Pending underWay = pending;
+    Judgement known = judgement;
+    return () ->
+        new Judge(underWay == null ? known : underWay.get(), calls, others, server.isHosted())
+            .judgement();
+  }
+
+  private static Optional<Judgement> ifSeparated(@Nullable Judgement judgement) {
+    return Optional.ofNullable(judgement).filter(it -> it.fit().separatesPace());
+  }
+
+  /** A judgement that is made once, by the first thread to need it. */
+  private static final class Pending {
+    private final Lock lock = new ReentrantLock();
+    private final Supplier<Judgement> task;
+    private final double dueAt;
+    private int calls;
+    private @Nullable Judgement result;
+
+    Pending(Supplier<Judgement> task, double dueAt) {
+      this.task = task;
+      this.dueAt = dueAt;
+    }
+
+    boolean isDue(Sample call) {
+      return ++calls > CALLS_TO_JUDGE || call.when().end() >= dueAt;
+    }
+
+    void prepare() {
+      try {
+        get();
+      } catch (RuntimeException fault) {
+        // The call that needs the result meets the same fault, and counts it.
+      }
+    }
+
+    Judgement get() {
+      lock.lock();
+      try {
+        return result = result == null ? task.get() : result;
+      } finally {
+        lock.unlock();
+      }
+    }
   }
 }

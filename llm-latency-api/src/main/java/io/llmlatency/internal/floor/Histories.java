@@ -18,7 +18,7 @@ public final class Histories {
   private final AtomicLong started = new AtomicLong();
   private final BoundedMap<FloorKey, ModelHistory> byKey =
       new BoundedMap<>(MAX_MODELS, history -> started.get() - history.lastUsed > MAX_MODELS / 2);
-  private final BoundedMap<String, RecentCalls> byEndpoint = new BoundedMap<>(MAX_MODELS);
+  private final BoundedMap<String, Server> byEndpoint = new BoundedMap<>(MAX_MODELS);
   private final Map<FloorKey, Floor> given;
   private final Set<String> alikeScenarios;
 
@@ -52,11 +52,9 @@ public final class Histories {
   /** Models at one endpoint share its recent calls, as they do its count of calls in flight. */
   private ModelHistory start(FloorKey key) {
     started.incrementAndGet();
-    RecentCalls shared =
-        key.endpoint() == null
-            ? null
-            : byEndpoint.getOrCreate(key.endpoint(), endpoint -> new RecentCalls());
+    Server shared =
+        key.endpoint() == null ? null : byEndpoint.getOrCreate(key.endpoint(), Server::at);
     return new ModelHistory(
-        key, given, alikeScenarios, Objects.requireNonNullElseGet(shared, RecentCalls::new));
+        key, given, alikeScenarios, shared != null ? shared : Server.at(key.endpoint()));
   }
 }

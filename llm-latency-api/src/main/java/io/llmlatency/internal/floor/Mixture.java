@@ -32,6 +32,7 @@ final class Mixture {
   private static final double DEVIATIONS_ON_CURVE = 3;
 
   private static final double LEAST_NOISE = 0.04;
+  private static final double IDLE_NOISE = 0.1;
   private static final double MOST_NOISE = 0.5;
 
   /** Times off the curve are taken to be spread evenly over a factor of e³, which is 20. */
@@ -41,6 +42,7 @@ final class Mixture {
   private static final double IMPOSSIBLE_DENSITY = 0.002;
 
   private final Design design;
+  private final double mostNoise;
   private final Shares[] byKind = new Shares[Kind.values().length];
   private double[] coefficients;
   private double logLikelihood;
@@ -50,6 +52,16 @@ final class Mixture {
 
   /** Fits a curve, starting from this quantile of the times to the first output. */
   Mixture(Design design, double quantile) {
+    this(design, quantile, MOST_NOISE);
+  }
+
+  /** Fits a curve to the fastest calls, allowing them only the noise of an idle server. */
+  static Mixture ofFastest(Design design) {
+    return new Mixture(design, LOW_QUANTILE, IDLE_NOISE);
+  }
+
+  private Mixture(Design design, double quantile, double mostNoise) {
+    this.mostNoise = mostNoise;
     this.design = design;
     this.coefficients = quantileRegression(design, quantile);
     Arrays.fill(byKind, new Shares(USUAL_NOISE, 0.3, 0.7 * quantile));
@@ -113,7 +125,8 @@ final class Mixture {
     return explained >= 0.9 * rows.size()
         && 4 * alternations >= rows.size()
         && noise(rows.get(0).kind()) < USUAL_NOISE
-        && !showsCrowdedBatch();
+        && !showsCrowdedBatch()
+        && !showsFixedDelay();
   }
 
   /** How far a row lies above the curve, in standard deviations. */
@@ -128,6 +141,14 @@ final class Mixture {
     return deviations(row) < -DEVIATIONS_ON_CURVE
         && row.source().size().uncached() >= Design.SHORTEST_CACHED_PREFIX
         && row.millis() >= leastDecoding;
+  }
+
+  /** Whether calls with short prompts are as far below this curve, which no cache would explain. */
+  private boolean showsFixedDelay() {
+    List<Row> hits = design.waits().stream().filter(this::couldBeCacheHit).toList();
+    return Statistics.share(hits, row -> row.millis() < 0.5 * row.withoutPrompt(coefficients)) > 0.5
+        && Statistics.quantile(hits, 0.9, row -> (double) row.source().size().uncached())
+            > 2 * Statistics.quantile(hits, 0.1, row -> (double) row.source().size().uncached());
   }
 
   /** Whether the calls below this curve also decode faster, which no cache would explain. */
@@ -165,7 +186,7 @@ final class Mixture {
       double weight = (onCurve + 1e-9) / square(shares.noise() * expected);
       fit.add(row.terms(), expected * Math.max(0.01, 1 + residual), weight);
     }
-    Arrays.setAll(byKind, kind -> sums[kind].shares());
+    Arrays.setAll(byKind, kind -> sums[kind].shares(mostNoise));
     coefficients = fit.solve(design.costs());
   }
 
@@ -202,10 +223,10 @@ final class Mixture {
       }
     }
 
-    Shares shares() {
+    Shares shares(double mostNoise) {
       double noise = Math.sqrt(squares / Math.max(2, on));
       return new Shares(
-          Math.max(LEAST_NOISE, Math.min(noise, MOST_NOISE)), above / rows, below / rows);
+          Math.max(LEAST_NOISE, Math.min(noise, mostNoise)), above / rows, below / rows);
     }
   }
 }

@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /** What the finished calls to one model at one endpoint have shown. Thread-safe. */
@@ -23,13 +24,16 @@ public final class ModelHistory {
   /** Providers' names for the tier that a call gets unless it asks for another. */
   private static final Set<String> USUAL_TIERS = Set.of("default", "standard", "on_demand", "auto");
 
+  /** Servers unload a model, and caches expire, after about this long. */
+  private static final double LONG_IDLE_MILLIS = 300_000;
+
   /** Stands for every prompt of a scenario whose prompts are alike. */
   private static final PromptSize ALIKE = new PromptSize(1, 0, true);
 
   private final FloorKey key;
   private final Map<FloorKey, Floor> given;
   private final Set<String> alikeScenarios;
-  private final RecentCalls others;
+  private final Server server;
   private final BoundedMap<FloorKey, FloorLearner> learners = new BoundedMap<>(MAX_FLOORS);
   private final BytesPerToken bytesPerToken;
   private final ReasoningHabit habit = new ReasoningHabit();
@@ -41,11 +45,11 @@ public final class ModelHistory {
   volatile long lastUsed;
 
   ModelHistory(
-      FloorKey key, Map<FloorKey, Floor> given, Set<String> alikeScenarios, RecentCalls others) {
+      FloorKey key, Map<FloorKey, Floor> given, Set<String> alikeScenarios, Server server) {
     this.key = key;
     this.given = given;
     this.alikeScenarios = alikeScenarios;
-    this.others = others;
+    this.server = server;
     this.latestRoute = key;
     Floor declared = given.get(key);
     this.bytesPerToken =
@@ -61,6 +65,26 @@ public final class ModelHistory {
         start + output.toNanos() / 1e6,
         start + call.timeline().end().toNanos() / 1e6,
         call.request().inFlightAtStart().orElse(0));
+  }
+
+  /** Held while a call is attributed, so that the calls to its endpoint have one order. */
+  public Lock lock() {
+    return server.lock();
+  }
+
+  /** Returns the next place in that order for a call that ended at this time, in microseconds. */
+  public long nextPlace(long end) {
+    return server.lastPlace().updateAndGet(last -> Math.max(last + 1, end));
+  }
+
+  /** Names the property of a request that a delay could follow. */
+  public String kindOf(Evidence call, Sample.When when, PromptSize prompt) {
+    if (!BytesPerToken.isText(call.request().bytes().orElse(0L), prompt.tokens())) {
+      return "\0media";
+    }
+    return server.calls().idleBefore(when) >= LONG_IDLE_MILLIS
+        ? "\0idle"
+        : call.request().scenario();
   }
 
   /** Whether this model has lately reasoned without streaming it. */
@@ -93,9 +117,12 @@ public final class ModelHistory {
   }
 
   /** Notes the end of any call, since even a failed one makes way for the next. */
-  public void ended(Evidence call, Reasoning reasoning) {
-    Sample.When when = when(call, Duration.ZERO);
-    others.add(when.start(), when.end());
+  public void ended(Evidence call, @Nullable Sample sample, Reasoning reasoning) {
+    server
+        .calls()
+        .add(
+            sample == null ? when(call, Duration.ZERO) : sample.when(),
+            sample == null ? Size.NONE : sample.size());
     habit.note(reasoning);
     long tokens = call.reply().usage().inputTokens().orElse(0L);
     if (tokens > 0) {
@@ -106,7 +133,7 @@ public final class ModelHistory {
   public Optional<Duration> unqueuedWait(CallRequest request) {
     boolean sized = PromptSize.of(request, Usage.NONE).isPresent();
     return learnerFor(latestRoute, request, sized, /* alike= */ false)
-        .flatMap(FloorLearner::floor)
+        .flatMap(learner -> learner.forKind(request.scenario()).floor())
         .flatMap(floor -> floor.at(promptSize(request, Usage.NONE).tokens()));
   }
 
@@ -120,7 +147,7 @@ public final class ModelHistory {
         .forEach(
             (name, learner) ->
                 learner
-                    .floor()
+                    .floorNow()
                     .map(floor -> floor.toBuilder().bytesPerToken(bytesPerToken.get()).build())
                     .ifPresent(floor -> floors.put(name, floor)));
   }
@@ -132,7 +159,7 @@ public final class ModelHistory {
     }
     FloorKey floor = sized ? route : route.inScenario(request.scenario());
     return Optional.ofNullable(
-        learners.getOrCreate(floor, name -> new FloorLearner(givenFor(name), others)));
+        learners.getOrCreate(floor, name -> new FloorLearner(givenFor(name), server)));
   }
 
   /** A floor that was declared for a model serves each of its tiers until they show their own. */

@@ -18,6 +18,14 @@ final class NonNegativeFit {
     this.targets = new double[terms];
   }
 
+  static double dot(double[] x, double[] coefficients) {
+    double sum = 0;
+    for (int i = 0; i < x.length; i++) {
+      sum += x[i] * coefficients[i];
+    }
+    return sum;
+  }
+
   void add(double[] x, double y, double weight) {
     for (int i = 0; i < terms; i++) {
       if (x[i] != 0) {

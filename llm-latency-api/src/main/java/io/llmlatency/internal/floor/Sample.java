@@ -1,5 +1,8 @@
 package io.llmlatency.internal.floor;
 
+import io.llmlatency.call.ServerLoad;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One call, as the floor sees it. Times are in milliseconds, and hold no network time.
  *
@@ -8,8 +11,9 @@ package io.llmlatency.internal.floor;
  * @param untilOutput from reaching the server to the first output: queue, prefill and the unseen
  *     tokens. Where the server reports its prefill, this is that figure
  * @param afterOutput the time of the seen tokens
+ * @param clues what else it shows
  */
-public record Sample(When when, Size size, double untilOutput, double afterOutput) {
+public record Sample(When when, Size size, double untilOutput, double afterOutput, Clues clues) {
 
   /**
    * When a call ran, in milliseconds since the epoch.
@@ -21,8 +25,40 @@ public record Sample(When when, Size size, double untilOutput, double afterOutpu
    */
   public record When(double start, double output, double end, int inFlight) {}
 
+  /**
+   * What a call shows of its server, besides its times.
+   *
+   * @param kind the property of its request that a delay could follow
+   * @param queue the queue that the server reported, without loading the model
+   * @param remainder what its reported prefill leaves of the wait: queue, or a distant hop
+   * @param stalls the time by which long gaps held up an otherwise regular stream
+   * @param version the model that answered
+   */
+  public record Clues(
+      String kind,
+      double queue,
+      double remainder,
+      double stalls,
+      @Nullable String version,
+      @Nullable ServerLoad server) {
+    static final Clues NONE = new Clues("", 0, 0, 0, null, null);
+  }
+
   /** Its own time per output token, or zero if it shows none. */
   double pace() {
     return size.seen() == 0 ? 0 : afterOutput / size.seen();
+  }
+
+  /** All of its time at the server. */
+  double total() {
+    return clues.queue + clues.remainder + untilOutput + afterOutput;
+  }
+
+  /** The calls that the server's metrics showed, this one included, or NaN without them. */
+  double callsAtServer() {
+    ServerLoad server = clues.server;
+    return server == null
+        ? Double.NaN
+        : server.running().orElse(Double.NaN) + server.waiting().orElse(0.0);
   }
 }

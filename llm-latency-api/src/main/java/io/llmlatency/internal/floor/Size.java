@@ -12,9 +12,14 @@ import io.llmlatency.floor.Floor;
  * @param seen tokens generated after that, whose time was measured
  */
 public record Size(long uncached, long cached, long unseen, long seen) {
+  static final Size NONE = new Size(0, 0, 0, 0);
 
   long prompt() {
     return uncached + cached;
+  }
+
+  long generated() {
+    return unseen + seen;
   }
 
   double prefillOn(Floor floor) {

@@ -1,5 +1,6 @@
 package io.llmlatency.internal.floor;
 
+import io.llmlatency.floor.Floor;
 import io.llmlatency.internal.floor.Design.Row;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +29,7 @@ record Slots(int count) {
   private static final double MOST_SCATTER = 0.6;
 
   /** Returns the count that explains these calls best; this one if too few of them waited. */
-  Slots after(List<Sample> calls, RecentCalls others) {
+  Slots after(List<Sample> calls, List<Sample> earlier, RecentCalls others) {
     int[] shown = calls.stream().mapToInt(call -> shownBy(call, others)).sorted().toArray();
     // Calls that are sent together may overtake, and whole calls seldom show the last slot.
     int most = shown[shown.length - 1];
@@ -51,6 +52,9 @@ record Slots(int count) {
         continue;
       }
       double[] errors = slots.errors(calls, others);
+      if (!slots.agreesWithCallsThatFoundRoom(calls, earlier, others)) {
+        continue;
+      }
       Statistics gains = Statistics.of(indexes, i -> unlimited[i] - errors[i]);
       double gain = gains.mean() - caution * gains.standardError();
       if (gain > bestGain) {
@@ -71,15 +75,45 @@ record Slots(int count) {
     if (ahead < 0) {
       return 0;
     }
-    double[] ends = others.endsDuring(call.when());
-    return ahead < ends.length
-        ? Math.max(0, call.untilOutput() - (call.when().output() - ends[ahead]))
+    List<RecentCalls.Call> ended = others.endingDuring(call.when());
+    return ahead < ended.size()
+        ? Math.max(0, call.untilOutput() - (call.when().output() - ended.get(ahead).when().end()))
         : 0;
+  }
+
+  /**
+   * Calls of like duration end in order even where none waits, and the gaps between their ends then
+   * pass for their times in a slot. The calls that found a free slot show that to be wrong.
+   */
+  private boolean agreesWithCallsThatFoundRoom(
+      List<Sample> calls, List<Sample> earlier, RecentCalls others) {
+    List<Example> waited =
+        calls.stream()
+            .map(c -> new Example(c, waitOf(c, others), 0, 0))
+            .filter(c -> c.slotWait() > 0)
+            .toList();
+    Design design = new Design(waited, 0);
+    Floor inSlot = design.floor(Mixture.quantileRegression(design, 0.5)).build();
+    List<Sample> free = earlier.stream().filter(call -> call.when().inFlight() < count).toList();
+    if (free.isEmpty()) {
+      double usual = Statistics.median(waited, Example::untilOutput);
+      return waited.get(0).size().unseen() == 0
+          || Statistics.scatter(
+                  waited, c -> Math.log(c.untilOutput() / c.size().firstOutputOn(inSlot)))
+              < 0.7 * Statistics.scatter(waited, c -> Math.log(c.untilOutput() / usual));
+    }
+    return Statistics.quantile(
+            free,
+            0.25,
+            call ->
+                (call.untilOutput() + call.afterOutput())
+                    / (call.size().firstOutputOn(inSlot) + call.afterOutput()))
+        < 1.5;
   }
 
   /** A call that answers while n earlier ones still run shows that there are more than n slots. */
   private static int shownBy(Sample call, RecentCalls others) {
-    return Math.max(1, call.when().inFlight() - others.endsDuring(call.when()).length + 1);
+    return Math.max(1, call.when().inFlight() - others.endingDuring(call.when()).size() + 1);
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.llmlatency.internal.floor;
 
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
 /**
@@ -9,26 +10,42 @@ import java.util.function.ToDoubleFunction;
  * @param count how many remain
  */
 record Statistics(int count, double mean, double variance) {
+  static final Statistics NONE = new Statistics(0, 0, 0);
 
   static <T> Statistics of(List<T> items, ToDoubleFunction<T> value) {
-    int count = 0;
-    double mean = 0;
-    double squares = 0;
+    Statistics all = NONE;
     for (T item : items) {
-      double x = value.applyAsDouble(item);
-      if (Double.isFinite(x)) {
-        double delta = x - mean;
-        mean += delta / ++count;
-        squares += delta * (x - mean);
-      }
+      all = all.with(value.applyAsDouble(item));
     }
-    return new Statistics(count, mean, squares / Math.max(1, count - 1));
+    return all;
   }
 
-  /** Returns the median of the finite values, or NaN if there is none. */
-  static <T> double median(List<T> items, ToDoubleFunction<T> value) {
+  /** Returns a quantile of the finite values, or NaN if there is none. */
+  static <T> double quantile(List<T> items, double share, ToDoubleFunction<T> value) {
     double[] sorted = items.stream().mapToDouble(value).filter(Double::isFinite).sorted().toArray();
-    return sorted.length == 0 ? Double.NaN : sorted[sorted.length / 2];
+    return sorted.length == 0 ? Double.NaN : sorted[(int) (share * sorted.length)];
+  }
+
+  static <T> double median(List<T> items, ToDoubleFunction<T> value) {
+    return quantile(items, 0.5, value);
+  }
+
+  /** The standard deviation of errors around zero, which a fifth of outliers does not move. */
+  static <T> double scatter(List<T> items, ToDoubleFunction<T> error) {
+    return quantile(items, 0.79, item -> Math.abs(error.applyAsDouble(item))) / 1.25;
+  }
+
+  static <T> double share(List<T> items, Predicate<T> test) {
+    return (double) items.stream().filter(test).count() / items.size();
+  }
+
+  Statistics with(double value) {
+    if (!Double.isFinite(value)) {
+      return this;
+    }
+    double next = mean + (value - mean) / (count + 1);
+    double squares = variance * Math.max(0, count - 1) + (value - mean) * (value - next);
+    return new Statistics(count + 1, next, squares / Math.max(1, count));
   }
 
   double standardError() {

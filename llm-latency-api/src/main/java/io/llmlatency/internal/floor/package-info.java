@@ -1,11 +1,9 @@
 /**
- * Learns what a call takes at a server with no load, and reads each call against that.
+ * Learns the least that a call takes at a server, and reads each call against that.
  *
- * <p>{@link FloorFit} states the method. {@link FloorLearner} chooses the calls to fit, {@link
- * FloorState} decides whether a new fit replaces the floor, and {@link Estimator} splits one call.
- *
- * <p>The percentages after "without this" in a comment are the share of time that is then
- * misattributed, on the traces and simulations that docs/estimates.md describes.
+ * <p>Work is told from load in one place, {@link Judge}. It asks {@link Sign} whether calls met
+ * load, {@link FloorFit} and {@link StepModel} for their floor, and {@link Idleness} whether that
+ * holds no load. {@link Estimator} and {@link Reading} only apply its {@link Judgement} to a call.
  */
 @NullMarked
 package io.llmlatency.internal.floor;

@@ -123,7 +123,7 @@ final class LiveCall {
 
   /** Ends the call: without a record, if there is no evidence. This is called once. */
   void end(@Nullable Evidence evidence) {
-    CallRecord record = evidence == null ? null : pipeline.attribute(evidence);
+    CallRecord record = evidence == null ? null : pipeline.attribute(evidence, /* live= */ true);
     ended.complete(Optional.ofNullable(record));
     forEachObserver(record == null ? CallObserver::onDiscard : observer -> observer.onEnd(record));
   }

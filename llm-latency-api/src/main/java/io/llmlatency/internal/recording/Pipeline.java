@@ -111,7 +111,7 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
 
   /** Treats logged evidence as a call that has just ended. */
   public CallRecord replay(Evidence evidence) {
-    CallRecord record = attribute(evidence);
+    CallRecord record = attribute(evidence, /* live= */ false);
     faults.forEach(listeners, listener -> listener.onCall(record));
     return record;
   }
@@ -166,9 +166,9 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
     return new LiveCall(this, start, observers);
   }
 
-  CallRecord attribute(Evidence evidence) {
+  CallRecord attribute(Evidence evidence, boolean live) {
     try {
-      return attributor.attribute(scenarioRule.apply(evidence));
+      return attributor.attribute(scenarioRule.apply(evidence), live);
     } catch (Throwable fault) {
       faults.report(attributor, fault);
       return CallRecord.builder(evidence)

@@ -68,7 +68,8 @@ class OddTrafficTest {
         .ifPresent(
             diagnosis -> {
               assertThat(diagnosis.toString()).doesNotContainPattern(" -\\d|[1-9]\\d{2,}(?<!100)%");
-              assertThat(diagnosis.savings()).noneMatch(saving -> saving.p50().isNegative());
+              assertThat(diagnosis.savings())
+                  .noneMatch(saving -> saving.p50().filter(Duration::isNegative).isPresent());
             });
   }
 

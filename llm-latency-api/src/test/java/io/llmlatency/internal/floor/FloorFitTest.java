@@ -69,8 +69,10 @@ class FloorFitTest {
   @Test
   void aCallWaitsUntilEnoughOfThoseBeforeItHaveEnded() {
     RecentCalls others = new RecentCalls();
-    List.of(300, 500, 900).forEach(end -> others.add(0, end));
-    Sample call = new Sample(new Sample.When(100, 1_000, 1_500, 3), new Size(9, 0, 0, 0), 900, 0);
+    List.of(300, 500, 900).forEach(end -> others.add(new Sample.When(0, 0, end, 0), Size.NONE));
+    Sample call =
+        new Sample(
+            new Sample.When(100, 1_000, 1_500, 3), new Size(9, 0, 0, 0), 900, 0, Sample.Clues.NONE);
 
     assertThat(new Slots(1).waitOf(call, others)).isEqualTo(800);
     assertThat(new Slots(2).waitOf(call, others)).isEqualTo(400);
@@ -90,7 +92,11 @@ class FloorFitTest {
     double untilOutput = (200 + 0.1 * prompt + 10 * unseen + extraMillis) * noise();
     Size size = new Size(prompt, 0, unseen, answer - unseen);
     Sample.When when = new Sample.When(0, 0, 0, 0);
-    return new Example(new Sample(when, size, untilOutput, 10 * size.seen() * noise()), 0, 0, 0);
+    return new Example(
+        new Sample(when, size, untilOutput, 10 * size.seen() * noise(), Sample.Clues.NONE),
+        0,
+        0,
+        0);
   }
 
   private double noise() {
@@ -98,7 +104,7 @@ class FloorFitTest {
   }
 
   private static FloorFit fit(IntFunction<Example> call) {
-    return FloorFit.of(IntStream.range(0, 128).mapToObj(call).toList());
+    return FloorFit.of(IntStream.range(0, 128).mapToObj(call).toList(), /* fastest= */ false);
   }
 
   private static void assertTrueFloor(FloorFit fit) {

@@ -43,7 +43,8 @@ record LoadShares(MeanCall before, MeanCall after) {
 
   private static String share(MeanCall calls) {
     boolean estimate = calls.estimated() || !kind(calls).equals("queue");
-    return (estimate ? "about " : "") + Formats.percent(load(calls));
+    return (calls.atLeast() ? "at least " : estimate ? "about " : "")
+        + Formats.percent(load(calls));
   }
 
   private static String kind(MeanCall calls) {

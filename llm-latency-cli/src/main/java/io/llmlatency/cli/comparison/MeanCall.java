@@ -19,9 +19,14 @@ import org.jspecify.annotations.Nullable;
  * @param shares each phase's share of it
  * @param loadShare the share that was queue or slowdown; null if the calls do not show it
  * @param estimated whether most calls' queue is estimated from a floor
+ * @param atLeast whether much of the other time may be load too
  */
 public record MeanCall(
-    double durationMs, Map<Phase, Double> shares, @Nullable Double loadShare, boolean estimated) {
+    double durationMs,
+    Map<Phase, Double> shares,
+    @Nullable Double loadShare,
+    boolean estimated,
+    boolean atLeast) {
 
   /** Returns nothing if no call succeeded. */
   public static Optional<MeanCall> of(Summary calls) {
@@ -33,7 +38,13 @@ public record MeanCall(
     boolean estimated = 2 * calls.calls(Split.ESTIMATED) > calls.calls(Outcome.OK);
     return millis(calls) == 0
         ? Optional.empty()
-        : Optional.of(new MeanCall(millis(calls), shares, load, estimated));
+        : Optional.of(
+            new MeanCall(
+                millis(calls),
+                shares,
+                load,
+                estimated,
+                calls.load().filter(LoadShare::isLowerBound).isPresent()));
   }
 
   /** Returns each phase as a share of the longest of some calls, so that bars can be compared. */

@@ -20,6 +20,7 @@ import io.llmlatency.timeout.TimeoutCheck;
 import io.llmlatency.trace.Traces;
 import io.opentelemetry.api.OpenTelemetry;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ public final class Analysis {
   private final Percentiles percentiles = wholeRun();
   private final Percentiles warmUp = wholeRun();
   private final Percentiles calibration = wholeRun();
+  private final Diagnoser calibrationDiagnoser = Diagnoser.builder().wholeRun().build();
   private final History history = History.create();
   private final Traces traces = Traces.wholeRun();
   private final PromptSample prompts = new PromptSample();
@@ -83,6 +85,7 @@ public final class Analysis {
     if (call.request().scenario().equals(Step.CALIBRATION)) {
       if (period.holds(call)) {
         calibration.onCall(call);
+        calibrationDiagnoser.onCall(call);
       }
     } else if (!period.endsBefore(call)) {
       alerts.onCall(call); // The calls before the period are its baseline.
@@ -116,7 +119,20 @@ public final class Analysis {
             .toList(),
         Stream.concat(
                 caveats.notes(workload, total.summary(), trends).stream(), sizes.note().stream())
-            .toList());
+            .toList(),
+        calibrationWarning().orElse(null));
+  }
+
+  private Optional<String> calibrationWarning() {
+    return calibrationDiagnoser
+        .snapshot()
+        .flatMap(diagnosis -> diagnosis.typical().load())
+        .filter(shares -> shares.load() + shares.workOrLoad() > shares.work() / 4)
+        .map(
+            shares ->
+                shares.work() > 0
+                    ? "The server was not idle during the calibration, whose calls were slower than its floor."
+                    : "The calibration did not find the server idle, so its floor is only an upper bound on the work.");
   }
 
   Figures total() {

@@ -33,7 +33,7 @@ final class Caveats {
   List<String> notes(Workload workload, Summary total, AlertSnapshot alerts) {
     Map<String, Long> notes = new LinkedHashMap<>();
     notes.put(
-        "Queue and prefill are estimated in %s: prefill is what an unqueued call of that size takes, and queue is the excess.",
+        "Queue and prefill are estimated in %s: prefill is what the fastest calls of that size take, and queue is the excess.",
         total.calls(Split.ESTIMATED));
     notes.put(
         "Decode is estimated in %s, where tokens were not seen as they were made.",
@@ -88,6 +88,8 @@ final class Caveats {
       case UNREADABLE ->
           "the response could not be read, as on a path or in a format that is not supported";
       case UNKNOWN_PROMPT_SIZE -> "the prompt's size is unknown";
+      case QUEUE_OR_PREFILL ->
+          "even the fastest calls waited this long, so it is prefill or a queue that never empties";
       case BEYOND_FLOOR -> "the prompt is far longer than those that the floor was learned from";
       case NO_FLOOR -> "no floor was known yet, which probe --calibrate or --floors would fix";
     };

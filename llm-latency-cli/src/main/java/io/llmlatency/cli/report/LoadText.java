@@ -1,5 +1,6 @@
 package io.llmlatency.cli.report;
 
+import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import io.llmlatency.text.Formats;
 import java.util.ArrayList;
@@ -71,7 +72,9 @@ final class LoadText {
         || (main == Phase.SERVER && heaviest.figures().summary().load().isEmpty())) {
       return "the time" + at + " could not be split, so the load is not known.";
     }
-    return "load does not take over: its share of the time is " + share(heaviest) + ".";
+    return isLowerBound(heaviest)
+        ? "load's share of the time is " + share(heaviest) + ", and the rest may be work or load."
+        : "load does not take over: its share of the time is " + share(heaviest) + ".";
   }
 
   private static String objectives(LoadCurve curve) {
@@ -93,10 +96,16 @@ final class LoadText {
   private static String share(LoadCurve.Point point) {
     return point
             .loadShare()
-            .map(share -> "about " + Math.round(share * 100) + "%")
+            .map(
+                share ->
+                    (isLowerBound(point) ? "at least " : "about ") + Math.round(share * 100) + "%")
             .orElse("unknown")
         + " at "
         + withUnit(point.load());
+  }
+
+  private static boolean isLowerBound(LoadCurve.Point point) {
+    return point.figures().summary().load().filter(LoadShare::isLowerBound).isPresent();
   }
 
   /** Turns {@code 4/s} into {@code 4 calls/s}. */

@@ -128,30 +128,27 @@ final class Page {
 
   private static List<Bars> breakdowns(Diagnosis diagnosis) {
     List<Bars> bars = new ArrayList<>();
-    bars.add(bars("The typical call (P50)", diagnosis.typical(), diagnosis));
-    diagnosis
-        .slowest()
-        .ifPresent(calls -> bars.add(bars("The slowest 5% (P95)", calls, diagnosis)));
+    bars.add(bars("The typical call (P50)", diagnosis.typical()));
+    diagnosis.slowest().ifPresent(calls -> bars.add(bars("The slowest 5% (P95)", calls)));
     return bars;
   }
 
-  private static Bars bars(String name, Breakdown calls, Diagnosis diagnosis) {
-    List<Part> load =
-        calls.load().map(share -> workAndLoad(share, calls, diagnosis)).orElse(List.of());
+  private static Bars bars(String name, Breakdown calls) {
+    List<Part> load = calls.load().map(share -> workAndLoad(share, calls)).orElse(List.of());
     return new Bars(
         name, Formats.time(calls.duration()), !load.isEmpty(), load, bar(calls.shares()));
   }
 
   /** Returns the shares of the time at the server. The rest of the bar stays empty. */
-  private static List<Part> workAndLoad(LoadShare share, Breakdown calls, Diagnosis diagnosis) {
-    Part work = part("work", share.work());
-    if (!diagnosis.loaded()) {
-      return List.of(work, part("excess", share.load())); // It may be noise.
-    } else if (calls.mainPhase() == Phase.SERVER) {
-      return List.of(work, part("load", share.load()));
-    }
-    return List.of(
-        work, part("slowdown", share.slowdown()), part("queue", share.load() - share.slowdown()));
+  private static List<Part> workAndLoad(LoadShare share, Breakdown calls) {
+    boolean split = calls.mainPhase() != Phase.SERVER;
+    return Stream.of(
+            part("work", share.work()),
+            part("work or load", share.workOrLoad()),
+            part("slowdown", split ? share.slowdown() : 0),
+            part(split ? "queue" : "load", share.load() - (split ? share.slowdown() : 0)))
+        .filter(part -> part.width() > 0)
+        .toList();
   }
 
   private static Part part(String name, double share) {

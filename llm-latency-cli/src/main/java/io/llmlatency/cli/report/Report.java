@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param comparison the verdicts against an earlier run, or among the targets of a probe
  * @param unsustainableSteps the steps whose queue was still growing at their end
  * @param notes what limits the figures, in sentences
+ * @param calibrationWarning says so if a calibration did not meet an idle server
  */
 public record Report(
     @JsonIgnore Snapshot snapshot,
@@ -44,7 +45,8 @@ public record Report(
     List<Uncounted> apart,
     @Nullable Comparison comparison,
     List<String> unsustainableSteps,
-    List<String> notes) {
+    List<String> notes,
+    @Nullable String calibrationWarning) {
 
   /** Calls that are reported by themselves. */
   public record Uncounted(String name, Figures figures) {}

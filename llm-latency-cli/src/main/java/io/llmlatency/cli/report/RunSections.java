@@ -82,6 +82,9 @@ final class RunSections {
                   + step
                   + " the queue was still growing at the end, so a longer run would be slower still."));
     }
+    if (report.calibrationWarning() != null) {
+      lines.add(new Line(Tone.WARNING, report.calibrationWarning()));
+    }
     lines.set(0, strong(lines.get(0).text()));
     return section.withLines(lines);
   }

@@ -42,7 +42,7 @@ final class Timeline {
         Formats.time(interval.of(Figure.DURATION).max()),
         interval
             .load()
-            .map(share -> "≈" + Math.round(share.load() * 100) + "%")
+            .map(share -> (share.isLowerBound() ? "≥" : "≈") + Math.round(share.load() * 100) + "%")
             .orElse(Formats.ABSENT));
   }
 }

@@ -72,13 +72,14 @@
     const bar = (name, fill, share) => stacked(name, fill, steps.map(step => step.times.duration ? share(step) * step.times.duration.mean_ms : null));
     const split = steps.every(step => !step.times.duration || 'slowdown_share' in step);
     const series = [
-      bar('elsewhere', 'network', step => 1 - step.work_share - step.load_share),
-      bar('work', 'work', step => step.work_share),
+      bar('elsewhere', 'network', step => 1 - (step.work_share ?? 0) - (step.work_or_load_share ?? 0) - step.load_share),
+      bar('work', 'work', step => step.work_share ?? 0),
+      ...steps.some(step => step.work_or_load_share) ? [bar('work or load', 'server', step => step.work_or_load_share ?? 0)] : [],
       ...split
           ? [bar('slowdown', 'slowdown', step => step.slowdown_share), bar('queue', 'queue', step => step.load_share - step.slowdown_share)]
           : [bar('load', 'load', step => step.load_share)],
     ];
-    const formatter = ({dataIndex}) => `≈${Math.round(steps[dataIndex].load_share * 100)}%`;
+    const formatter = ({dataIndex}) => `${steps[dataIndex].work_or_load_share > 0.2 ? '≥' : '≈'}${Math.round(steps[dataIndex].load_share * 100)}%`;
     series.at(-1).label = {show: true, position: 'top', color: colour('bad'), fontWeight: 600, formatter};
     return series;
   }

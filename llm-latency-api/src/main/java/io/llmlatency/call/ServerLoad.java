@@ -1,0 +1,44 @@
+package io.llmlatency.call;
+
+import com.google.auto.value.AutoValue;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the whole server did during a call, by its own metrics. The call itself is included. */
+@AutoValue
+public abstract class ServerLoad {
+  ServerLoad() {}
+
+  /** The mean number of calls that it was answering. */
+  public abstract Optional<Double> running();
+
+  /** The mean number of calls in its queue. */
+  public abstract Optional<Double> waiting();
+
+  /** The prompt tokens that it processed. */
+  public abstract Optional<Long> promptTokens();
+
+  /** The tokens that it generated. */
+  public abstract Optional<Long> outputTokens();
+
+  /** Returns a builder with every figure absent. */
+  public static Builder builder() {
+    return new AutoValue_ServerLoad.Builder();
+  }
+
+  /** Builds a {@link ServerLoad}. Null stands for absent. */
+  @AutoValue.Builder
+  public abstract static class Builder {
+    Builder() {}
+
+    public abstract Builder running(@Nullable Double calls);
+
+    public abstract Builder waiting(@Nullable Double calls);
+
+    public abstract Builder promptTokens(@Nullable Long tokens);
+
+    public abstract Builder outputTokens(@Nullable Long tokens);
+
+    public abstract ServerLoad build();
+  }
+}

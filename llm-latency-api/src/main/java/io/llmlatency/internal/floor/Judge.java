@@ -1,0 +1,244 @@
+package io.llmlatency.internal.floor;
+
+import static io.llmlatency.internal.floor.FloorChange.SAME;
+
+import io.llmlatency.floor.Basis;
+import io.llmlatency.floor.Floor;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells work from load: from a model's latest calls and the judgement so far, it makes the next.
+ *
+ * <ol>
+ *   <li>The calls show {@linkplain Sign signs of load}, or they do not.
+ *   <li>Their own floor is that of the usual quiet call, or of the fastest if others share the
+ *       server.
+ *   <li>If that is lower than the floor so far, it replaces it. If it is higher, it does so only on
+ *       evidence that the server has changed.
+ *   <li>The floor is only an upper bound on the work, unless {@link Idleness} finds it a basis.
+ *   <li>An upper bound is lowered further where the {@link StepModel} holds.
+ * </ol>
+ */
+final class Judge {
+  static final int FEWEST_CALLS = 5;
+
+  private static final int LATEST_CALLS = 128;
+
+  /** Fewer calls give too rough a floor to hold against later ones, or too little of a change. */
+  private static final int CALLS_TO_SETTLE = 32;
+
+  private static final double SLOWER_SHARE = 0.4;
+  private static final Duration LONGEST_HOLD = Duration.ofDays(8);
+
+  /** A provider's usual pace changes with the time of day. */
+  private static final Duration LONGEST_HOSTED_HOLD = Duration.ofHours(3);
+
+  private final @Nullable Judgement before;
+  private final List<Sample> window;
+  private final RecentCalls others;
+  private final boolean hosted;
+  private final Slots slots;
+  private final List<Example> calls;
+  private final Set<Sign> signs;
+  private final FloorFit latest;
+  private final Basis basis;
+  private final Instant now;
+
+  /** Takes at least {@link #FEWEST_CALLS}, the oldest first. */
+  Judge(@Nullable Judgement before, List<Sample> window, RecentCalls others, boolean hosted) {
+    this.before = before;
+    this.window = window;
+    this.others = others;
+    this.hosted = hosted;
+    this.slots =
+        (before == null ? Slots.UNLIMITED : before.slots())
+            .after(last(window, LATEST_CALLS), window, others);
+    this.calls = last(window, LATEST_CALLS).stream().map(this::example).toList();
+    this.signs = Sign.in(calls, hosted);
+    // A sign that shows only once in a long run may be chance, and a floor does not rise again.
+    boolean lasting = before == null || before.showsLoad() || window.size() < FloorLearner.WINDOW;
+    this.latest =
+        FloorFit.of(
+            QuietCalls.among(calls), lasting && signs.stream().anyMatch(Sign::spreadsTimes));
+    this.basis = hosted ? Basis.HOSTED : Idleness.of(latest, calls, signs, slots);
+    this.now = Instant.ofEpochMilli((long) window.get(window.size() - 1).when().end());
+  }
+
+  Judgement judgement() {
+    FloorFit known = before == null ? null : stillSound(before);
+    if (before == null || known == null) {
+      return conclude(latest.on(basis, now), null, 0, latest.floor().maxTokens());
+    }
+    FloorChange change = new FloorChange(known, latest);
+    double wait = change.untilOutput();
+    double decode = change.afterOutput();
+    double whole = change.whole();
+    Basis held = basisThatHolds(known);
+    boolean slower =
+        Math.max(wait, decode) > SAME || (held.isUnloaded() && !hosted && whole > SAME / 2);
+    boolean faster = wait + decode < 0;
+    FloorFit next;
+    if (faster && isOnlyInferred(known)) {
+      next = change.extend();
+    } else if (faster && Math.min(wait, decode) < -SAME) {
+      next = change.fall();
+      held = whole < -SAME / 2 ? Basis.FASTEST_SEEN : held;
+    } else if (slower && serverHasChanged(known.floor())) {
+      return conclude(latest.on(basis, now), null, latestSince(), latest.floor().maxTokens());
+    } else if (slower) {
+      FloorFit same = change.hold().on(held, known.floor().confirmedAt().orElse(now));
+      return conclude(same, before.extrapolated(), before.holdsSince(), before.unloadedUpTo());
+    } else {
+      boolean loaded = signs.stream().anyMatch(Sign::showsLoad);
+      next = loaded && !faster && known.knowsPace() ? change.extend() : change.blend();
+      held = whole < -SAME / 2 ? Basis.FASTEST_SEEN : held;
+    }
+    long reach =
+        Math.max(
+            held.isUnloaded() ? before.unloadedUpTo() : 0,
+            basis.isUnloaded() || signs.isEmpty() ? latest.floor().maxTokens() : 0);
+    return conclude(
+        next.on(Collections.max(List.of(held, basis)), now),
+        before.extrapolated(),
+        before.holdsSince(),
+        reach);
+  }
+
+  /** Returns the fit so far, without what it got wrong for want of calls. */
+  private @Nullable FloorFit stillSound(Judgement before) {
+    FloorFit known = before.fit();
+    if (known.isGiven()) {
+      return known;
+    } else if (window.size() <= CALLS_TO_SETTLE
+        && (hosted || !known.floor().basis().isUnloaded())) {
+      return null;
+    } else if (!before.slots().isLimited() || before.slots().equals(slots)) {
+      return known;
+    }
+    // Times that were taken with the wrong number of slots are wrong too.
+    List<Example> sound = known.unloaded().stream().filter(call -> call.slotWait() == 0).toList();
+    return sound.size() < FEWEST_CALLS
+        ? null
+        : FloorFit.of(sound, /* fastest= */ false).on(known.floor().basis(), now);
+  }
+
+  /** A basis does not extend to a pace that is yet to be learned, and faster calls disprove one. */
+  private Basis basisThatHolds(FloorFit known) {
+    Basis held = known.floor().basis();
+    boolean learnsPace =
+        !(known.knowsPace() && known.separatesPace())
+            && latest.knowsPace()
+            && latest.separatesPace();
+    return learnsPace || (held == Basis.ALONE && Idleness.isDisproved(known, calls))
+        ? Basis.FASTEST_SEEN
+        : held;
+  }
+
+  /** Calls that waited for a slot are no faster in it than those that found one free. */
+  private boolean isOnlyInferred(FloorFit known) {
+    return Statistics.share(latest.unloaded(), call -> call.slotWait() > 0) > 0.5
+        && known.unloaded().stream().filter(call -> call.slotWait() == 0).count()
+            >= QuietCalls.FEWEST;
+  }
+
+  /** Other tenants' working day is no such evidence, however long and steady it is. */
+  private boolean serverHasChanged(Floor floor) {
+    String version = floor.responseModel().orElse(null);
+    boolean otherVersion =
+        version != null
+            && calls.stream()
+                .map(call -> call.call().clues().version())
+                .allMatch(name -> name != null && !name.equals(version));
+    Instant expiry =
+        floor.confirmedAt().orElse(now).plus(hosted ? LONGEST_HOSTED_HOLD : LONGEST_HOLD);
+    return otherVersion
+        || basis == Basis.SERVER_IDLE
+        || promptsCostMore(floor)
+        || now.isAfter(expiry);
+  }
+
+  /**
+   * Whether prompts now miss a cache that the floor's calls hit. No load looks like that: a queue
+   * adds the same to every wait, and a crowded batch slows decoding too.
+   */
+  private boolean promptsCostMore(Floor floor) {
+    List<Example> late =
+        calls.stream()
+            .filter(c -> Math.log(c.untilOutput() / c.size().firstOutputOn(floor)) > SAME)
+            .toList();
+    double pace = Statistics.median(late, c -> Math.log(c.afterOutput() / c.size().seenOn(floor)));
+    boolean onlySlopeGrew =
+        latest.unloaded().size() >= Math.max(CALLS_TO_SETTLE, 0.8 * calls.size())
+            && signs.stream().allMatch(Sign.CALLS_IN_FLIGHT::equals)
+            && latest.floor().millisPerToken() + latest.floor().millisPerTokenSquared() > 0
+            && latest.floor().overheadMillis()
+                < Math.exp(SAME) * floor.overheadMillis() + Sign.JITTER_MILLIS;
+    boolean streamed = Statistics.share(late, call -> call.size().seen() > 0) > 0.5;
+    return !(pace > SAME / 2) && (latest.liesAboveCacheHits() || (streamed && onlySlopeGrew));
+  }
+
+  private Judgement conclude(
+      FloorFit fit, @Nullable Floor extrapolated, double holdsSince, long unloadedUpTo) {
+    Floor lower = fit.floor().basis().isUnloaded() ? null : extrapolate(fit.floor(), extrapolated);
+    Judgement next =
+        new Judgement(fit, lower, slots, signs, latestSince(), holdsSince, unloadedUpTo);
+    if (areSlower(calls, next) || areSlower(last(calls, CALLS_TO_SETTLE), next)) {
+      signs.add(Sign.SLOWER_THAN_FLOOR);
+    }
+    return next;
+  }
+
+  /** Until the window is full, the latest extrapolation is the best. Then the lowest is. */
+  private @Nullable Floor extrapolate(Floor bound, @Nullable Floor earlier) {
+    ToDoubleFunction<Floor> time =
+        floor -> Statistics.median(calls, call -> call.size().totalOn(floor));
+    double most = time.applyAsDouble(bound);
+    Floor fresh = StepModel.floorOf(window, others, bound).orElse(null);
+    boolean mayKeep =
+        earlier != null && earlier.confirmedAt().orElse(now).plus(LONGEST_HOLD).isAfter(now);
+    return Stream.of(
+            fresh,
+            mayKeep && (fresh == null || window.size() == FloorLearner.WINDOW) ? earlier : null)
+        .filter(Objects::nonNull)
+        .filter(
+            floor -> time.applyAsDouble(floor) < (floor.basis().isUnloaded() ? 1.1 * most : most))
+        .min(Comparator.comparing(Floor::basis).reversed().thenComparingDouble(time))
+        .orElse(null);
+  }
+
+  /** A floor that may hold load moves with the server's noise, so it needs a wider margin. */
+  private boolean areSlower(List<Example> calls, Judgement by) {
+    double margin = by.floor().basis().isUnloaded() && !hosted ? 1 : Math.exp(SAME);
+    return SLOWER_SHARE
+        <= Statistics.share(
+            calls,
+            c ->
+                by.covers(c.size())
+                    && c.total()
+                        > Math.max(by.withNoise(c.size()), margin * c.size().totalOn(by.floor())));
+  }
+
+  private Example example(Sample call) {
+    double own = others.concurrency(call.when());
+    double atServer = Double.isNaN(call.callsAtServer()) ? 0 : call.callsAtServer() - 1;
+    double running = Math.max(atServer, Math.min(own, slots.count() - 1));
+    return new Example(call, slots.waitOf(call, others), Math.max(atServer, own), running);
+  }
+
+  private double latestSince() {
+    return calls.get(0).call().when().end();
+  }
+
+  private static <T> List<T> last(List<T> items, int count) {
+    return items.subList(Math.max(0, items.size() - count), items.size());
+  }
+}
