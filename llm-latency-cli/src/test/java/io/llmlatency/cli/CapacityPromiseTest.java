@@ -80,7 +80,8 @@ class CapacityPromiseTest {
     assertThat(calls).noneMatch(call -> call.split() == Split.REPORTED);
     assertThat(peaks.typical().duration()).isGreaterThan(truth.multipliedBy(3));
     assertThat(advice.lever()).isEqualTo(Lever.CAPACITY);
-    assertThat(advice.p50().orElseThrow().toMillis()).isCloseTo(truth.toMillis(), withinPercentage(15));
+    assertThat(advice.p50().orElseThrow().toMillis())
+        .isCloseTo(truth.toMillis(), withinPercentage(15));
   }
 
   @Test

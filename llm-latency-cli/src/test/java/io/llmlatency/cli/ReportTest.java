@@ -40,7 +40,8 @@ class ReportTest {
             "30 calls to m at llm.test:443",
             "Prompts of 300 tokens, answers of 21 tokens, max_tokens 64, streamed.")
         .containsPattern("queue +749 ms +749 ms +– +749 ms +75%")
-        .containsPattern("(?s)Diagnosis\n  By estimate, 75% of the typical call is load.*capacity")
+        .containsPattern(
+            "(?s)Diagnosis\n  By estimate, at least 75% of the typical call is load.*capacity")
         .doesNotContain("queue (estimated)", "decode (estimated)", "\u001b");
     JsonNode queue = Cli.json(json()).at("/total/times/queue");
     assertThat(queue.get("p95_ms").asDouble()).isCloseTo(749, within(7.0));
@@ -94,7 +95,7 @@ class ReportTest {
     assertThat(curve.at("/points/1/figures/work_share").asDouble()).isCloseTo(0.25, within(0.01));
     assertThat(curve.at("/points/1/figures/times/slowdown/estimates").asInt()).isEqualTo(40);
     assertThat(Jsoup.parse(html).selectFirst(".breakdown .bar").children().eachAttr("title"))
-        .containsExactly("work 25%", "slowdown 75%", "queue 0%");
+        .containsExactly("work 25%", "slowdown 75%");
   }
 
   private static ObjectNode inAFullBatch(ObjectNode call) {

@@ -139,8 +139,7 @@ final class Attribution {
           measured.phases().containsKey(Phase.PREFILL) && measured.obstacle().isEmpty();
       Duration unsplit = bothKnown ? Duration.ZERO : phases.of(Phase.SERVER);
       Duration taken = phases.of(Phase.PREFILL).plus(phases.of(Phase.DECODE)).plus(unsplit);
-      boolean isNoise = Durations.atLeast(unloaded.withNoise(), taken);
-      beyondFloor = isNoise ? Duration.ZERO : Durations.excess(taken, unloaded.time());
+      beyondFloor = unloaded.slowdownIn(taken);
       record.slowdown(beyondFloor);
     } else {
       beyondFloor = Durations.excess(afterQueue(), unloaded.time());

@@ -2,6 +2,7 @@ package io.llmlatency.internal.floor;
 
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.floor.Floor;
+import io.llmlatency.internal.Durations;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,14 @@ public record Estimate(
    * @param withNoise the longest time that is no slowdown
    * @param isWork whether the floor is known to hold no load
    */
-  public record Unloaded(Duration time, Duration withNoise, boolean isWork) {}
+  public record Unloaded(Duration time, Duration withNoise, boolean isWork) {
+    /** The excess of a time, which is none within the noise and nearly all of it far beyond. */
+    public Duration slowdownIn(Duration taken) {
+      double excess = Durations.toMillis(taken.minus(time));
+      double noise = Durations.toMillis(withNoise.minus(time));
+      return Durations.ofMillis(excess <= noise ? 0 : excess - noise * noise / excess);
+    }
+  }
 
   /** Returns no figure at all. */
   public static Estimate none(UnsplitReason reason) {

@@ -118,8 +118,7 @@ record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>>
 
   private Estimate.@Nullable Unloaded unloaded(Size size) {
     Duration time = Durations.ofMillis(size.totalOn(judgement.floor()));
-    Duration withNoise =
-        judgement.showsLoad() ? time : Durations.ofMillis(judgement.withNoise(size));
+    Duration withNoise = Durations.ofMillis(judgement.withNoise(size));
     return judgement.covers(size)
         ? new Estimate.Unloaded(time, withNoise, judgement.floorFor(size).basis().isUnloaded())
         : null;

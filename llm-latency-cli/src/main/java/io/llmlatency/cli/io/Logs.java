@@ -105,9 +105,11 @@ public final class Logs {
         .toList();
   }
 
-  /** The moment by which calls are put in order. */
+  /** The order in which the calls' process attributed them. */
   private static Instant sortKey(Evidence call) {
-    return end(call);
+    return call.request()
+        .startedAt()
+        .plus(call.timeline().recorded().orElse(call.timeline().end()));
   }
 
   private static Instant end(Evidence call) {

@@ -147,7 +147,7 @@ final class Page {
             part("work or load", share.workOrLoad()),
             part("slowdown", split ? share.slowdown() : 0),
             part(split ? "queue" : "load", share.load() - (split ? share.slowdown() : 0)))
-        .filter(part -> part.width() > 0)
+        .filter(part -> part.width() >= VISIBLE_SHARE)
         .toList();
   }
 
