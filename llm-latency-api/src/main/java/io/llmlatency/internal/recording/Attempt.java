@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the evidence of one attempt, and passes it on exactly once, at its end. Thread-safe. */
@@ -37,6 +38,7 @@ final class Attempt {
   private final Reply.Builder reply = Reply.builder();
   private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
 
+  private volatile Function<Evidence, @Nullable Evidence> review = seen -> seen;
   private CallRequest request;
   private InFlight.@Nullable Entry entry;
   private @Nullable AtomicInteger countedIn;
@@ -60,6 +62,11 @@ final class Attempt {
 
   LiveCall call() {
     return call;
+  }
+
+  /** Lets a function change the evidence at the end, or discard the attempt by returning null. */
+  void reviewWith(Function<Evidence, @Nullable Evidence> review) {
+    this.review = review;
   }
 
   synchronized void replaceRequest(CallRequest described) {
@@ -280,7 +287,7 @@ final class Attempt {
       evidence = ending == null ? null : evidence(finalEnding(ending));
     }
     try {
-      onEnd.accept(evidence);
+      onEnd.accept(evidence == null ? null : review.apply(evidence));
     } finally {
       if (entry != null) {
         entry.remove();

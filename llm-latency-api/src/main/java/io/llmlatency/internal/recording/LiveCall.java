@@ -32,7 +32,7 @@ final class LiveCall {
 
   private final Pipeline pipeline;
   private final Timestamp start;
-  private final List<Observer> observers;
+  private volatile List<Observer> observers;
   private final CompletableFuture<Optional<CallRecord>> ended = new CompletableFuture<>();
   private volatile @Nullable String traceId;
 
@@ -44,6 +44,12 @@ final class LiveCall {
     this.start = start;
     this.observers = observers;
     forEachObserver(observer -> observer.traceId().ifPresent(id -> traceId = Names.capped(id)));
+  }
+
+  /** For a call that started with no observers, since it was not yet known to be one. */
+  void takeObserversOf(LiveCall announced) {
+    observers = announced.observers;
+    traceId = announced.traceId != null ? announced.traceId : traceId;
   }
 
   Timestamp start() {
