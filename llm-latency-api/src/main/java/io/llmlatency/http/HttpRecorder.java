@@ -50,10 +50,20 @@ public interface HttpRecorder {
    */
   CallOrigin captureOrigin();
 
-  /** Returns what a request asks for, or nothing if it is no LLM call. Nothing is recorded. */
+  /** Whether a request may be an LLM call, going only by its method, host and path. */
+  boolean matches(OutgoingRequest request);
+
+  /**
+   * Returns what a request asks for, if a guard may act on it: it is not compressed, and goes where
+   * an LLM is known to answer. If the body cannot be read, the result has no {@link
+   * CallRequest#bytes}, and says only that the body is worth reading. Nothing is recorded.
+   */
   Optional<CallRequest> describe(OutgoingRequest request);
 
-  /** Starts measuring one attempt, or returns nothing if the request is no LLM call. */
+  /**
+   * Starts measuring one attempt, or returns nothing if the request is no LLM call. Where only its
+   * body or its answer can tell, listeners hear of it once one does.
+   */
   Optional<HttpExchange> start(OutgoingRequest request, CallOrigin origin);
 
   /** As {@link #start(OutgoingRequest, CallOrigin)}, for a request that this thread makes now. */

@@ -2,6 +2,8 @@ package io.llmlatency.http;
 
 import io.llmlatency.call.ClientTimeouts;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An adapter's view of a request that is about to be sent. It is not kept. */
@@ -21,6 +23,11 @@ public interface OutgoingRequest {
 
   /** Returns a header's value, whatever the case of its name. */
   @Nullable String header(String name);
+
+  /** The names of the headers, by which a guard finds a signature. Others need not give them. */
+  default Collection<String> headerNames() {
+    return List.of();
+  }
 
   /**
    * Writes the body to the sink and returns true, if that cannot affect the request. Otherwise
@@ -43,6 +50,14 @@ public interface OutgoingRequest {
    * come on this thread too, which tells them from those of another call with the same body.
    */
   default boolean blocksCaller() {
+    return false;
+  }
+
+  /**
+   * Whether the client has had the request since its {@link CallOrigin} was captured, so that the
+   * time until it is reported is the network's.
+   */
+  default boolean connectingSinceOrigin() {
     return false;
   }
 }

@@ -41,7 +41,7 @@ final class Playback {
 
   /** Returns the call that this body answers at once. */
   static CallRecord whole(String path, String body, String... headers) {
-    return new Playback(new Rig(), path, "{'model':'m'}", Framing.WHOLE, headers)
+    return new Playback(new Rig(), path, "{'model':'m','messages':[]}", Framing.WHOLE, headers)
         .events(body)
         .end();
   }

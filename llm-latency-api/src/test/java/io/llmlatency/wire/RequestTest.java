@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
@@ -40,8 +41,8 @@ class RequestTest {
           /model/arn:x:custom-model/a+b%/converse | {'inferenceConfig':{'maxTokens':9}} | aws.bedrock | arn:x:custom-model/a+b% | false
           /model/meta.llama3/invoke | {'prompt':'p','max_gen_len':9} | aws.bedrock | meta.llama3 | false
           /v2/chat | {'model':'m','max_tokens':9,'stream':true} | cohere | m | true
-          /api/chat | {'model':'m','options':{'num_predict':9}} | ollama | m | true
-          /api/generate | {'model':'m','options':{'num_predict':9},'stream':false} | ollama | m | false
+          /api/chat | {'model':'m','messages':[],'options':{'num_predict':9}} | ollama | m | true
+          /api/generate | {'model':'m','prompt':'p','options':{'num_predict':9},'stream':false} | ollama | m | false
           """)
   void describesTheRequest(
       String path, String body, String provider, String model, boolean streamed) {
@@ -71,7 +72,7 @@ class RequestTest {
           /api/chat | 'think':false | false
           """)
   void notesWhetherItAsksForReasoning(String path, String setting, boolean asks) {
-    String body = json("{'model':'m'," + setting + "}");
+    String body = json("{'model':'m','messages':[]," + setting + "}");
 
     assertThat(describe(FakeRequest.of(path, body)).asksForReasoning()).isEqualTo(asks);
   }
@@ -118,6 +119,37 @@ class RequestTest {
     HttpRecorder http = new Rig().latency.http();
 
     assertThat(http.start(FakeRequest.of(path, json(body)), http.captureOrigin())).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "LLM.test, false",
+    "*.test:443, false",
+    "llm.test/v1/, false",
+    "/v1/**, false",
+    "/*/completions, false",
+    "llm.test:80, true",
+    "test, true",
+    "other.test/v1, true",
+    "/v1/ch, true",
+    "/chat, true"
+  })
+  void aHostOrAPathCanBeExcluded(String pattern, boolean measured) {
+    HttpRecorder http = LlmLatency.builder().exclude(pattern).build().http();
+
+    assertThat(http.describe(FakeRequest.chat()).isPresent()).isEqualTo(measured);
+    assertThat(http.start(FakeRequest.chat()).isPresent()).isEqualTo(measured);
+  }
+
+  @Test
+  void aRequestThatMayBeNoCallIsNotCountedAsInFlight() {
+    Rig rig = new Rig();
+    HttpExchange search = rig.send(FakeRequest.of("/search/completions", json("{'prompt':'red'}")));
+
+    rig.send(FakeRequest.chat()).closed();
+    search.closed();
+
+    assertThat(rig.onlyCall().request().inFlightAtStart()).contains(0);
   }
 
   @Test

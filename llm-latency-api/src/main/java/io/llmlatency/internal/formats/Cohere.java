@@ -29,7 +29,7 @@ final class Cohere implements WireFormat {
         .streamed(body.get("stream").isTrue())
         .maxTokens(body.get("max_tokens").count())
         .asksForReasoning(asksForReasoning(body.get("thinking").get("type")));
-    return body.isPresent() ? body.get("model").isPresent() : path.endsWith("/v2/chat");
+    return !body.isPresent() || body.get("model").isPresent();
   }
 
   @Override

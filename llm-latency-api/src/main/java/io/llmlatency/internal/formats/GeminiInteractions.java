@@ -30,9 +30,7 @@ final class GeminiInteractions implements WireFormat {
         .streamed(streamed)
         .maxTokens(body.get("generation_config").get("max_output_tokens").count());
     boolean onlyEnqueues = body.get("background").isTrue() && !streamed;
-    return body.isPresent()
-        ? body.get("model").isPresent() && !onlyEnqueues
-        : path.endsWith("/v1beta/interactions");
+    return !body.isPresent() || (body.get("model").isPresent() && !onlyEnqueues);
   }
 
   @Override

@@ -24,9 +24,7 @@ final class LlamaCpp implements WireFormat {
         .model(body.get("model").text())
         .streamed(body.get("stream").isTrue())
         .maxTokens(body.get("n_predict").count());
-    return body.isPresent()
-        ? mayBePrompt(body) || body.get("input_prefix").isPresent()
-        : path.lastIndexOf('/') == 0;
+    return mayBePrompt(body) || body.get("input_prefix").isPresent();
   }
 
   @Override

@@ -43,11 +43,6 @@ final class OpenAiResponses implements WireFormat {
         .streamed(streamed)
         .maxTokens(body.get("max_output_tokens").count())
         .asksForReasoning(asksForReasoning(body.get("reasoning").get("effort")));
-    if (!body.isPresent()) {
-      return path.endsWith("/v1/responses")
-          || path.endsWith("/openai/responses")
-          || path.equals("/responses");
-    }
     boolean onlyEnqueues = body.get("background").isTrue() && !streamed;
     return !onlyEnqueues && (mayBePrompt(body) || body.get("input").isPresent());
   }

@@ -6,9 +6,26 @@ import io.llmlatency.wire.ReplySink;
 import io.llmlatency.wire.WireFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /** The list of built-in formats, and what they share. */
 public final class WireFormats {
+  private static final List<String> ONLY_FOR_MODELS =
+      List.of("/chat/completions", "enerateContent", "/converse", "/converse-stream");
+
+  private static final Set<String> STANDARD_PATHS =
+      Set.of(
+          "/v1/completions",
+          "/v1/responses",
+          "/v1/messages",
+          "/v1beta/interactions",
+          "/v1/chat",
+          "/v2/chat",
+          "/api/chat",
+          "/api/generate",
+          "/completion",
+          "/infill");
+
   private WireFormats() {}
 
   /** Returns them in the order in which they are tried. */
@@ -25,6 +42,28 @@ public final class WireFormats {
         new DashScope(),
         new Ollama(),
         new LlamaCpp());
+  }
+
+  /** Whether a path that a format matches is unlike any other service's. */
+  public static boolean isOnlyForModels(String path) {
+    for (String ending : ONLY_FOR_MODELS) {
+      if (path.endsWith(ending)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a path is the one that an API's own server has, with nothing before it. */
+  public static boolean isStandard(String path) {
+    return STANDARD_PATHS.contains(path);
+  }
+
+  /** Whether a body has a prompt, or asks for a stream or a number of tokens. */
+  public static boolean asksForText(Json body) {
+    return body.get("messages").or(body.get("prompt")).or(body.get("input")).isPresent()
+        || body.get("stream").isTrue()
+        || body.get("max_tokens").isPresent();
   }
 
   /** Paths such as {@code /v1/chat} are common: a readable body must also look like a prompt. */

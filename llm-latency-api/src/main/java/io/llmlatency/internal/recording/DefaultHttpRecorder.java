@@ -1,5 +1,6 @@
 package io.llmlatency.internal.recording;
 
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
@@ -9,6 +10,7 @@ import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.http.OutgoingRequest;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Names;
+import io.llmlatency.internal.formats.WireFormats;
 import io.llmlatency.wire.WireFormat;
 import java.io.IOException;
 import java.time.Duration;
@@ -27,15 +29,19 @@ public final class DefaultHttpRecorder implements HttpRecorder {
 
   private final Pipeline pipeline;
   private final WrappedCallRegistry wrappedCalls;
-  private final List<WireFormat> formats;
+  private final Routes routes;
   private final PendingRetries retries;
   private final String id;
   private final String scenario;
 
-  public DefaultHttpRecorder(Pipeline pipeline, List<WireFormat> formats) {
+  /**
+   * @param formats the user's own, which are tried before the built-in ones
+   */
+  public DefaultHttpRecorder(
+      Pipeline pipeline, List<WireFormat> formats, List<Exclusion> exclusions) {
     this.pipeline = pipeline;
     this.wrappedCalls = pipeline.wrappedCalls();
-    this.formats = List.copyOf(formats);
+    this.routes = new Routes(formats, exclusions);
     this.retries = new PendingRetries();
     this.id = "io.llmlatency." + INSTANCES.incrementAndGet();
     this.scenario = CallRequest.DEFAULT_SCENARIO;
@@ -44,7 +50,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
   private DefaultHttpRecorder(DefaultHttpRecorder shared, String scenario) {
     this.pipeline = shared.pipeline;
     this.wrappedCalls = shared.wrappedCalls;
-    this.formats = shared.formats;
+    this.routes = shared.routes;
     this.retries = shared.retries;
     this.id = shared.id;
     this.scenario = scenario;
@@ -71,15 +77,29 @@ public final class DefaultHttpRecorder implements HttpRecorder {
   }
 
   @Override
+  public boolean matches(OutgoingRequest http) {
+    try {
+      return routes.readerFor(http) != null;
+    } catch (Throwable fault) {
+      pipeline.faults().report(http, fault);
+      return false;
+    }
+  }
+
+  @Override
   public Optional<CallRequest> describe(OutgoingRequest http) {
     try {
-      RequestReader reader = readerFor(http);
-      if (reader != null) {
+      RequestReader reader = routes.readerFor(http);
+      if (reader != null
+          && (reader.known() || WireFormats.isStandard(reader.path()))
+          && !isCompressed(http)) {
         CallRequest wrapped = requestOf(wrappedCalls.current());
         RequestOrigin.AttemptStart now =
             new RequestOrigin.AttemptStart(1, pipeline.now(), Duration.ZERO);
-        return Optional.ofNullable(
-            reader.read(peek(http), known(http, wrapped, now), wrapped.model()));
+        RequestBodyCopy body = peek(http);
+        return Optional.ofNullable(reader.read(body, known(http, wrapped, now), wrapped.model()))
+            .filter(reading -> reading.certain() || body == null)
+            .map(RequestReader.Reading::request);
       }
     } catch (Throwable fault) {
       pipeline.faults().report(http, fault);
@@ -118,7 +138,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
 
   private @Nullable Exchange startIfLlmCall(OutgoingRequest http, RequestOrigin origin) {
     try {
-      RequestReader reader = readerFor(http);
+      RequestReader reader = routes.readerFor(http);
       return reader == null ? null : start(http, reader, origin);
     } catch (Throwable fault) {
       pipeline.faults().report(http, fault);
@@ -128,18 +148,6 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     }
   }
 
-  private @Nullable RequestReader readerFor(OutgoingRequest http) {
-    if (http.method().equals("POST")) {
-      String path = http.path();
-      for (WireFormat format : formats) {
-        if (format.matches(path)) {
-          return new RequestReader(format, path, Server.at(http.host(), http.port()));
-        }
-      }
-    }
-    return null;
-  }
-
   private @Nullable Exchange start(OutgoingRequest http, RequestReader reader, RequestOrigin origin)
       throws IOException {
     WrappedCall named = wrappedCalls.byHandle(http.header(Names.CALL_HEADER));
@@ -147,25 +155,48 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     RequestOrigin.AttemptStart start = origin.nextAttempt();
     CallRequest wrapped = requestOf(wrappedCall);
     RequestBodyCopy body = peek(http);
-    CallRequest request = reader.read(body, known(http, wrapped, start), wrapped.model());
-    if (request == null) {
+    RequestReader.Reading reading = reader.read(body, known(http, wrapped, start), wrapped.model());
+    if (reading == null) {
       return null;
     }
 
+    boolean certain = reading.certain() || named != null;
+    boolean announced = certain || wrappedCall != null;
     Attempt attempt =
         wrappedCall != null
-            ? wrappedCall.join(start.time(), request)
+            ? wrappedCall.join(start.time(), reading.request())
             : startUnwrapped(
-                request, start.time(), origin, PendingRetries.Request.of(http, reader, body));
+                reading.request(),
+                start.time(),
+                origin,
+                announced ? origin.listeners() : List.of(),
+                PendingRetries.Request.of(http, reader, body));
     attempt.httpStarted(start.dispatcherWait());
+    if (http.connectingSinceOrigin()) {
+      Duration began = Duration.ofNanos(start.time().nanos() - attempt.call().start().nanos());
+      attempt.updateTimeline(timeline -> timeline.attemptStart(began));
+    }
     attempt.call().noteTraceparent(http.header("traceparent"));
+    Candidate candidate =
+        certain ? null : new Candidate(pipeline, attempt, announced ? null : origin.listeners());
+    if (!reader.known()) {
+      attempt.reviewWith(
+          seen -> {
+            if (Candidate.isModelsAnswer(attempt, seen.reply())) {
+              routes.modelAnswered(reader);
+            }
+            return candidate == null ? seen : candidate.review(seen);
+          });
+    }
     Map<String, String> headers = attempt.call().requestHeaders(name -> http.header(name) != null);
+    boolean readsBodyLate = body == null && !isCompressed(http);
     Exchange exchange =
-        new Exchange(
-            attempt, reader, body == null && !isCompressed(http), headers, pipeline.faults());
-    attempt.trackIn(pipeline.inFlight(), exchange);
-    pipeline.notifyWatchers(
-        new AttemptView(attempt, /* http= */ true, wrappedCall == null ? null : wrapped));
+        new Exchange(attempt, reader, candidate, readsBodyLate, headers, pipeline.faults());
+    if (announced) {
+      attempt.trackIn(pipeline.inFlight(), exchange);
+      pipeline.notifyWatchers(
+          new AttemptView(attempt, /* http= */ true, wrappedCall == null ? null : wrapped));
+    }
     return exchange;
   }
 
@@ -178,6 +209,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
       CallRequest described,
       Timestamp attemptStart,
       RequestOrigin origin,
+      List<CallListener> listeners,
       PendingRetries.@Nullable Request retriable) {
     Timestamp earlier = origin.takeFailedCallStart();
     if (earlier == null && retriable != null && described.attempt() > 1) {
@@ -186,7 +218,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     Timestamp start = earlier == null ? attemptStart : earlier;
     CallRequest request =
         earlier == null ? described : described.toBuilder().startedAt(start.wall()).build();
-    LiveCall call = pipeline.start(origin.listeners(), start, request);
+    LiveCall call = pipeline.start(listeners, start, request);
     Consumer<@Nullable Evidence> onEnd =
         evidence -> {
           if (evidence != null && evidence.reply().outcome().isFailure()) {

@@ -25,6 +25,7 @@ final class Exchange implements HttpExchange {
   private final Attempt attempt;
   private final LiveCall call;
   private final RequestReader requestReader;
+  private final @Nullable Candidate candidate;
   private final boolean readsBodyLate;
   private final Map<String, String> requestHeaders;
   private final Faults faults;
@@ -35,12 +36,14 @@ final class Exchange implements HttpExchange {
   Exchange(
       Attempt attempt,
       RequestReader requestReader,
+      @Nullable Candidate candidate,
       boolean readsBodyLate,
       Map<String, String> requestHeaders,
       Faults faults) {
     this.attempt = attempt;
     this.call = attempt.call();
     this.requestReader = requestReader;
+    this.candidate = candidate;
     this.readsBodyLate = readsBodyLate;
     this.requestHeaders = requestHeaders;
     this.faults = faults;
@@ -204,11 +207,14 @@ final class Exchange implements HttpExchange {
     requestBody = null;
     try {
       CallRequest known = attempt.request();
-      CallRequest described = requestReader.read(copy, known.toBuilder(), known.model());
-      if (described == null) {
+      RequestReader.Reading reading = requestReader.read(copy, known.toBuilder(), known.model());
+      if (reading == null) {
         attempt.discard();
-      } else {
-        attempt.replaceRequest(described);
+        return;
+      }
+      attempt.replaceRequest(reading.request());
+      if (candidate != null && reading.certain() && !attempt.hasEnded()) {
+        candidate.confirm(this);
       }
     } catch (Throwable fault) {
       faults.report(requestReader.format(), fault);

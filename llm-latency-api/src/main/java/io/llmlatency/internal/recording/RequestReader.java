@@ -3,6 +3,7 @@ package io.llmlatency.internal.recording;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.internal.Names;
 import io.llmlatency.internal.formats.StoredInput;
+import io.llmlatency.internal.formats.WireFormats;
 import io.llmlatency.internal.json.JsonReader;
 import io.llmlatency.wire.Json;
 import io.llmlatency.wire.WireFormat;
@@ -10,8 +11,19 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Describes a request through the format that its path matched. */
-record RequestReader(WireFormat format, String path, Server server) {
+/**
+ * Describes a request through the format that its path matched.
+ *
+ * @param known whether an LLM is known to answer at this server and path
+ */
+record RequestReader(WireFormat format, String path, Server server, boolean known) {
+
+  /**
+   * A request that may be an LLM call.
+   *
+   * @param certain whether it is one, whatever the answer
+   */
+  record Reading(CallRequest request, boolean certain) {}
 
   /**
    * Returns the request as the body describes it, or null if it is no LLM call.
@@ -20,13 +32,13 @@ record RequestReader(WireFormat format, String path, Server server) {
    * @param request what is known without the body
    * @param knownModel is used if the request names none
    */
-  @Nullable CallRequest read(
+  @Nullable Reading read(
       @Nullable RequestBodyCopy body, CallRequest.Builder request, Optional<String> knownModel) {
-    Predicate<Json> isLlmCall =
+    Predicate<Json> mayBeLlmCall =
         json ->
             format.readRequest(
                 path, json, request.refersToStoredInput(StoredInput.isReferredTo(json)));
-    if (!(body == null ? isLlmCall.test(JsonReader.absent()) : body.test(isLlmCall))) {
+    if (!(body == null ? mayBeLlmCall.test(JsonReader.absent()) : body.test(mayBeLlmCall))) {
       return null;
     }
     request.endpoint(server.endpoint());
@@ -37,7 +49,12 @@ record RequestReader(WireFormat format, String path, Server server) {
       request.bytes(body.size());
     }
     CallRequest described = request.build();
+    boolean addressesModel = described.model().isPresent() || WireFormats.isStandard(path);
+    boolean certain =
+        known || (addressesModel && body != null && body.test(WireFormats::asksForText));
     Optional<String> model = described.model().map(Names::capped).or(() -> knownModel);
-    return model.equals(described.model()) ? described : request.model(model.orElse(null)).build();
+    return new Reading(
+        model.equals(described.model()) ? described : request.model(model.orElse(null)).build(),
+        certain);
   }
 }
