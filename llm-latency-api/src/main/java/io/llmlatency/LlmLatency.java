@@ -15,8 +15,8 @@ import io.llmlatency.internal.Dependencies;
 import io.llmlatency.internal.Names;
 import io.llmlatency.internal.floor.Histories;
 import io.llmlatency.internal.formats.PathAlias;
-import io.llmlatency.internal.formats.WireFormats;
 import io.llmlatency.internal.recording.DefaultHttpRecorder;
+import io.llmlatency.internal.recording.Exclusion;
 import io.llmlatency.internal.recording.Pipeline;
 import io.llmlatency.report.Snapshot;
 import io.llmlatency.wire.WireFormat;
@@ -69,9 +69,7 @@ public final class LlmLatency implements AutoCloseable {
             histories,
             builder.wallClock,
             builder.ticker);
-    List<WireFormat> formats = new ArrayList<>(builder.formats);
-    formats.addAll(WireFormats.builtIn());
-    this.http = new DefaultHttpRecorder(pipeline, formats);
+    this.http = new DefaultHttpRecorder(pipeline, builder.formats, builder.exclusions);
     pipeline.runCallbacks(
         pipeline.listeners(CallListener.class), listener -> listener.attach(pipeline));
   }
@@ -147,6 +145,7 @@ public final class LlmLatency implements AutoCloseable {
     private final List<CallListener> listeners = new ArrayList<>();
     private final RuleSet rules = new RuleSet();
     private final List<WireFormat> formats = new ArrayList<>();
+    private final List<Exclusion> exclusions = new ArrayList<>();
     private final Map<FloorKey, Floor> floors = new HashMap<>();
     private final Set<String> alikeScenarios = new HashSet<>();
     private final Map<Long, String> scenariosByLength = new HashMap<>();
@@ -198,6 +197,18 @@ public final class LlmLatency implements AutoCloseable {
       return format(
           new PathAlias(
               requireNonNull(ending, "ending"), requireNonNull(standardPath, "standardPath")));
+    }
+
+    /**
+     * Leaves requests to a host, a path or both unmeasured and unguarded: {@code mail.example.com},
+     * {@code localhost:8081/v1} or {@code /courses}. A path covers those below it, and {@code *}
+     * stands for any text.
+     *
+     * @throws IllegalArgumentException if the pattern is malformed, or has a scheme or a query
+     */
+    public Builder exclude(String pattern) {
+      exclusions.add(Exclusion.parse(requireNonNull(pattern, "pattern")));
+      return this;
     }
 
     /** Declares a floor, so that the first call is split too. Learning goes on from there. */
