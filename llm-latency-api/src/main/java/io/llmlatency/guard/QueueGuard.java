@@ -18,6 +18,8 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -113,33 +115,75 @@ public final class QueueGuard {
    */
   public <T, E extends Exception> T route(
       CallRequest request, Opener<T, E> primary, Fallback<T, E> fallback) throws E {
-    return decide(request, primary, requireNonNull(fallback, "fallback"));
+    requireNonNull(fallback, "fallback");
+    return admitOrDivert(request, primary, queued -> Optional.of(() -> fallback.open(queued)));
   }
 
   /**
    * As {@link #route(CallRequest, Opener, Fallback)}, with no fallback.
    *
-   * @throws QueuedException at once, instead of joining a long queue
+   * @throws QueuedException at once, instead of joining a long queue. The call is recorded as
+   *     having failed with it
    */
   public <T, E extends Exception> T route(CallRequest request, Opener<T, E> primary) throws E {
-    return decide(request, primary, null);
+    return admitOrRefuse(request, primary, refusal -> describe(request).start().fail(refusal));
   }
 
-  private <T, E extends Exception> T decide(
-      CallRequest request, Opener<T, E> primary, @Nullable Fallback<T, E> fallback) throws E {
+  /** Admits the call after all if, asked while there is a queue, {@code diversion} has no way. */
+  <T, E extends Exception> T admitOrDivert(
+      CallRequest request, Opener<T, E> primary, Function<Queued, Optional<Opener<T, E>>> diversion)
+      throws E {
     EndpointQueue queue = queue(EndpointQueue.nameFor(request));
     Admission admission = queue.admit(request);
     Queued queued = admission.queued();
     if (queued == null) {
-      notifyListeners(admission.decision(), request, null);
-      return run(new ActiveDecision(admission.decision(), queue, admission.entry()), primary);
-    } else if (fallback == null) {
-      notifyListeners(GuardDecision.QUEUED, request, queued);
-      throw new QueuedException(queued);
+      return admit(admission.decision(), queue, admission.entry(), request, primary);
+    }
+    Opener<T, E> fallback = diversion.apply(queued).orElse(null);
+    if (fallback == null) {
+      return admit(GuardDecision.ADMITTED, queue, queue.enter(request), request, primary);
     }
     notifyListeners(GuardDecision.DIVERTED, request, queued);
+    return run(new ActiveDecision(GuardDecision.DIVERTED, queue, null), fallback);
+  }
+
+  /** Has {@code recorder} start and fail a call in place of one that is refused. */
+  <T, E extends Exception> T admitOrRefuse(
+      CallRequest request, Opener<T, E> primary, Consumer<QueuedException> recorder) throws E {
+    EndpointQueue queue = queue(EndpointQueue.nameFor(request));
+    Admission admission = queue.admit(request);
+    Queued queued = admission.queued();
+    if (queued == null) {
+      return admit(admission.decision(), queue, admission.entry(), request, primary);
+    }
+    notifyListeners(GuardDecision.QUEUED, request, queued);
+    QueuedException refusal = new QueuedException(queued);
     return run(
-        new ActiveDecision(GuardDecision.DIVERTED, queue, null), () -> fallback.open(queued));
+        new ActiveDecision(GuardDecision.QUEUED, queue, null),
+        () -> {
+          context.runCallbacks(List.of(recorder), each -> each.accept(refusal));
+          throw refusal;
+        });
+  }
+
+  private <T, E extends Exception> T admit(
+      GuardDecision decision,
+      EndpointQueue queue,
+      @Nullable QueueEntry entry,
+      CallRequest request,
+      Opener<T, E> primary)
+      throws E {
+    notifyListeners(decision, request, null);
+    return run(new ActiveDecision(decision, queue, entry), primary);
+  }
+
+  private CallBuilder describe(CallRequest request) {
+    CallBuilder call = latency.call(request.model().orElse("unknown")).scenario(request.scenario());
+    request.id().ifPresent(call::id);
+    request.endpoint().ifPresent(call::endpoint);
+    request.provider().ifPresent(call::provider);
+    request.promptTokens().ifPresent(call::promptTokens);
+    return request.streamed() ? call : call.notStreamed();
   }
 
   private void notifyListeners(
@@ -184,9 +228,11 @@ public final class QueueGuard {
     }
   }
 
-  /** A fallback may be another model at the same address, which is not in the primary's queue. */
+  /** A call that was kept away is not in the primary's queue, even at the same address. */
   private static boolean isAccountedFor(CallInFlight call, CallRequest request) {
-    return request.guardDecision().orElse(null) == GuardDecision.DIVERTED
+    GuardDecision decision = request.guardDecision().orElse(null);
+    return decision == GuardDecision.DIVERTED
+        || decision == GuardDecision.QUEUED
         || call.wrapper()
             .filter(wrapper -> wrapper.guardDecision().isPresent())
             .filter(wrapper -> wrapper.endpoint().equals(request.endpoint()))

@@ -11,7 +11,7 @@ import java.util.Optional;
  * @param objective what was promised
  * @param good calls within the limit
  * @param slow calls over the limit, and those that their caller gave up after it had passed
- * @param failed errors, timeouts and truncated answers that were not retried
+ * @param failed errors, timeouts, truncated answers and a guard's refusals that were not retried
  * @param unmeasured calls that lack the figure, such as TTFT when not streamed; they are not judged
  * @param retriedAttempts attempts that were followed by another; they are not judged
  * @param observed the objective's percentile among the judged calls, however few. Calls that failed

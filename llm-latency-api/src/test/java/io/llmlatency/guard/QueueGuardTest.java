@@ -145,7 +145,8 @@ class QueueGuardTest {
                 assertThat(refusal.queued())
                     .isEqualTo(new Queued("model large", Queued.Reason.LENGTH, 1, ofSeconds(5))));
     assertThat(heard).endsWith(GuardDecision.QUEUED);
-    assertThat(rig.calls).isEmpty();
+    assertThat(rig.onlyCall().request().guardDecision()).contains(GuardDecision.QUEUED);
+    assertThat(rig.onlyCall().reply().errorType()).contains(QueuedException.class.getName());
   }
 
   @Test

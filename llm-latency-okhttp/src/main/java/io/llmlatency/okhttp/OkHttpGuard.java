@@ -2,14 +2,17 @@ package io.llmlatency.okhttp;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallRequest;
+import io.llmlatency.guard.HttpGuard;
+import io.llmlatency.guard.HttpGuard.Destination;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.guard.Queued;
 import io.llmlatency.guard.QueuedException;
+import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import okhttp3.Interceptor;
@@ -19,6 +22,7 @@ import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
 import okhttp3.ResponseBody;
+import okio.Buffer;
 
 /**
  * Applies a {@link QueueGuard} to the LLM calls of an OkHttp client. Other requests pass through.
@@ -27,14 +31,14 @@ import okhttp3.ResponseBody;
  * <pre>{@code
  * OkHttpClient guarded =
  *     baseClient.newBuilder()
- *         .addInterceptor(OkHttpGuard.builder(guard).fallbackModel("small").build())
+ *         .addInterceptor(OkHttpGuard.builder(guard).fallbackModel("large", "small").build())
  *         .build();
  * OkHttpClient client = OkHttpLatency.create(latency).instrument(guarded);
  * }</pre>
  *
  * <p>With no fallback, a call that is kept away gets a 503 at once, made in this process. It has
  * the headers {@code Retry-After} and {@link #EXPECTED_WAIT_HEADER}, and an error of the type
- * {@code queued}.
+ * {@code queued}. {@link HttpGuard} says which calls are admitted in spite of a queue.
  */
 public final class OkHttpGuard implements Interceptor {
   /** Marks a "queued" response, and gives the expected wait in milliseconds. */
@@ -42,8 +46,10 @@ public final class OkHttpGuard implements Interceptor {
 
   private static final MediaType JSON = MediaType.get("application/json");
 
-  private final QueueGuard guard;
+  private final HttpGuard guard;
+  private final HttpRecorder recorder;
   private final List<Rewrite> fallback;
+  private final Destination destination;
 
   /** Turns a request to the primary into one to the fallback. */
   @FunctionalInterface
@@ -52,9 +58,17 @@ public final class OkHttpGuard implements Interceptor {
     Request apply(Request request) throws IOException;
   }
 
-  private OkHttpGuard(Builder builder) {
-    this.guard = builder.guard;
-    this.fallback = List.copyOf(builder.fallback);
+  private OkHttpGuard(
+      HttpGuard guard, HttpRecorder recorder, List<Rewrite> fallback, Destination destination) {
+    this.guard = guard;
+    this.recorder = recorder;
+    this.fallback = List.copyOf(fallback);
+    this.destination = destination;
+  }
+
+  /** Returns an interceptor for a guard and fallback models that other clients share. */
+  public static OkHttpGuard create(HttpGuard guard) {
+    return new OkHttpGuard(guard, guard.latency().http(), List.of(), Destination.SAME_SERVER);
   }
 
   /** Returns an interceptor with no fallback. */
@@ -67,35 +81,80 @@ public final class OkHttpGuard implements Interceptor {
     return new Builder(guard);
   }
 
+  /** Returns this guard with an adapter's scenario, for the records of the calls it refuses. */
+  OkHttpGuard under(HttpRecorder adapter) {
+    return adapter.id().equals(recorder.id())
+        ? new OkHttpGuard(guard, adapter, fallback, destination)
+        : this;
+  }
+
   @Override
   public Response intercept(Chain chain) throws IOException {
-    Request request = chain.request();
-    RequestBody body = request.body();
-    HttpRecorder recorder = guard.latency().http();
+    RequestBody body = chain.request().body();
     if (body instanceof Upload upload && upload.reportsTo(recorder)) {
       throw new IOException("OkHttpGuard must be added before OkHttpLatency's interceptor");
+    } else if (body == null) {
+      return chain.proceed(chain.request());
     }
-    CallRequest call =
-        body == null ? null : recorder.describe(new RequestView(request, chain)).orElse(null);
-    if (call == null) {
-      return chain.proceed(request);
-    } else if (!fallback.isEmpty()) {
-      return guard.route(
-          call, () -> chain.proceed(request), queued -> chain.proceed(diverted(request)));
-    }
+    Request request = readable(chain, body);
     try {
-      return guard.route(call, () -> chain.proceed(request));
+      return guard.route(recorder, new RequestView(request, chain), new Sender(request, chain));
     } catch (QueuedException refusal) {
-      return queued(request, refusal.queued());
+      return queued(chain.request(), refusal.queued());
     }
   }
 
-  private Request diverted(Request request) throws IOException {
-    Request rewritten = request;
-    for (Rewrite step : fallback) {
-      rewritten = step.apply(rewritten);
+  /** A small body that may not be safe to write twice is written once, to memory. */
+  private Request readable(Chain chain, RequestBody body) throws IOException {
+    Request request = chain.request();
+    if (RequestView.isRepeatable(body)
+        || body.isOneShot()
+        || body.isDuplex()
+        || recorder.describe(new RequestView(request, chain)).isEmpty()) {
+      return request;
     }
-    return rewritten;
+    long length = body.contentLength();
+    if (length < 0 || length > HttpGuard.MAX_BODY_BYTES) {
+      return request;
+    }
+    Buffer content = new Buffer();
+    body.writeTo(content);
+    RequestBody held = RequestBody.create(content.readByteString(), body.contentType());
+    return request.newBuilder().method(request.method(), held).build();
+  }
+
+  private final class Sender implements HttpGuard.Sender<Response> {
+    private final Request request;
+    private final Chain chain;
+
+    Sender(Request request, Chain chain) {
+      this.request = request;
+      this.chain = chain;
+    }
+
+    @Override
+    public Response send() throws IOException {
+      return chain.proceed(request);
+    }
+
+    @Override
+    public Response divert(String path, byte[] body) throws IOException {
+      Request rewritten = Rewrites.withContent(request, path, body);
+      for (Rewrite step : fallback) {
+        rewritten = step.apply(rewritten);
+      }
+      return chain.proceed(rewritten);
+    }
+
+    @Override
+    public Optional<HttpExchange> startRefused() {
+      return recorder.start(new RequestView(request, chain));
+    }
+
+    @Override
+    public Destination destination() {
+      return destination;
+    }
   }
 
   private static Response queued(Request request, Queued queued) {
@@ -118,29 +177,35 @@ public final class OkHttpGuard implements Interceptor {
         .build();
   }
 
-  /** Builds an {@link OkHttpGuard}. The fallback's steps are applied in the order given. */
+  /** Builds an {@link OkHttpGuard}. The model is changed first, and other steps follow in order. */
   public static final class Builder {
-    private final QueueGuard guard;
+    private final HttpGuard.Builder guard;
     private final List<Rewrite> fallback = new ArrayList<>();
+    private Destination destination = Destination.SAME_SERVER;
 
     private Builder(QueueGuard guard) {
-      this.guard = requireNonNull(guard, "guard");
+      this.guard = HttpGuard.builder(guard);
+    }
+
+    /** Diverts a model's calls, as {@link HttpGuard.Builder#fallbackModel(String, String)} does. */
+    public Builder fallbackModel(String model, String fallback) {
+      guard.fallbackModel(model, fallback);
+      return this;
     }
 
     /**
-     * Diverts to another model, by replacing the {@code model} of a JSON body, and the one in an
-     * Azure or Google path. A request that has neither fails; use {@link #fallback} for those.
+     * Diverts any model's calls, as {@link HttpGuard.Builder#fallbackModel(String)} does. With
+     * {@link #fallbackServer}, the model is that server's, and calls to any server go to it.
      */
-    public Builder fallbackModel(String model) {
-      if (requireNonNull(model, "fallbackModel").isBlank()) {
-        throw new IllegalArgumentException("fallbackModel must not be blank");
-      }
-      return fallback(request -> Rewrites.withModel(request, model));
+    public Builder fallbackModel(String fallback) {
+      guard.fallbackModel(fallback);
+      return this;
     }
 
     /**
      * Diverts to the same path on another server. The primary's credentials never go there: of its
-     * headers and query, only those that describe the request are kept.
+     * headers and query, only those that describe the request are kept. A call that refers to a
+     * file, a cache or an earlier response is admitted instead.
      *
      * @param server a URL without a path
      * @param headers what that server needs, such as its own {@code Authorization}
@@ -150,18 +215,21 @@ public final class OkHttpGuard implements Interceptor {
       if (!server.encodedPath().equals("/") || server.query() != null) {
         throw new IllegalArgumentException("fallbackServer must have no path or query");
       }
+      destination = Destination.OTHER_SERVER;
       return fallback(request -> Rewrites.toServer(request, server, headers));
     }
 
     /** Diverts in any other way. The request still has the primary's credentials. */
     public Builder fallback(Rewrite rewrite) {
       fallback.add(requireNonNull(rewrite, "fallback"));
+      destination = destination == Destination.SAME_SERVER ? Destination.CUSTOM : destination;
       return this;
     }
 
     /** Returns a new interceptor. */
     public OkHttpGuard build() {
-      return new OkHttpGuard(this);
+      HttpGuard built = guard.build();
+      return new OkHttpGuard(built, built.latency().http(), fallback, destination);
     }
   }
 }

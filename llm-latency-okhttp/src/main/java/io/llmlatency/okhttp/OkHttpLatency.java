@@ -61,6 +61,8 @@ public final class OkHttpLatency {
     OkHttpClient.Builder builder = client.newBuilder();
     List<Interceptor> interceptors = builder.interceptors();
     interceptors.removeIf(this::reportsToSameInstance);
+    interceptors.replaceAll(
+        each -> each instanceof OkHttpGuard guard ? guard.under(calls.recorder()) : each);
     interceptors.add(0, calls);
     // Last, so that each try of a retrying interceptor is seen, with its final URL and body.
     interceptors.add(interceptor);

@@ -5,6 +5,7 @@ import io.llmlatency.http.BodySink;
 import io.llmlatency.http.OutgoingRequest;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import okhttp3.Interceptor;
 import okhttp3.Request;
@@ -56,6 +57,11 @@ record RequestView(Request request, Interceptor.@Nullable Chain chain) implement
   }
 
   @Override
+  public Collection<String> headerNames() {
+    return request.headers().names();
+  }
+
+  @Override
   public boolean peekBody(BodySink sink) throws IOException {
     RequestBody body = request.body();
     if (body == null || !isRepeatable(body) || body.contentLength() < 0) {
@@ -89,7 +95,7 @@ record RequestView(Request request, Interceptor.@Nullable Chain chain) implement
     return Thread.currentThread().getName().startsWith("OkHttp ");
   }
 
-  private static boolean isRepeatable(RequestBody body) {
+  static boolean isRepeatable(RequestBody body) {
     String type = body.getClass().getName();
     for (String prefix : REPEATABLE_BODIES) {
       if (type.startsWith(prefix)) {

@@ -2,15 +2,12 @@ package io.llmlatency.okhttp;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.http.ModelRewrite;
-import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.RequestBody;
-import okio.Buffer;
 
 /** The usual ways of pointing a request at a fallback. */
 final class Rewrites {
@@ -39,17 +36,13 @@ final class Rewrites {
     return request.newBuilder().url(url.build()).headers(kept.addAll(headers).build()).build();
   }
 
-  static Request withModel(Request request, String model) throws IOException {
+  static Request withContent(Request request, String encodedPath, byte[] content) {
     RequestBody body = requireNonNull(request.body(), "an LLM call has a body");
-    Buffer original = new Buffer();
-    body.writeTo(original);
-    ModelRewrite rewrite =
-        ModelRewrite.of(request.url().encodedPath(), original.readByteArray(), model);
     return request
         .newBuilder()
-        .url(request.url().newBuilder().encodedPath(rewrite.path()).build())
+        .url(request.url().newBuilder().encodedPath(encodedPath).build())
         .removeHeader("Content-Length")
-        .method(request.method(), RequestBody.create(rewrite.body(), body.contentType()))
+        .method(request.method(), RequestBody.create(content, body.contentType()))
         .build();
   }
 }

@@ -8,9 +8,13 @@ import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.guard.QueueGuard;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import okhttp3.Headers;
+import okhttp3.MediaType;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -18,6 +22,8 @@ import okhttp3.Response;
 import okhttp3.mockwebserver.MockResponse;
 import okhttp3.mockwebserver.MockWebServer;
 import okhttp3.mockwebserver.RecordedRequest;
+import okio.Buffer;
+import okio.BufferedSink;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -90,6 +96,83 @@ class OkHttpGuardTest extends OkHttpFixture {
   }
 
   @Test
+  void eachModelHasItsOwnFallbackAndOneWithNoneIsAdmitted() throws Exception {
+    OkHttpClient client =
+        guarded(
+            OkHttpGuard.builder(guard).fallbackModel("a", "a-mini").fallbackModel("b", "b-mini"));
+
+    whileOneCallWaits(
+        client,
+        () -> {
+          List<String> calls = new ArrayList<>();
+          for (String model : List.of("a", "b", "c")) {
+            server.enqueue(stream());
+            String body = "{\"model\":\"" + model + "\",\"stream\":true}";
+            read(client, chat().post(RequestBody.create(body, JSON)));
+            CallRequest call = nextCall().request();
+            calls.add(call.model().orElseThrow() + " " + call.guardDecision().orElseThrow());
+          }
+          return assertThat(calls)
+              .containsExactly("a-mini DIVERTED", "b-mini DIVERTED", "c ADMITTED");
+        });
+  }
+
+  @Test
+  void aBodyOfTheApplicationsOwnKindIsWrittenOnceAndDiverted() throws Exception {
+    OkHttpClient client = guarded(OkHttpGuard.builder(guard).fallbackModel("small"));
+    Buffer once = new Buffer().writeUtf8(REQUEST);
+    RequestBody draining =
+        new RequestBody() {
+          @Override
+          public MediaType contentType() {
+            return JSON;
+          }
+
+          @Override
+          public long contentLength() {
+            return REQUEST.length();
+          }
+
+          @Override
+          public void writeTo(BufferedSink sink) throws IOException {
+            sink.writeAll(once);
+          }
+        };
+
+    whileOneCallWaits(
+        client,
+        () -> {
+          server.enqueue(stream());
+          read(client, chat().post(draining));
+          return assertThat(nextCall().request().model()).contains("small");
+        });
+  }
+
+  @Test
+  void aCallThatRefersToAnEarlierResponseStaysWithItsServer() throws Exception {
+    try (MockWebServer other = new MockWebServer()) {
+      other.start(InetAddress.getLoopbackAddress(), 0);
+      other.enqueue(stream());
+      OkHttpClient client =
+          guarded(OkHttpGuard.builder(guard).fallbackServer(other.url("/"), Headers.of()));
+      String body = "{\"model\":\"m\",\"input\":\"And?\",\"previous_response_id\":\"r1\"}";
+
+      whileOneCallWaits(
+          client,
+          () -> {
+            server.enqueue(stream());
+            read(
+                client,
+                chat().url(server.url("/v1/responses")).post(RequestBody.create(body, JSON)));
+            return assertThat(nextCall().request().guardDecision())
+                .contains(GuardDecision.ADMITTED);
+          });
+
+      assertThat(other.getRequestCount()).isZero();
+    }
+  }
+
+  @Test
   void withNoFallbackTheCallIsAnsweredQueuedAndNotSent() throws Exception {
     OkHttpClient client = guarded(OkHttpGuard.builder(guard));
 
@@ -100,6 +183,7 @@ class OkHttpGuardTest extends OkHttpFixture {
             assertThat(response.code()).isEqualTo(503);
             assertThat(response.header("Retry-After")).isEqualTo("2");
             assertThat(response.header(OkHttpGuard.EXPECTED_WAIT_HEADER)).isEqualTo("2000");
+            assertThat(nextCall().request().guardDecision()).contains(GuardDecision.QUEUED);
             return assertThat(response.body().string()).contains("\"type\":\"queued\"");
           }
         });

@@ -3,13 +3,14 @@ package io.llmlatency.boot;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.LlmLatency;
-import io.llmlatency.guard.QueueGuard;
+import io.llmlatency.guard.HttpGuard;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryInitializer;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -18,12 +19,14 @@ import org.springframework.util.function.SingletonSupplier;
  * HTTP client would then be a circular reference.
  */
 final class Adapters implements BeanFactoryInitializer<ListableBeanFactory> {
+  private static final String CHAT_MODEL = "org.springframework.ai.chat.model.ChatModel";
+
   private final ObjectProvider<LlmLatency> latency;
   private final LlmLatencyProperties.@Nullable Guard guard;
   private volatile @Nullable Parts parts;
 
   /** What an adapter is made from. */
-  record Parts(LlmLatency latency, @Nullable QueueGuard guard, @Nullable String fallbackModel) {}
+  record Parts(LlmLatency latency, @Nullable HttpGuard guard) {}
 
   Adapters(ObjectProvider<LlmLatency> latency, LlmLatencyProperties.@Nullable Guard guard) {
     this.latency = latency;
@@ -34,9 +37,16 @@ final class Adapters implements BeanFactoryInitializer<ListableBeanFactory> {
   public void initialize(ListableBeanFactory beans) {
     LlmLatency instance = latency.getObject();
     parts =
-        guard == null
-            ? new Parts(instance, null, null)
-            : new Parts(instance, Settings.guard(guard, instance), guard.fallbackModel());
+        new Parts(
+            instance,
+            guard == null ? null : Settings.guard(guard, instance, chatModels(beans) > 1));
+  }
+
+  private static int chatModels(ListableBeanFactory beans) {
+    return ClassUtils.isPresent(CHAT_MODEL, null)
+        ? beans.getBeanNamesForType(ClassUtils.resolveClassName(CHAT_MODEL, null), true, false)
+            .length
+        : 0;
   }
 
   /** Supplies {@code unmeasured} until there is an {@link LlmLatency}, and then one adapter. */

@@ -16,6 +16,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     "user=total:30s" or "nginx".
  * @param scenariosByPromptTokens Scenarios for calls that name none, each with the least number of
  *     prompt tokens that it takes.
+ * @param exclude Hosts and paths whose requests are neither measured nor guarded, such as
+ *     "mail.example.com" or "/courses".
  * @param callLog File to which each call is appended as a line of JSON.
  * @param floors File of learned floors, which is loaded at start-up and saved at shutdown.
  * @param guard The queue guard, which is off unless one of its properties is set.
@@ -26,6 +28,7 @@ record LlmLatencyProperties(
     @DefaultValue List<String> objectives,
     @DefaultValue List<String> timeouts,
     @DefaultValue Map<String, Long> scenariosByPromptTokens,
+    @DefaultValue List<String> exclude,
     @Nullable String callLog,
     @Nullable String floors,
     @Nullable Guard guard) {
@@ -37,12 +40,15 @@ record LlmLatencyProperties(
    * @param maxWaiting Most streamed calls to one endpoint that may await their first token.
    * @param maxQueueTime Longest wait in an endpoint's queue before new calls are kept away.
    * @param hold Least time before the primary model is tried again.
-   * @param fallbackModel Model on the same server that gets the calls that are kept away. Without
-   *     one, they fail at once.
+   * @param fallbackModel Model on the same server that gets the calls that are kept away, in an
+   *     application that has only one LLM server.
+   * @param fallbackModels For each model, the one on the same server that gets its calls while they
+   *     are kept away. With no fallback at all, they fail at once.
    */
   record Guard(
       @Nullable Integer maxWaiting,
       @Nullable Duration maxQueueTime,
       @Nullable Duration hold,
-      @Nullable String fallbackModel) {}
+      @Nullable String fallbackModel,
+      @DefaultValue Map<String, String> fallbackModels) {}
 }

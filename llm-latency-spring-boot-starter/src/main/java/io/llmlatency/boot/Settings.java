@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.floor.Floors;
+import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.log.CallLog;
 import io.llmlatency.objective.Objectives;
@@ -41,6 +42,7 @@ final class Settings {
           .forEach(text -> set("timeouts", text, hop -> check.hop(Hop.parse(hop))));
       builder.listener(check.build());
     }
+    properties.exclude().forEach(text -> set("exclude", text, builder::exclude));
     applyScenarios(properties.scenariosByPromptTokens(), builder);
     setFile(
         "floors",
@@ -57,18 +59,29 @@ final class Settings {
     }
   }
 
-  static QueueGuard guard(LlmLatencyProperties.Guard properties, LlmLatency latency) {
+  /**
+   * @param severalServers whether that is known before any call shows it to the guard
+   */
+  static HttpGuard guard(
+      LlmLatencyProperties.Guard properties, LlmLatency latency, boolean severalServers) {
     if (properties.maxWaiting() == null && properties.maxQueueTime() == null) {
       throw refused("guard.max-waiting", null, "a guard needs max-waiting, max-queue-time or both");
-    }
-    if (properties.fallbackModel() != null && properties.fallbackModel().isBlank()) {
-      throw refused("guard.fallback-model", properties.fallbackModel(), "it must not be blank");
     }
     QueueGuard.Builder guard = QueueGuard.builder(latency);
     set("guard.max-waiting", properties.maxWaiting(), guard::maxWaiting);
     set("guard.max-queue-time", properties.maxQueueTime(), guard::maxQueueTime);
     set("guard.hold", properties.hold(), guard::hold);
-    return guard.build();
+    HttpGuard.Builder http = HttpGuard.builder(guard.build());
+    properties
+        .fallbackModels()
+        .forEach(
+            (model, fallback) ->
+                set(
+                    "guard.fallback-models." + model,
+                    fallback,
+                    to -> http.fallbackModel(model, to)));
+    set("guard.fallback-model", properties.fallbackModel(), http::fallbackModel);
+    return (severalServers ? http.severalServers() : http).build();
   }
 
   private static void applyScenarios(Map<String, Long> fromTokens, LlmLatency.Builder builder) {

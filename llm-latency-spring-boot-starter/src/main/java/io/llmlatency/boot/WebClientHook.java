@@ -45,18 +45,14 @@ final class WebClientHook {
 
   private static WebClient.Builder measure(WebClient.Builder builder, Adapters adapters) {
     Supplier<ExchangeFilterFunction> filter =
-        adapters.deferred(
-            (request, next) -> next.exchange(request), parts -> filter(builder, parts));
+        adapters.deferred((request, next) -> next.exchange(request), WebClientHook::filter);
     return builder.filter((request, next) -> filter.get().filter(request, next));
   }
 
-  private static ExchangeFilterFunction filter(WebClient.Builder builder, Adapters.Parts parts) {
+  private static ExchangeFilterFunction filter(Adapters.Parts parts) {
     WebClientLatency adapter = WebClientLatency.create(parts.latency());
     ExchangeFilterFunction naming = WebClientHook::nameScenario;
-    return naming.andThen(
-        parts.guard() == null
-            ? adapter.filter()
-            : adapter.filter(builder, parts.guard(), parts.fallbackModel()));
+    return naming.andThen(parts.guard() == null ? adapter.filter() : adapter.filter(parts.guard()));
   }
 
   private static Mono<ClientResponse> nameScenario(ClientRequest request, ExchangeFunction next) {

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.ai.chat.model.ChatModel;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -331,6 +332,7 @@ class AutoConfigurationTest {
     "objective, ttft.p95<1s",
     "timeouts, lb=soon",
     "call-log, .",
+    "exclude, https://mail.test",
     "scenarios-by-prompt-tokens.long, -1",
     "guard.max-waiting, 0",
     "guard.max-queue-time, soon"
@@ -377,6 +379,52 @@ class AutoConfigurationTest {
                     + " "
                     + call.request().guardDecision().orElseThrow())
         .containsExactly("small DIVERTED", "hold ADMITTED");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rest", "web"})
+  void eachModelHasItsOwnFallback(String kind) {
+    runner
+        .withPropertyValues(
+            "llm-latency.guard.max-waiting=1",
+            "llm-latency.guard.fallback-models.gpt-4.1=gpt-4.1-mini",
+            "llm-latency.guard.fallback-models[meta/llama-70b]=meta/llama-8b")
+        .run(
+            context ->
+                whileOneWaits(
+                    client(context, kind),
+                    () ->
+                        List.of("gpt-4.1", "meta/llama-70b", "other")
+                            .forEach(client(context, kind)::apply)));
+
+    assertThat(calls)
+        .extracting(call -> call.request().model().orElseThrow())
+        .containsExactly("gpt-4.1-mini", "meta/llama-8b", "other", "hold");
+  }
+
+  @Test
+  void withSeveralChatModelsAFallbackForAnyModelReachesNone() {
+    ChatModel model = prompt -> null;
+    runner
+        .withBean("openAi", ChatModel.class, () -> model)
+        .withBean("ollama", ChatModel.class, () -> model)
+        .withPropertyValues(
+            "llm-latency.guard.max-waiting=1", "llm-latency.guard.fallback-model=small")
+        .run(
+            context ->
+                whileOneWaits(client(context, "web"), () -> client(context, "web").apply("llama")));
+
+    assertThat(server.requests.get(1).body()).contains("llama");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rest", "web"})
+  void anExcludedHostIsNotMeasured(String kind) {
+    runner
+        .withPropertyValues("llm-latency.exclude=/courses, 127.0.0.1")
+        .run(context -> assertThat(client(context, kind).apply("m")).contains("Sunny"));
+
+    assertThat(calls).isEmpty();
   }
 
   @ParameterizedTest

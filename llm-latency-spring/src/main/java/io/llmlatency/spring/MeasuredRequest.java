@@ -1,32 +1,45 @@
 package io.llmlatency.spring;
 
 import io.llmlatency.call.CallScope;
+import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.StreamingHttpOutputMessage;
 import org.springframework.http.client.AbstractClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequest;
+import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpResponse;
 import org.springframework.util.FastByteArrayOutputStream;
 
 /** A blocking request that is passed on to the real one once its headers and body are known. */
 final class MeasuredRequest extends AbstractClientHttpRequest
     implements StreamingHttpOutputMessage {
-  private final ClientHttpRequest request;
+  private final ClientHttpRequestFactory factory;
   private final HttpRecorder recorder;
+  private final @Nullable HttpGuard guard;
+  private ClientHttpRequest request;
   private @Nullable FastByteArrayOutputStream buffer;
   private @Nullable Body body;
 
-  MeasuredRequest(ClientHttpRequest request, HttpRecorder recorder) {
-    this.request = request;
+  MeasuredRequest(
+      ClientHttpRequestFactory factory,
+      URI uri,
+      HttpMethod method,
+      HttpRecorder recorder,
+      @Nullable HttpGuard guard)
+      throws IOException {
+    this.factory = factory;
     this.recorder = recorder;
+    this.guard = guard;
+    this.request = factory.createRequest(uri, method);
     // Converters and initializers must see, and may replace, the headers that a factory has set.
     request.getHeaders().forEach(getHeaders()::addAll);
   }
@@ -59,12 +72,39 @@ final class MeasuredRequest extends AbstractClientHttpRequest
 
   @Override
   protected ClientHttpResponse executeInternal(HttpHeaders headers) throws IOException {
+    Body content = body;
+    if (content == null
+        || !RequestView.mayBeLlmCall(recorder, getMethod(), getURI())
+        || getAttributes().containsKey(recorder.id())) {
+      passOn(headers);
+      return send(content);
+    }
+    HttpGuard guard = this.guard;
+    HeldBody held = guard == null ? null : hold(headers, content);
+    return guard == null || held == null
+        ? measure(headers, content)
+        : guard.route(recorder, view(headers, held), new Sender(headers, held));
+  }
+
+  /** A body of unknown length shows that it is too large only as it is written. */
+  private @Nullable HeldBody hold(HttpHeaders headers, Body content) {
+    boolean mayBeHeld =
+        (buffer != null || content.repeatable())
+            && headers.getContentLength() <= HttpGuard.MAX_BODY_BYTES
+            && recorder.describe(view(headers, content)).isPresent();
+    return mayBeHeld ? HeldBody.of(content) : null;
+  }
+
+  private void passOn(HttpHeaders headers) {
     request.getHeaders().clear();
     RequestView.copyForServer(headers, request.getHeaders());
     request.getAttributes().putAll(getAttributes());
-    Body content = body;
-    HttpExchange exchange = content == null ? null : start(headers);
-    if (content == null || exchange == null) {
+  }
+
+  private ClientHttpResponse measure(HttpHeaders headers, Body content) throws IOException {
+    passOn(headers);
+    HttpExchange exchange = recorder.start(view(headers, content)).orElse(null);
+    if (exchange == null) {
       return send(content);
     }
     request.getAttributes().put(recorder.id(), true);
@@ -84,19 +124,17 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     }
   }
 
-  private @Nullable HttpExchange start(HttpHeaders headers) {
-    if (!RequestView.mayBeLlmCall(recorder, getMethod(), getURI())
-        || getAttributes().containsKey(recorder.id())) {
-      return null;
-    }
-    RequestView view =
-        new RequestView(getMethod(), getURI(), headers, null) {
-          @Override
-          public boolean blocksCaller() {
-            return true;
-          }
-        };
-    return recorder.start(view).orElse(null);
+  private RequestView view(HttpHeaders headers, Body content) {
+    return new RequestView(
+        getMethod(),
+        getURI(),
+        headers,
+        content instanceof HeldBody held ? sink -> sink.write(held.bytes) : null) {
+      @Override
+      public boolean blocksCaller() {
+        return true;
+      }
+    };
   }
 
   /** The body names the model, also of a call that could not connect. */
@@ -116,6 +154,35 @@ final class MeasuredRequest extends AbstractClientHttpRequest
       content.writeTo(request.getBody());
     }
     return request.execute();
+  }
+
+  private final class Sender implements HttpGuard.Sender<ClientHttpResponse> {
+    private final HttpHeaders headers;
+    private final HeldBody held;
+
+    Sender(HttpHeaders headers, HeldBody held) {
+      this.headers = headers;
+      this.held = held;
+    }
+
+    @Override
+    public ClientHttpResponse send() throws IOException {
+      return measure(headers, held);
+    }
+
+    @Override
+    public ClientHttpResponse divert(String path, byte[] content) throws IOException {
+      if (!path.equals(getURI().getRawPath())) {
+        request = factory.createRequest(RequestView.withPath(getURI(), path), getMethod());
+      }
+      RequestView.correctLength(headers, content);
+      return measure(headers, new HeldBody(content));
+    }
+
+    @Override
+    public Optional<HttpExchange> startRefused() {
+      return recorder.start(view(headers, held));
+    }
   }
 
   /** The client writes this once it is connected, and again if it retries. */

@@ -1,8 +1,10 @@
 package io.llmlatency.spring;
 
+import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpRecorder;
 import io.micrometer.observation.Observation;
+import org.jspecify.annotations.Nullable;
 import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
@@ -16,9 +18,11 @@ final class MeasuringFilter implements ExchangeFilterFunction {
   private static final String OBSERVATION_KEY = "micrometer.observation";
 
   private final HttpRecorder recorder;
+  private final @Nullable HttpGuard guard;
 
-  MeasuringFilter(HttpRecorder recorder) {
+  MeasuringFilter(HttpRecorder recorder, @Nullable HttpGuard guard) {
     this.recorder = recorder;
+    this.guard = guard;
   }
 
   @Override
@@ -27,10 +31,16 @@ final class MeasuringFilter implements ExchangeFilterFunction {
         || request.attribute(recorder.id()).isPresent()) {
       return next.exchange(withoutControlHeaders(request));
     }
-    byte[] body = request.body() instanceof BufferedRequest.Bytes known ? known.content : null;
-    RequestView view = new RequestView(request.method(), request.url(), request.headers(), body);
     ClientRequest marked =
         ClientRequest.from(withoutControlHeaders(request)).attribute(recorder.id(), true).build();
+    HttpGuard guard = this.guard;
+    if (guard != null) {
+      return Mono.deferContextual(
+          context ->
+              new GuardedCall(guard, recorder, origin(context), request.headers(), marked, next)
+                  .send());
+    }
+    RequestView view = new RequestView(request.method(), request.url(), request.headers(), null);
     return Mono.deferContextual(
         context ->
             recorder

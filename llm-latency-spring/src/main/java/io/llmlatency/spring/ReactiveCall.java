@@ -40,21 +40,29 @@ final class ReactiveCall {
             .build();
     return Mono.defer(() -> next.exchange(measured))
         .map(this::received)
-        .doOnError(
-            failure -> {
-              showBodyIfUnsent();
-              exchange.failed(failure);
-            })
-        .doOnCancel(
-            () -> {
-              if (!answered) { // After the headers, it is the body's subscriber who cancels.
-                showBodyIfUnsent();
-                exchange.closed();
-              }
-            });
+        .doOnError(this::failed)
+        .doOnCancel(this::cancelled);
   }
 
-  private ClientResponse received(ClientResponse response) {
+  /** Returns where to write the body of a request that did not pass through {@link #send}. */
+  ClientHttpRequest upload(ClientHttpRequest connection) {
+    exchange.requestHeaders().forEach(connection.getHeaders()::set);
+    return new Upload(connection);
+  }
+
+  void failed(Throwable failure) {
+    showBodyIfUnsent();
+    exchange.failed(failure);
+  }
+
+  void cancelled() {
+    if (!answered) { // After the headers, it is the body's subscriber who cancels.
+      showBodyIfUnsent();
+      exchange.closed();
+    }
+  }
+
+  ClientResponse received(ClientResponse response) {
     answered = true;
     exchange.responseStarted(
         response.statusCode().value(), response.headers().asHttpHeaders()::getFirst);
@@ -85,7 +93,7 @@ final class ReactiveCall {
   }
 
   /** Shows a buffer's bytes without consuming them. */
-  private static void forEachPiece(DataBuffer buffer, Consumer<ByteBuffer> action) {
+  static void forEachPiece(DataBuffer buffer, Consumer<ByteBuffer> action) {
     try (DataBuffer.ByteBufferIterator pieces = buffer.readableByteBuffers()) {
       pieces.forEachRemaining(action);
     }
@@ -113,6 +121,13 @@ final class ReactiveCall {
     public Mono<Void> writeAndFlushWith(Publisher<? extends Publisher<? extends DataBuffer>> body) {
       return super.writeAndFlushWith(
           inPieces(sink -> Flux.from(body).map(part -> tee(part, sink))));
+    }
+
+    /** An empty body shows that this is no LLM call. */
+    @Override
+    public Mono<Void> setComplete() {
+      start(0).close();
+      return super.setComplete();
     }
 
     private void wholeTaken(DataBuffer body) {

@@ -6,7 +6,10 @@ import io.llmlatency.http.BodySink;
 import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.http.OutgoingRequest;
 import java.net.URI;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
@@ -18,18 +21,32 @@ class RequestView implements OutgoingRequest {
   private final HttpMethod method;
   private final URI uri;
   private final HttpHeaders headers;
-  private final byte @Nullable [] body;
+  private final @Nullable Consumer<BodySink> body;
 
-  RequestView(HttpMethod method, URI uri, HttpHeaders headers, byte @Nullable [] body) {
+  /**
+   * @param body writes the body to a sink, if that is harmless
+   */
+  RequestView(HttpMethod method, URI uri, HttpHeaders headers, @Nullable Consumer<BodySink> body) {
     this.method = method;
     this.uri = uri;
     this.headers = headers;
     this.body = body;
   }
 
-  /** Whether the method and path alone are those of an LLM call. */
+  /** Whether the method and path alone may be those of an LLM call. */
   static boolean mayBeLlmCall(HttpRecorder recorder, HttpMethod method, URI uri) {
-    return recorder.describe(new RequestView(method, uri, HttpHeaders.EMPTY, null)).isPresent();
+    return recorder.matches(new RequestView(method, uri, HttpHeaders.EMPTY, null));
+  }
+
+  static URI withPath(URI url, String encodedPath) {
+    String query = url.getRawQuery() == null ? "" : "?" + url.getRawQuery();
+    return URI.create(url.getScheme() + "://" + url.getRawAuthority() + encodedPath + query);
+  }
+
+  static void correctLength(HttpHeaders headers, byte[] newBody) {
+    if (headers.getContentLength() >= 0) {
+      headers.setContentLength(newBody.length);
+    }
   }
 
   /** Copies all but the control headers. Spring 6 and 7 have no {@code remove} in common. */
@@ -74,9 +91,16 @@ class RequestView implements OutgoingRequest {
   }
 
   @Override
+  public Collection<String> headerNames() {
+    List<String> names = new ArrayList<>();
+    headers.forEach((name, values) -> names.add(name));
+    return names;
+  }
+
+  @Override
   public boolean peekBody(BodySink sink) {
     if (body != null) {
-      sink.write(body, 0, body.length);
+      body.accept(sink);
     }
     return body != null;
   }

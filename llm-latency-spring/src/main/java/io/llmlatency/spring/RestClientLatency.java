@@ -3,17 +3,12 @@ package io.llmlatency.spring;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.http.AdapterBuilder;
 import io.llmlatency.http.HttpRecorder;
-import java.net.URI;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpRequest;
 import org.springframework.http.client.ClientHttpRequestFactory;
-import org.springframework.http.client.ClientHttpRequestInterceptor;
-import org.springframework.http.client.InterceptingClientHttpRequestFactory;
-import org.springframework.http.client.support.HttpRequestWrapper;
 
 /**
  * Measures the LLM calls of Spring's {@code RestClient} or {@code RestTemplate}. Other requests
@@ -55,40 +50,29 @@ public final class RestClientLatency {
    */
   public ClientHttpRequestFactory instrument(ClientHttpRequestFactory factory) {
     requireNonNull(factory, "factory");
-    return (uri, method) -> new MeasuredRequest(factory.createRequest(uri, method), recorder);
+    return (uri, method) -> new MeasuredRequest(factory, uri, method, recorder, null);
   }
 
   /**
-   * As {@link #instrument(ClientHttpRequestFactory)}, under a queue guard. The body of each LLM
-   * call is then held in memory.
+   * As {@link #instrument(ClientHttpRequestFactory)}, under a guard. It holds a repeatable body of
+   * up to {@link HttpGuard#MAX_BODY_BYTES} in memory, and admits any other unread. A call that it
+   * refuses fails with a {@link io.llmlatency.guard.QueuedException}.
    *
-   * @param fallbackModel the model on the same server to divert to. If it is null, a call that is
-   *     kept away fails at once with a {@link io.llmlatency.guard.QueuedException}
+   * @throws IllegalArgumentException if the guard is another {@link LlmLatency}'s
+   */
+  public ClientHttpRequestFactory instrument(ClientHttpRequestFactory factory, HttpGuard guard) {
+    requireNonNull(factory, "factory");
+    Guards.checked(guard, recorder);
+    return (uri, method) -> new MeasuredRequest(factory, uri, method, recorder, guard);
+  }
+
+  /**
+   * As {@link #instrument(ClientHttpRequestFactory, HttpGuard)}, for a client of one server.
+   *
+   * @param fallbackModel for {@link HttpGuard.Builder#fallbackModel(String)}, or null for none
    */
   public ClientHttpRequestFactory instrument(
       ClientHttpRequestFactory factory, QueueGuard guard, @Nullable String fallbackModel) {
-    GuardedRoute route = new GuardedRoute(recorder, guard, fallbackModel);
-    ClientHttpRequestInterceptor decide =
-        (request, body, next) ->
-            route.send(
-                request.getURI(),
-                request.getHeaders(),
-                body,
-                (url, bytes) -> next.execute(withUrl(request, url), bytes));
-    ClientHttpRequestFactory measured = instrument(factory);
-    ClientHttpRequestFactory guarded =
-        new InterceptingClientHttpRequestFactory(measured, List.of(decide));
-    return (url, method) ->
-        (RequestView.mayBeLlmCall(recorder, method, url) ? guarded : measured)
-            .createRequest(url, method);
-  }
-
-  private static HttpRequest withUrl(HttpRequest request, URI url) {
-    return new HttpRequestWrapper(request) {
-      @Override
-      public URI getURI() {
-        return url;
-      }
-    };
+    return instrument(factory, Guards.of(guard, fallbackModel));
   }
 }

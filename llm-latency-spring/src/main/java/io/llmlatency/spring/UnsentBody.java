@@ -37,16 +37,16 @@ final class UnsentBody implements HttpMessageWriter<Object> {
       return; // The application's own inserter may do anything.
     }
     UnsentBody value = new UnsentBody();
-    BufferedRequest memory = new BufferedRequest(request);
+    MemoryRequest memory = new MemoryRequest(request);
     Mono.fromRunnable(() -> value.takeFrom(request, memory))
         .then(Mono.defer(() -> value.encoding))
         .subscribe(null, unencodable -> {}, () -> action.accept(memory.body()))
         .dispose();
   }
 
-  private void takeFrom(ClientRequest request, BufferedRequest memory) {
+  private void takeFrom(ClientRequest request, MemoryRequest memory) {
     // Not subscribed to, since some inserters write without a writer.
-    Mono<Void> unused = request.body().insert(memory, new BufferedRequest.Codecs(List.of(this)));
+    Mono<Void> unused = request.body().insert(memory, new MemoryRequest.Codecs(List.of(this)));
   }
 
   @Override

@@ -1,15 +1,12 @@
 package io.llmlatency.spring;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.http.AdapterBuilder;
 import io.llmlatency.http.HttpRecorder;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.codec.HttpMessageWriter;
 import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
-import org.springframework.web.reactive.function.client.ExchangeStrategies;
 import org.springframework.web.reactive.function.client.WebClient;
 
 /**
@@ -51,30 +48,28 @@ public final class WebClientLatency {
    * any.
    */
   public ExchangeFilterFunction filter() {
-    return new MeasuringFilter(recorder);
+    return new MeasuringFilter(recorder, null);
   }
 
   /**
-   * As {@link #filter()}, under a queue guard. The body of each LLM call is then held in memory.
+   * As {@link #filter()}, under a guard. It decides on a body that is encoded in one piece, and
+   * admits a stream of several unread. A call that it refuses fails with a {@link
+   * io.llmlatency.guard.QueuedException}.
    *
-   * @param client the client's builder, whose codecs write a body before the guard decides on it
-   * @param fallbackModel the model on the same server to divert to. If it is null, a call that is
-   *     kept away fails at once with a {@link io.llmlatency.guard.QueuedException}
+   * @throws IllegalArgumentException if the guard is another {@link LlmLatency}'s
+   */
+  public ExchangeFilterFunction filter(HttpGuard guard) {
+    return new MeasuringFilter(recorder, Guards.checked(guard, recorder));
+  }
+
+  /**
+   * As {@link #filter(HttpGuard)}, for a client of one server.
+   *
+   * @param client is not used
+   * @param fallbackModel for {@link HttpGuard.Builder#fallbackModel(String)}, or null for none
    */
   public ExchangeFilterFunction filter(
       WebClient.Builder client, QueueGuard guard, @Nullable String fallbackModel) {
-    GuardedRoute route = new GuardedRoute(recorder, guard, fallbackModel);
-    // A builder shows its codecs only to a configurer, and only when it builds.
-    List<HttpMessageWriter<?>> writers = new ArrayList<>();
-    client.clone().codecs(codecs -> writers.addAll(codecs.getWriters())).build();
-    if (writers.isEmpty()) {
-      writers.addAll(ExchangeStrategies.withDefaults().messageWriters());
-    }
-    ExchangeFilterFunction decide =
-        (request, next) ->
-            RequestView.mayBeLlmCall(recorder, request.method(), request.url())
-                ? BufferedRequest.write(request, writers).flatMap(body -> body.send(route, next))
-                : next.exchange(request);
-    return decide.andThen(filter());
+    return filter(Guards.of(guard, fallbackModel));
   }
 }
