@@ -74,7 +74,7 @@ final class RestClientHook {
     ClientHttpRequestFactory measured =
         parts.guard() == null
             ? adapter.instrument(factory)
-            : adapter.instrument(factory, parts.guard(), parts.fallbackModel());
+            : adapter.instrument(factory, parts.guard());
     return (uri, method) -> {
       ClientHttpRequest request = measured.createRequest(uri, method);
       CurrentScenario.onThread()

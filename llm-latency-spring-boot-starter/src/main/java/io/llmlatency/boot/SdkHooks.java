@@ -116,12 +116,7 @@ final class SdkHooks {
   }
 
   private static Interceptor guard(Adapters.Parts parts) {
-    if (parts.guard() == null) {
-      return SdkHooks::proceed;
-    }
-    OkHttpGuard.Builder guard = OkHttpGuard.builder(parts.guard());
-    return (parts.fallbackModel() == null ? guard : guard.fallbackModel(parts.fallbackModel()))
-        .build();
+    return parts.guard() == null ? SdkHooks::proceed : OkHttpGuard.create(parts.guard());
   }
 
   private static Interceptor deferred(
