@@ -121,7 +121,7 @@ public final class OtelListener implements CallListener, GuardListener {
   public void onDecision(GuardDecision decision, CallRequest request, Optional<Queued> queued) {
     Series counted = metrics.recordDecision(decision, request, queued);
     if (queued.isPresent()) {
-      // A refused call has no span of its own, and a diverted one's does not name the primary.
+      // No call's span has the state of the queue, and a diverted one's does not name the primary.
       Attributes attributes =
           Keys.attributes(counted.labels()).toBuilder()
               .put("llm.latency.guard.waiting", queued.get().waiting())

@@ -72,7 +72,10 @@ class TimeoutAndGuardTest extends OtelFixture {
     }
     caller.end();
 
-    assertThat(span("chat large").getAttributes().get(DECISION)).isEqualTo("admitted");
+    assertThat(spans.getFinishedSpanItems())
+        .filteredOn(span -> span.getName().equals("chat large"))
+        .extracting(span -> span.getAttributes().get(DECISION))
+        .containsExactly("queued", "admitted");
     assertThat(span("chat small").getAttributes().get(DECISION)).isEqualTo("diverted");
     assertThat(span("caller").getEvents())
         .extracting(event -> event.getAttributes().get(DECISION))
