@@ -3,6 +3,7 @@ package io.llmlatency.stats;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Flag;
+import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Split;
 import io.llmlatency.internal.aggregation.Calls;
@@ -25,6 +26,7 @@ final class FigureTally implements Tally<FigureTally> {
   final TimeSpan span = new TimeSpan();
   final long[] outcomes = new long[Outcome.values().length];
   final long[] splits = new long[Split.values().length];
+  final long[] decisions = new long[GuardDecision.values().length];
   final PhaseSums phases = new PhaseSums();
   long inputTokens;
   long outputTokens;
@@ -46,6 +48,7 @@ final class FigureTally implements Tally<FigureTally> {
     span.add(call);
     outcomes[call.outcome().ordinal()]++;
     splits[call.split().ordinal()]++;
+    call.request().guardDecision().ifPresent(decision -> decisions[decision.ordinal()]++);
     inputTokens += call.reply().usage().inputTokens().orElse(0L);
     outputTokens += call.reply().usage().outputTokens().orElse(0L);
     if (call.outcome() == Outcome.OK && !call.flags().contains(Flag.SLOW_CONSUMER)) {
@@ -64,6 +67,7 @@ final class FigureTally implements Tally<FigureTally> {
     phases.add(other.phases, 1);
     Arrays.setAll(outcomes, i -> outcomes[i] + other.outcomes[i]);
     Arrays.setAll(splits, i -> splits[i] + other.splits[i]);
+    Arrays.setAll(decisions, i -> decisions[i] + other.decisions[i]);
     inputTokens += other.inputTokens;
     outputTokens += other.outputTokens;
   }

@@ -1,6 +1,7 @@
 package io.llmlatency.stats;
 
 import io.llmlatency.call.Figure;
+import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
@@ -57,6 +58,11 @@ public final class Summary {
   /** How many calls had their wait split in one way. */
   public long calls(Split split) {
     return tally.splits[split.ordinal()];
+  }
+
+  /** How many calls a guard treated in one way. Those that it refused are among the failures. */
+  public long calls(GuardDecision decision) {
+    return tally.decisions[decision.ordinal()];
   }
 
   /** Returns the values of a figure, from the calls that have it. */
