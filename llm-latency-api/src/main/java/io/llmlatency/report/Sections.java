@@ -4,6 +4,7 @@ import io.llmlatency.alert.Alert;
 import io.llmlatency.alert.AlertSnapshot;
 import io.llmlatency.alert.WorkloadChange;
 import io.llmlatency.call.Figure;
+import io.llmlatency.call.GuardDecision;
 import io.llmlatency.diagnosis.Diagnosis;
 import io.llmlatency.objective.Compliance;
 import io.llmlatency.objective.Objective;
@@ -94,8 +95,26 @@ public final class Sections {
           new Section.Line(
               Section.Tone.BAD, Formats.count(summary.failures(), "call") + " failed."));
     }
+    guard(summary).ifPresent(lines::add);
     return Section.ofLines(
         Formats.count(summary.calls(), "call") + " since " + Formats.moment(summary.from()), lines);
+  }
+
+  private static Optional<Section.Line> guard(Summary summary) {
+    long admitted = summary.calls(GuardDecision.ADMITTED) + summary.calls(GuardDecision.PROBE);
+    long diverted = summary.calls(GuardDecision.DIVERTED);
+    long refused = summary.calls(GuardDecision.QUEUED);
+    if (admitted + diverted + refused == 0) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Section.Line(
+            diverted + refused > 0 ? Section.Tone.WARNING : Section.Tone.PLAIN,
+            "The queue guard admitted %s, diverted %s and refused %s."
+                .formatted(
+                    Formats.count(admitted, "call"),
+                    Formats.count(diverted),
+                    Formats.count(refused))));
   }
 
   private static Section objectives(ObjectiveSnapshot results) {

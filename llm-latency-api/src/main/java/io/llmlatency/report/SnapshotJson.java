@@ -3,6 +3,7 @@ package io.llmlatency.report;
 import io.llmlatency.alert.Alert;
 import io.llmlatency.alert.AlertSnapshot;
 import io.llmlatency.call.Figure;
+import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Split;
@@ -62,6 +63,9 @@ final class SnapshotJson {
         .put("calls", summary.calls())
         .put("outcomes", counts(Outcome.class, summary::calls))
         .put("splits", counts(Split.class, summary::calls))
+        .put(
+            "guard",
+            Optional.of(counts(GuardDecision.class, summary::calls)).filter(all -> !all.isEmpty()))
         .put("times", times)
         .put(
             "inter_token_latency",

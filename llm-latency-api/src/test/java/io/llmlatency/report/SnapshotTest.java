@@ -2,8 +2,12 @@ package io.llmlatency.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.llmlatency.CallBuilder;
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallRecorder;
+import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.stats.Percentiles;
 import io.llmlatency.testing.FakeClock;
@@ -11,6 +15,8 @@ import io.llmlatency.testing.Made;
 import io.llmlatency.timeout.Hop;
 import io.llmlatency.timeout.TimeoutCheck;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SnapshotTest {
@@ -39,6 +45,27 @@ class SnapshotTest {
         .contains("{\"objective\":\"ttft.p95<1.5s\",\"status\":\"missed\",")
         .endsWith(
             "\"alerts\":[],\"workload_changes\":[],\"judged_windows\":0,\"slow_calls\":[],\"timeouts\":[]}");
+  }
+
+  @Test
+  void callsThatAGuardRefusedAreCountedAndMissTheirObjectives() {
+    LlmLatency latency = builder.defaultRules().objectives("duration.p95<9s").build();
+    QueueGuard guard = QueueGuard.builder(latency).maxWaiting(20).build();
+    CallBuilder large = latency.call("large");
+    List<CallRecorder> admitted = new ArrayList<>();
+    for (int i = 0; i < 200; i++) {
+      catchThrowable(() -> admitted.add(guard.route(large.request(), large::start)));
+    }
+    clock.at(1_000);
+    admitted.forEach(CallRecorder::token);
+    admitted.forEach(CallRecorder::end);
+
+    assertThat(latency.snapshot().toString())
+        .startsWith("200 calls")
+        .contains("180 calls failed", "guard admitted 20 calls, diverted 0 and refused 180.")
+        .containsPattern("duration.p95<9s +missed +– +10.0%");
+    assertThat(latency.snapshot().toJson()).contains("\"guard\":{\"admitted\":20,\"queued\":180}");
+    assertThat(latency.snapshot().timeouts()).isEmpty();
   }
 
   @Test
