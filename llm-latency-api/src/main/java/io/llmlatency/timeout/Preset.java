@@ -22,13 +22,18 @@ record Preset(Hop hop, String remedy) {
           raising(Hop.idle("nginx", ofMinutes(1)), "proxy_read_timeout"),
           raising(Hop.total("envoy", ofSeconds(15)), "the route's timeout"),
           raising(Hop.idle("alb", ofMinutes(1)), "idle_timeout.timeout_seconds"),
-          raising(Hop.total("api-gateway", ofSeconds(29)), "timeoutInMillis"),
+          new Preset(
+              Hop.total("api-gateway", ofSeconds(29)),
+              "use its streaming mode or, on a Regional or private API, request a quota increase"
+                  + " and raise timeoutInMillis to %s"),
           new Preset(Hop.idle(STREAM, ofMinutes(5)), "it cannot be raised, so send pings"),
           new Preset(Hop.total(STREAM, ofMinutes(15)), SHORTEN),
           new Preset(
               Hop.idle(EDGE_STREAM, ofSeconds(30)), "use a Regional endpoint, or send pings"),
           new Preset(Hop.total(EDGE_STREAM, ofMinutes(15)), SHORTEN),
-          raising(Hop.idle("cloudflare", ofSeconds(125)), "proxy_read_timeout"),
+          new Preset(
+              Hop.idle("cloudflare", ofSeconds(125)),
+              "stream with pings or, on an Enterprise plan, raise proxy_read_timeout to %s"),
           raising(Hop.idle("kong", ofMinutes(1)), "the service's read_timeout"),
           raising(
               Hop.idle("aws-sdk", ofSeconds(30)).on(Hop.Side.CLIENT),

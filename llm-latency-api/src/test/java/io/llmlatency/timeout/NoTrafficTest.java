@@ -15,6 +15,8 @@ import io.llmlatency.timeout.TimeoutFinding.Severity;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class NoTrafficTest {
   private static final Hop USER = Hop.caller("user", ofSeconds(30));
@@ -31,6 +33,16 @@ class NoTrafficTest {
 
   private static List<TimeoutFinding> underOkHttpDefaults(Expectation.Builder expected) {
     return findings(declaring().client(OKHTTP_DEFAULTS).expect(expected.build()));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cloudflare, on an Enterprise plan", "api-gateway, request a quota increase"})
+  void aLimitThatNotEveryoneMayRaiseSaysWhoMay(String preset, String condition) {
+    Expectation slow =
+        Expectation.builder().firstToken(ofSeconds(200)).duration(ofSeconds(210)).build();
+
+    assertThat(findings(TimeoutCheck.builder().hop(Hop.preset(preset)).expect(slow)))
+        .anySatisfy(finding -> assertThat(finding.message()).contains(condition));
   }
 
   @Test
