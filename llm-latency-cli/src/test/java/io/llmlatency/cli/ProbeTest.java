@@ -160,6 +160,18 @@ class ProbeTest {
                     && call.get("in_flight_at_start").asInt() < 3);
   }
 
+  @Test
+  void showsWhichFieldAValidatorRefused() throws IOException {
+    String refusal =
+        "{'message':{'detail':[{'loc':['body','seed'],'msg':'Not permitted','input':'private'}]}}";
+    responses =
+        number -> new MockResponse().setResponseCode(422).setBody(refusal.replace('\'', '"'));
+
+    assertThat(probe("--model", "m", "--warmup", 0).err())
+        .contains("(body.seed: Not permitted)")
+        .doesNotContain("private");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "401, the key is missing or was refused",

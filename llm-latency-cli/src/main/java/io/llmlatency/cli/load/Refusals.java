@@ -1,5 +1,6 @@
 package io.llmlatency.cli.load;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.llmlatency.cli.io.Json;
 import io.llmlatency.cli.workload.ProbeRequest;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.net.UnknownHostException;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import okhttp3.HttpUrl;
@@ -59,15 +61,32 @@ final class Refusals {
   }
 
   private static String quote(ByteString body, ProbeRequest request) {
-    return Stream.of("/error/message", "/error", "/message", "/detail")
+    return Stream.of("/error/message", "/error", "/message/detail", "/message", "/detail")
         .map(Json.parse(body)::at)
-        .filter(message -> message.isTextual() && !message.asText().isBlank())
-        .map(message -> request.credentials().redact(message.asText(), request.url()))
+        .map(Refusals::text)
+        .filter(message -> !message.isBlank())
+        .map(message -> request.credentials().redact(message, request.url()))
         .map(message -> message.strip().replaceAll("\\s+", " "))
         .map(
             message ->
                 " (" + message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)) + ")")
         .findFirst()
         .orElse("");
+  }
+
+  /**
+   * A validator lists its complaints. Each one's {@code input} may be the prompt, and is left out.
+   */
+  private static String text(JsonNode message) {
+    if (!message.isArray()) {
+      return message.isTextual() ? message.asText() : "";
+    }
+    StringJoiner complaints = new StringJoiner("; ");
+    for (JsonNode complaint : message) {
+      StringJoiner field = new StringJoiner(".", "", ": ").setEmptyValue("");
+      complaint.path("loc").forEach(part -> field.add(part.asText()));
+      complaints.add(field + complaint.path("msg").asText());
+    }
+    return complaints.toString();
   }
 }

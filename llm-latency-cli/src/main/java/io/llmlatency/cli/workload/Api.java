@@ -89,11 +89,12 @@ public enum Api {
       body.put("model", question.model()).put("stream", question.streamed());
     }
     int cap = question.maxTokens();
+    boolean mistral = base.isMistral(question.model());
     switch (this) {
       case OPENAI -> {
         userTurn(body, "messages").put("content", question.prompt());
         // OpenAI's reasoning models refuse the old name, and many other servers ignore the new one.
-        body.put(base.isHostedOpenAi() ? "max_completion_tokens" : "max_tokens", cap);
+        body.put(base.isHostedOpenAi() && !mistral ? "max_completion_tokens" : "max_tokens", cap);
       }
       case RESPONSES -> {
         body.put("input", question.prompt());
@@ -113,7 +114,7 @@ public enum Api {
         body.putObject("options").put("num_predict", cap);
       }
     }
-    if (question.streamed() && (this == OPENAI || this == COMPLETIONS)) {
+    if (question.streamed() && !mistral && (this == OPENAI || this == COMPLETIONS)) {
       body.putObject("stream_options").put("include_usage", true);
     }
     return body;

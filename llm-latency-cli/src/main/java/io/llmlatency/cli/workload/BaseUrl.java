@@ -14,7 +14,14 @@ public final class BaseUrl {
   private static final Pattern ENDPOINT_AT_END =
       Pattern.compile("/(?:(?:chat/)?completions|responses|messages|api/chat)$");
   private static final Pattern AZURE_HOST =
-      Pattern.compile(".*\\.(?:openai|cognitiveservices|services\\.ai)\\.azure\\.com");
+      Pattern.compile(
+          ".*\\.(?:(?:openai|cognitiveservices|services\\.ai)\\.azure|api\\.cognitive\\.microsoft)\\.com");
+
+  /** The known APIs that are no {@link Api}. */
+  private static final Pattern OTHER_API_AT_END =
+      Pattern.compile(
+          "(?:(?::|%3[Aa])(?:streamR|r)awPredict|/model/.+/(?:converse|invoke)[a-z-]*|/v[12]/chat"
+              + "|/api/generate|/completion|/infill|/interactions|-generation/generation)/*$");
 
   private final HttpUrl url;
   private final String path;
@@ -31,6 +38,10 @@ public final class BaseUrl {
       throw new UserError("--url must be a full URL, such as http://localhost:8080");
     } else if (!url.username().isEmpty() || !url.password().isEmpty()) {
       throw new UserError("--url must not hold a password: use --key-env or --header");
+    } else if (OTHER_API_AT_END.matcher(url.encodedPath()).find()) {
+      throw new UserError(
+          "--url names an API for which generated requests are not supported:"
+              + " give only the server, and your own requests with --requests");
     }
     return new BaseUrl(url);
   }
@@ -55,6 +66,11 @@ public final class BaseUrl {
   /** Whether this is OpenAI's own API, or Azure's. */
   boolean isHostedOpenAi() {
     return isAzure() || url.host().matches("(.*\\.)?openai\\.com");
+  }
+
+  /** Whether Mistral's own server answers, which refuses any field that it does not know. */
+  boolean isMistral(String model) {
+    return url.host().endsWith(".mistral.ai") || (isAzure() && model.matches("(?i).*[sx]tral.*"));
   }
 
   /** The path below which OpenAI's endpoints lie, such as {@code /v1}. */

@@ -1,12 +1,15 @@
 package io.llmlatency.cli.workload;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.llmlatency.cli.io.Json;
+import java.net.URLEncoder;
 import java.util.Map;
+import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,9 @@ public record Target(
     ObjectNode extraBody,
     Credentials credentials,
     boolean sharesServer) {
+  /** Azure chooses the model by the path, also behind Cloudflare's gateway. */
+  private static final Pattern DEPLOYMENT =
+      Pattern.compile("(/deployments/|/azure-openai/[^/]+/)[^/]+");
 
   /** Returns a lone target that needs no key. */
   public static Target of(String url, String model) {
@@ -54,7 +60,21 @@ public record Target(
     }
     String named = body.path("model").asText(requireNonNullElse(model, ""));
     return new ProbeRequest(
-        id, named.isBlank() ? "unknown" : named, method, url, credentials, Json.bytes(body));
+        id,
+        named.isBlank() ? "unknown" : named,
+        method,
+        withModel(url),
+        credentials,
+        Json.bytes(body));
+  }
+
+  private HttpUrl withModel(HttpUrl url) {
+    if (model == null) {
+      return url;
+    }
+    String segment = URLEncoder.encode(model, UTF_8).replace("+", "%20");
+    String path = DEPLOYMENT.matcher(url.encodedPath()).replaceFirst("$1" + segment);
+    return url.newBuilder().encodedPath(path).build();
   }
 
   /** Merges as a JSON merge patch does: objects field by field, and null removes. */

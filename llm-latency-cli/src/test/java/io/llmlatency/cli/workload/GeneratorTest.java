@@ -1,6 +1,7 @@
 package io.llmlatency.cli.workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -29,7 +30,9 @@ class GeneratorTest {
       http://llm.test/openai,                      ,          /openai/v1/chat/completions
       http://llm.test/v1beta/openai/,              ,          /v1beta/openai/chat/completions
       http://llm.test/x/chat/completions,          ,          /x/chat/completions
-      http://llm.test/openai/deployments/d?v=1,    ,          /openai/deployments/d/chat/completions?v=1
+      http://llm.test/openai/deployments/d?v=1,    ,          /openai/deployments/m/chat/completions?v=1
+      http://llm.test/v1/a/g/azure-openai/r/d,     ,          /v1/a/g/azure-openai/r/m/chat/completions
+      https://x.api.cognitive.microsoft.com,       ,          /openai/v1/chat/completions
       http://llm.test/v1/responses,                ,          /v1/responses
       http://llm.test/v1/completions,              ,          /v1/completions
       http://llm.test,                             RESPONSES, /v1/responses
@@ -73,6 +76,29 @@ class GeneratorTest {
 
     assertThat(body(request).at(cap).asInt()).isEqualTo(64);
     assertThat(Api.of(request.url()).headers("dummy").get(keyHeader)).endsWith("dummy");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"https://x.services.ai.azure.com, Ministral-3B", "https://api.mistral.ai, m"})
+  void mistralGetsOnlyTheFieldsThatItKnows(String base, String model) {
+    JsonNode body =
+        Api.OPENAI.body(BaseUrl.parse(base), new Api.Question(model, "", "Why?", 9, true));
+
+    assertThat(body.fieldNames())
+        .toIterable()
+        .containsOnly("model", "stream", "messages", "max_tokens");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/v1/publishers/anthropic/models/m:streamRawPredict",
+    "/model/m/converse-stream",
+    "/model/m/invoke/",
+    "/v2/chat"
+  })
+  void refusesAnApiWhoseRequestsItCannotWrite(String path) {
+    assertThatThrownBy(() -> BaseUrl.parse("http://llm.test" + path))
+        .hasMessageContaining("not supported");
   }
 
   @Test
