@@ -7,7 +7,6 @@ import io.llmlatency.compatibility.testing.Conversation;
 import io.llmlatency.compatibility.testing.FileUpload;
 import io.llmlatency.compatibility.testing.Fixture;
 import io.llmlatency.compatibility.testing.Task;
-import io.opentelemetry.sdk.trace.data.SpanData;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,9 +40,8 @@ class StreamedRequestTest {
     post(client, "to=1555&text=Hello");
 
     assertThat(fixture.metrics().toString()).doesNotContain("llm.latency.calls", "gen_ai");
-    assertThat(fixture.spans()).extracting(SpanData::getName).containsExactly("POST", "POST");
-    assertThat(fixture.spans().toString()).doesNotContain("gen_ai");
-    post(client, "{\"model\":\"m\"}");
+    assertThat(fixture.spans()).isEmpty();
+    post(client, "{\"model\":\"m\",\"messages\":[]}");
     assertThat(fixture.call().request().inFlightAtStart()).contains(0);
   }
 

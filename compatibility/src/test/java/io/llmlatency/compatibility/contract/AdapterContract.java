@@ -17,6 +17,7 @@ import io.llmlatency.compatibility.testing.Await;
 import io.llmlatency.compatibility.testing.Conversation;
 import io.llmlatency.compatibility.testing.Dialect;
 import io.llmlatency.compatibility.testing.Task;
+import io.llmlatency.compatibility.testing.Tunnel;
 import io.llmlatency.log.CallLog;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.sdk.trace.data.SpanData;
@@ -73,6 +74,27 @@ abstract class AdapterContract extends Script {
     assertThat(call.phase(Phase.DECODE)).contains(ofMillis(2200));
     assertThat(call.request().bytes()).contains((long) server.body().length());
     assertThat(configuredTimeout(call.request().timeouts())).contains(LONG_TIMEOUT);
+  }
+
+  @Test
+  void tlsChangesNothing() {
+    fixture.server.useTls();
+
+    aCallLastsUntilItsBodyEnds();
+  }
+
+  @Test
+  void theClientsProxyIsUsedAndTheCallIsStillTheServers() throws IOException {
+    fixture.server.useTls();
+    Tunnel tunnel = fixture.using(new Tunnel(fixture.server));
+    proxy = tunnel.address();
+
+    aCallLastsUntilItsBodyEnds();
+
+    assertThat(tunnel.requests)
+        .singleElement()
+        .asString()
+        .startsWith("CONNECT " + fixture.server.endpoint());
   }
 
   @Test

@@ -7,6 +7,7 @@ import com.anthropic.models.messages.MessageCreateParams;
 import com.anthropic.models.messages.TextDelta;
 import io.llmlatency.anthropic.AnthropicLatency;
 import io.llmlatency.compatibility.testing.Dialect;
+import io.llmlatency.compatibility.testing.Tls;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -25,8 +26,12 @@ class AnthropicSdkTest extends AdapterContract {
             .apiKey(Caller.API_KEY)
             .putQueryParam("key", Caller.API_KEY)
             .timeout(settings.timeout())
+            .proxy(settings.javaProxy())
             .maxRetries(settings.retries())
             .sleeper(new BackOff(settings.backOff()));
+    if (settings.tls()) {
+      builder.sslSocketFactory(Tls.CONTEXT.getSocketFactory()).trustManager(Tls.TRUST);
+    }
     if (settings.latency() != null) {
       builder.addInterceptor(AnthropicLatency.create(settings.latency()).interceptor());
     }

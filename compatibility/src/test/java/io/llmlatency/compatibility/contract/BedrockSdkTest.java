@@ -5,6 +5,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.compatibility.testing.Await;
 import io.llmlatency.compatibility.testing.Bedrock;
 import io.llmlatency.compatibility.testing.Dialect;
+import io.llmlatency.compatibility.testing.Tls;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -12,11 +13,14 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
+import javax.net.ssl.TrustManager;
 import org.reactivestreams.Subscriber;
 import org.reactivestreams.Subscription;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
+import software.amazon.awssdk.http.nio.netty.NettyNioAsyncHttpClient;
+import software.amazon.awssdk.http.nio.netty.ProxyConfiguration;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.services.bedrockruntime.BedrockRuntimeAsyncClient;
 import software.amazon.awssdk.services.bedrockruntime.model.ContentBlock;
@@ -57,8 +61,25 @@ class BedrockSdkTest extends AdapterContract {
     if (settings.latency() != null) {
       overrides.addExecutionInterceptor(AwsLatency.create(settings.latency()).interceptor());
     }
+    NettyNioAsyncHttpClient.Builder netty = Bedrock.netty();
+    if (settings.tls()) {
+      netty.tlsTrustManagersProvider(() -> new TrustManager[] {Tls.TRUST});
+    }
+    if (settings.proxy() != null) {
+      netty.proxyConfiguration(
+          ProxyConfiguration.builder()
+              .useSystemPropertyValues(false)
+              .useEnvironmentVariableValues(false)
+              .scheme("http")
+              .host(settings.proxy().getHostString())
+              .port(settings.proxy().getPort())
+              .build());
+    }
     BedrockRuntimeAsyncClient client =
-        Bedrock.async(settings.url()).overrideConfiguration(overrides.build()).build();
+        Bedrock.async(settings.url())
+            .httpClientBuilder(netty)
+            .overrideConfiguration(overrides.build())
+            .build();
     return new Caller() {
       @Override
       public Answer ask(Map<String, String> headers) throws Exception {

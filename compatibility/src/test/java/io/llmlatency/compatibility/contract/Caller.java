@@ -1,6 +1,11 @@
 package io.llmlatency.compatibility.contract;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.compatibility.testing.Tls;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.Map;
 
@@ -20,8 +25,25 @@ interface Caller extends AutoCloseable {
    *
    * @param latency null for a client that is not measured
    * @param backOff runs between the two attempts, or is null for no retry
+   * @param proxy an HTTP proxy, or null
    */
-  record Settings(String url, LlmLatency latency, Duration timeout, Runnable backOff) {
+  record Settings(
+      String url, LlmLatency latency, Duration timeout, Runnable backOff, InetSocketAddress proxy) {
+    /** Whether the client must trust the certificate of {@code Tls}. */
+    boolean tls() {
+      return url.startsWith("https:");
+    }
+
+    Proxy javaProxy() {
+      return proxy == null ? Proxy.NO_PROXY : new Proxy(Proxy.Type.HTTP, proxy);
+    }
+
+    HttpClient jdkClient(HttpClient.Version version) {
+      HttpClient.Builder client =
+          HttpClient.newBuilder().version(version).proxy(ProxySelector.of(proxy));
+      return (tls() ? client.sslContext(Tls.CONTEXT) : client).build();
+    }
+
     int retries() {
       return backOff == null ? 0 : 1;
     }

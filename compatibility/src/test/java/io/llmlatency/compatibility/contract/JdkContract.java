@@ -30,7 +30,7 @@ abstract class JdkContract extends RawClientContract {
 
   @Override
   Caller connect(Caller.Settings settings) {
-    HttpClient base = HttpClient.newBuilder().version(version()).build();
+    HttpClient base = settings.jdkClient(version());
     HttpClient client =
         settings.latency() == null ? base : JdkLatency.create(settings.latency()).instrument(base);
     return new RawCaller(settings) {

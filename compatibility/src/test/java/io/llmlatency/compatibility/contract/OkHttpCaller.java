@@ -1,6 +1,7 @@
 package io.llmlatency.compatibility.contract;
 
 import io.llmlatency.call.Reply;
+import io.llmlatency.compatibility.testing.Tls;
 import io.llmlatency.okhttp.OkHttpLatency;
 import java.io.IOException;
 import java.time.Duration;
@@ -20,11 +21,15 @@ final class OkHttpCaller extends RawCaller {
 
   OkHttpCaller(Settings settings, BiFunction<OkHttpLatency, OkHttpClient, OkHttpClient> measure) {
     super(settings);
-    OkHttpClient base =
+    OkHttpClient.Builder builder =
         new OkHttpClient.Builder()
             .readTimeout(Duration.ZERO)
             .callTimeout(settings.timeout())
-            .build();
+            .proxy(settings.javaProxy());
+    if (settings.tls()) {
+      builder.sslSocketFactory(Tls.CONTEXT.getSocketFactory(), Tls.TRUST);
+    }
+    OkHttpClient base = builder.build();
     this.client =
         settings.latency() == null
             ? base

@@ -11,6 +11,7 @@ import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.compatibility.testing.Dialect;
 import io.llmlatency.compatibility.testing.Task;
+import io.llmlatency.compatibility.testing.Tls;
 import io.llmlatency.okhttp.OkHttpLatency;
 import java.time.Duration;
 import java.util.Map;
@@ -34,8 +35,12 @@ class OpenAiSdkTest extends AdapterContract {
             .apiKey(Caller.API_KEY)
             .putQueryParam("key", Caller.API_KEY)
             .timeout(settings.timeout())
+            .proxy(settings.javaProxy())
             .maxRetries(settings.retries())
             .sleeper(new BackOff(settings.backOff()));
+    if (settings.tls()) {
+      builder.sslSocketFactory(Tls.CONTEXT.getSocketFactory()).trustManager(Tls.TRUST);
+    }
     if (settings.latency() != null) {
       builder.addInterceptor(OkHttpLatency.create(settings.latency()).interceptor());
     }

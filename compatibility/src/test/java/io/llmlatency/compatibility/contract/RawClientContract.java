@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.compatibility.testing.Dialect;
 import io.llmlatency.compatibility.testing.Signatures;
@@ -15,6 +16,9 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an adapter also promises where the application handles the bytes itself. */
 abstract class RawClientContract extends AdapterContract {
@@ -42,6 +46,76 @@ abstract class RawClientContract extends AdapterContract {
     assertThat(reading.get()).asString().isEqualTo("{}");
     assertThat(server.headers()).doesNotContainKeys("traceparent", LlmLatency.SCENARIO_HEADER);
     assertThat(fixture.spans()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          /quotes/api/generate | identity | {"make":"Toyota","model":"Corolla"} | 200 | {"response":"9,000"}
+          /quotes/api/generate | identity | {"make":"Toyota","model":"Corolla"} | 500 | {}
+          /search/completions | identity | {"prompt":"red sho"} | 200 | {"choices":["red shoes"]}
+          /surveys/7/responses | identity | {"input":"Fine"} | 200 | {"status":"completed"}
+          /model/7/invoke | identity | {"features":[1,2]} | 200 | {"score":0.5}
+          /sms/v1/messages | gzip | unreadable | 200 | {"id":"7","status":"queued"}
+          /courses/7/completions | identity | '' | 200 | {}
+          """)
+  void anotherServiceOnAPathLikeAnLlmsIsLeftAlone(
+      String path, String encoding, String body, int status, String answer) {
+    Task<byte[]> reading = post(path, Map.of("Content-Encoding", encoding), body);
+    server = fixture.server.accept();
+    server.reply(status, answer);
+
+    assertThat(reading.get()).asString().isEqualTo(answer);
+    assertThat(server.body()).isEqualTo(body);
+    assertThat(server.headers()).doesNotContainKey("traceparent");
+    assertThat(fixture.spans()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "/llm/responses",
+        "/serving-endpoints/responses",
+        "/v1/chat",
+        "/llama/completion",
+        "/v1/interactions",
+        "/gateway/v1/messages",
+        "/ollama/api/chat"
+      })
+  void aModelAndAPromptAreACallOnEveryKnownPathThoughItFails(String path) {
+    Task<byte[]> reading = post(path, Map.of());
+    fixture.server.accept().reply(503, "{}");
+    reading.get();
+
+    CallRecord call = fixture.call();
+    assertThat(call.request().model()).contains("m");
+    assertThat(call.request().inFlightAtStart()).contains(0);
+    assertThat(call.request().traceId()).contains(fixture.spans().get(0).getTraceId());
+  }
+
+  @Test
+  void aModelsAnswerShowsACallAndMakesItsPathKnown() {
+    RawCaller caller = (RawCaller) caller();
+    String path = "/llama/completions";
+    String noModel = "{\"prompt\":\"Why\",\"stream\":true}";
+    Task<byte[]> reading =
+        Task.start(
+            () ->
+                fixture.underParent(
+                    () -> caller.post(path, Map.of(), noModel).body().readAllBytes()));
+    dialect.serve(fixture.server.accept());
+    reading.get();
+    assertThat(fixture.call().request().traceId()).contains(fixture.span("parent").getTraceId());
+    fixture.assertLineage("parent", "text_completion");
+
+    reading = post(path, Map.of(), noModel);
+    server = fixture.server.accept();
+    server.reply(503, "{}");
+    reading.get();
+    assertThat(fixture.call().reply().errorType()).contains("503");
+    assertThat(server.headers()).containsKey("traceparent");
   }
 
   @Test
@@ -117,10 +191,14 @@ abstract class RawClientContract extends AdapterContract {
   }
 
   private Task<byte[]> post(String path, Map<String, String> headers) {
+    return post(path, headers, RawCaller.CHAT);
+  }
+
+  private Task<byte[]> post(String path, Map<String, String> headers, String request) {
     RawCaller caller = (RawCaller) caller();
     return Task.start(
         () -> {
-          try (InputStream body = caller.post(path, headers, RawCaller.CHAT).body()) {
+          try (InputStream body = caller.post(path, headers, request).body()) {
             return body.readAllBytes();
           }
         });

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.compatibility.testing.Task;
+import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.spring.RestClientLatency;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -134,11 +136,15 @@ class RestClientTest extends RawClientContract {
     fixture.answeredCall();
   }
 
+  /** Returns the guard of the contract's caller, or null. */
+  HttpGuard guard(LlmLatency latency) {
+    return null;
+  }
+
   @Override
   Caller connect(Caller.Settings settings) {
     JdkClientHttpRequestFactory bare =
-        new JdkClientHttpRequestFactory(
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build());
+        new JdkClientHttpRequestFactory(settings.jdkClient(HttpClient.Version.HTTP_1_1));
     // Its timer would keep a dropped response reachable.
     if (!settings.timeout().equals(LONG_TIMEOUT)) {
       bare.setReadTimeout(settings.timeout());
@@ -146,7 +152,9 @@ class RestClientTest extends RawClientContract {
     ClientHttpRequestFactory factory = bare;
     if (settings.latency() != null) {
       RestClientLatency adapter = RestClientLatency.create(settings.latency());
-      factory = adapter.instrument(adapter.instrument(bare)); // Twice is still one call.
+      HttpGuard guard = guard(settings.latency());
+      factory = adapter.instrument(bare); // Twice is still one call.
+      factory = guard == null ? adapter.instrument(factory) : adapter.instrument(factory, guard);
     }
     RestClient client =
         RestClient.builder()

@@ -7,6 +7,7 @@ import io.llmlatency.compatibility.testing.Conversation;
 import io.llmlatency.compatibility.testing.Dialect;
 import io.llmlatency.compatibility.testing.Fixture;
 import io.llmlatency.compatibility.testing.Task;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.Map;
@@ -22,6 +23,9 @@ abstract class Script {
 
   /** The server's side of the latest request. */
   Conversation server;
+
+  /** The proxy of the callers that are made from now on, or null. */
+  InetSocketAddress proxy;
 
   private Caller caller;
 
@@ -40,7 +44,7 @@ abstract class Script {
   Caller use(LlmLatency latency, Duration timeout, Runnable backOff) {
     caller =
         fixture.using(
-            connect(new Caller.Settings(fixture.server.url(), latency, timeout, backOff)));
+            connect(new Caller.Settings(fixture.server.url(), latency, timeout, backOff, proxy)));
     return caller;
   }
 

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.compatibility.testing.Tls;
+import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.spring.WebClientLatency;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -18,6 +21,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.reactivestreams.Subscription;
 import org.springframework.core.io.InputStreamResource;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -32,7 +37,10 @@ import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Signal;
+import reactor.netty.http.Http11SslContextSpec;
 import reactor.netty.http.client.HttpClient;
+import reactor.netty.tcp.SslProvider;
+import reactor.netty.transport.ProxyProvider;
 
 class WebClientTest extends RawClientContract {
   /** The connection holds on to the subscriber, so only shutdown shows that nobody else does. */
@@ -46,11 +54,37 @@ class WebClientTest extends RawClientContract {
   @Test
   @Override
   void eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited() {
+    if (guard(fixture.latency) != null) { // It reads the body first.
+      super.eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited();
+      return;
+    }
     use(fixture.latency, LONG_TIMEOUT, () -> fixture.at(1050));
     refuseOnceAndAnswer(ask(Map.of()));
 
     assertThat(fixture.call().reply().errorType()).contains("429");
     assertThat(fixture.answeredCall().timeline().firstToken()).contains(Duration.ofMillis(200));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/courses/7/completions", "/v1/chat/completions"})
+  void aPostWithNoBodyIsNoCall(String path) {
+    WebClientLatency adapter = WebClientLatency.create(fixture.latency);
+    HttpGuard guard = guard(fixture.latency);
+    WebClient client =
+        WebClient.builder()
+            .filter(guard == null ? adapter.filter() : adapter.filter(guard))
+            .build();
+    var response =
+        client
+            .post()
+            .uri(fixture.server.url() + path)
+            .retrieve()
+            .bodyToMono(String.class)
+            .toFuture();
+    fixture.server.accept().reply(200, "{}");
+
+    assertThat(response.join()).isEqualTo("{}");
+    assertThat(fixture.metrics().toString()).doesNotContain("llm.latency.calls");
   }
 
   @Test
@@ -82,10 +116,29 @@ class WebClientTest extends RawClientContract {
     assertThat(file.available()).isEqualTo(RawCaller.CHAT.length());
   }
 
+  /** Returns the guard of the contract's caller, or null. */
+  HttpGuard guard(LlmLatency latency) {
+    return null;
+  }
+
   @Override
   Caller connect(Caller.Settings settings) {
-    ReactorClientHttpConnector connector =
-        new ReactorClientHttpConnector(HttpClient.create().responseTimeout(settings.timeout()));
+    HttpClient netty = HttpClient.create().responseTimeout(settings.timeout());
+    if (settings.tls()) {
+      netty =
+          netty.secure(
+              tls ->
+                  tls.sslContext(
+                      (SslProvider.GenericSslContextSpec<?>)
+                          Http11SslContextSpec.forClient()
+                              .configure(it -> it.trustManager(Tls.TRUST))));
+    }
+    if (settings.proxy() != null) {
+      netty =
+          netty.proxy(
+              proxy -> proxy.type(ProxyProvider.Proxy.HTTP).socketAddress(settings.proxy()));
+    }
+    ReactorClientHttpConnector connector = new ReactorClientHttpConnector(netty);
     WebClient.Builder builder =
         WebClient.builder()
             .baseUrl(settings.url())
@@ -94,7 +147,9 @@ class WebClientTest extends RawClientContract {
             .defaultHeader("X-Stainless-Timeout", Long.toString(settings.timeout().toSeconds()));
     if (settings.latency() != null) {
       WebClientLatency adapter = WebClientLatency.create(settings.latency());
-      builder.filter(adapter.filter()).filter(adapter.filter()); // Twice is still one call.
+      HttpGuard guard = guard(settings.latency());
+      builder.filter(guard == null ? adapter.filter() : adapter.filter(guard));
+      builder.filter(adapter.filter()); // Twice is still one call.
     }
     WebClient client = builder.build();
     return new RawCaller(settings) {

@@ -29,8 +29,11 @@ public final class Bedrock {
   private Bedrock() {}
 
   public static BedrockRuntimeAsyncClientBuilder async(String url) {
-    return aimedAt(url, BedrockRuntimeAsyncClient.builder())
-        .httpClientBuilder(NettyNioAsyncHttpClient.builder().eventLoopGroup(LOOP));
+    return aimedAt(url, BedrockRuntimeAsyncClient.builder()).httpClientBuilder(netty());
+  }
+
+  public static NettyNioAsyncHttpClient.Builder netty() {
+    return NettyNioAsyncHttpClient.builder().eventLoopGroup(LOOP);
   }
 
   public static <B extends AwsClientBuilder<B, ?>> B aimedAt(String url, B builder) {

@@ -22,12 +22,14 @@ import io.netty.handler.codec.http2.Http2FrameCodecBuilder;
 import io.netty.handler.codec.http2.Http2MultiplexHandler;
 import io.netty.handler.codec.http2.Http2ServerUpgradeCodec;
 import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLEngine;
 
 /**
  * A loopback server whose every step the test takes itself. It speaks HTTP/1.1, and HTTP/2 to a
@@ -42,6 +44,7 @@ public final class ScriptedServer implements AutoCloseable {
   private final ChannelGroup channels = new DefaultChannelGroup(LOOP.next(), true);
   private final String endpoint;
   private volatile boolean upgrades;
+  private volatile boolean tls;
 
   public ScriptedServer() {
     Channel listener =
@@ -61,12 +64,17 @@ public final class ScriptedServer implements AutoCloseable {
   }
 
   public String url() {
-    return "http://" + endpoint;
+    return (tls ? "https://" : "http://") + endpoint;
   }
 
   /** Grants a client's wish to change to HTTP/2. */
   public void allowUpgrades() {
     upgrades = true;
+  }
+
+  /** Speaks TLS from now on, with the certificate of {@link Tls}. */
+  public void useTls() {
+    tls = true;
   }
 
   /** Waits for the next request. */
@@ -81,6 +89,13 @@ public final class ScriptedServer implements AutoCloseable {
 
   private void setUpConnection(Channel connection) {
     channels.add(connection);
+    if (tls) {
+      SSLEngine engine = Tls.CONTEXT.createSSLEngine();
+      engine.setUseClientMode(false);
+      engine.setHandshakeApplicationProtocolSelector(
+          (unused, offered) -> offered.contains("h2") ? "h2" : "");
+      connection.pipeline().addLast(new SslHandler(engine));
+    }
     HttpServerCodec http1 = new HttpServerCodec();
     HttpServerUpgradeHandler upgrade =
         new HttpServerUpgradeHandler(
