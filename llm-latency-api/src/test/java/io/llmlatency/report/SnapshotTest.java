@@ -2,12 +2,13 @@ package io.llmlatency.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.llmlatency.CallBuilder;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecorder;
 import io.llmlatency.guard.QueueGuard;
+import io.llmlatency.guard.QueuedException;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.stats.Percentiles;
 import io.llmlatency.testing.FakeClock;
@@ -15,8 +16,8 @@ import io.llmlatency.testing.Made;
 import io.llmlatency.timeout.Hop;
 import io.llmlatency.timeout.TimeoutCheck;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SnapshotTest {
@@ -52,9 +53,11 @@ class SnapshotTest {
     LlmLatency latency = builder.defaultRules().objectives("duration.p95<9s").build();
     QueueGuard guard = QueueGuard.builder(latency).maxWaiting(20).build();
     CallBuilder large = latency.call("large");
-    List<CallRecorder> admitted = new ArrayList<>();
-    for (int i = 0; i < 200; i++) {
-      catchThrowable(() -> admitted.add(guard.route(large.request(), large::start)));
+    List<CallRecorder> admitted =
+        Stream.generate(() -> guard.route(large.request(), large::start)).limit(20).toList();
+    for (int i = 0; i < 180; i++) {
+      assertThatThrownBy(() -> guard.route(large.request(), large::start))
+          .isInstanceOf(QueuedException.class);
     }
     clock.at(1_000);
     admitted.forEach(CallRecorder::token);

@@ -395,7 +395,10 @@ class AutoConfigurationTest {
                     client(context, kind),
                     () ->
                         List.of("gpt-4.1", "meta/llama-70b", "other")
-                            .forEach(client(context, kind)::apply)));
+                            .forEach(
+                                model ->
+                                    assertThat(client(context, kind).apply(model))
+                                        .contains("Sunny"))));
 
     assertThat(calls)
         .extracting(call -> call.request().model().orElseThrow())
@@ -412,7 +415,9 @@ class AutoConfigurationTest {
             "llm-latency.guard.max-waiting=1", "llm-latency.guard.fallback-model=small")
         .run(
             context ->
-                whileOneWaits(client(context, "web"), () -> client(context, "web").apply("llama")));
+                whileOneWaits(
+                    client(context, "web"),
+                    () -> assertThat(client(context, "web").apply("llama")).contains("Sunny")));
 
     assertThat(server.requests.get(1).body()).contains("llama");
   }

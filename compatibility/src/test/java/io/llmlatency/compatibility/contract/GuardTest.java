@@ -203,6 +203,23 @@ class GuardTest {
     assertThat(objective.failed()).isEqualTo(2);
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aBurstOfRefusalsSendsNothingAndLeavesTheClientUsable(GuardedClient kind) {
+    fillQueue(kind, null, CHAT_PATH, CHAT);
+
+    Stream.generate(() -> post(fixture.server, CHAT_PATH, Map.of(), CHAT))
+        .limit(30)
+        .toList()
+        .forEach(
+            posting -> {
+              assertThat(posting.failure()).hasMessageContaining("queued");
+              assertCall("large", GuardDecision.QUEUED);
+            });
+
+    assertThat(exchange("/v1/files", Map.of(), "{}").target()).isEqualTo("/v1/files");
+  }
+
   private void fillQueue(GuardedClient kind, String fallback, String path, String body) {
     client = kind.under(QueueGuard.builder(latency).maxWaiting(1).build(), fallback);
     waiting = post(fixture.server, path, Map.of(), body);

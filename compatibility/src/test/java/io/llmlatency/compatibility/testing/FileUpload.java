@@ -8,6 +8,7 @@ import com.anthropic.models.messages.MessageCreateParams;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.anthropic.AnthropicLatency;
 import io.llmlatency.aws.AwsLatency;
+import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.jdk.JdkLatency;
 import io.llmlatency.okhttp.OkHttpLatency;
 import io.llmlatency.spring.RestClientLatency;
@@ -32,6 +33,7 @@ import okhttp3.Response;
 import okio.BufferedSink;
 import org.springframework.core.io.FileSystemResource;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.reactive.function.client.WebClient;
 import software.amazon.awssdk.core.SdkBytes;
@@ -75,31 +77,32 @@ public enum FileUpload {
     @Override
     public void post(LlmLatency latency, String url, Path file) {
       HttpClient base = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-      RestClient.builder()
-          .requestFactory(
-              RestClientLatency.create(latency).instrument(new JdkClientHttpRequestFactory(base)))
-          .build()
-          .post()
-          .uri(url + PATH)
-          .body(new FileSystemResource(file))
-          .exchange(
-              (request, response) ->
-                  response.getBody().transferTo(OutputStream.nullOutputStream()));
+      var factory =
+          RestClientLatency.create(latency).instrument(new JdkClientHttpRequestFactory(base));
+      withRestClient(RestClient.builder().requestFactory(factory).build(), url, file);
+    }
+  },
+
+  GUARDED_REST_CLIENT {
+    @Override
+    public void post(LlmLatency latency, String url, Path file) {
+      withRestClient(GuardedClient.restClient(idleGuard(latency), null), url, file);
     }
   },
 
   WEB_CLIENT {
     @Override
     public void post(LlmLatency latency, String url, Path file) {
-      WebClient.builder()
-          .filter(WebClientLatency.create(latency).filter())
-          .build()
-          .post()
-          .uri(url + PATH)
-          .bodyValue(new FileSystemResource(file))
-          .retrieve()
-          .toBodilessEntity()
-          .block();
+      withWebClient(
+          WebClient.builder().filter(WebClientLatency.create(latency).filter()).build(), url, file);
+    }
+  },
+
+  GUARDED_WEB_CLIENT {
+    @Override
+    public void post(LlmLatency latency, String url, Path file) {
+      var connector = new ReactorClientHttpConnector();
+      withWebClient(GuardedClient.webClient(idleGuard(latency), null, connector), url, file);
     }
   },
 
@@ -148,6 +151,29 @@ public enum FileUpload {
 
   /** Returns when the whole answer has been read. */
   public abstract void post(LlmLatency latency, String url, Path file) throws Exception;
+
+  private static QueueGuard idleGuard(LlmLatency latency) {
+    return QueueGuard.builder(latency).maxWaiting(100).build();
+  }
+
+  private static void withRestClient(RestClient client, String url, Path file) {
+    client
+        .post()
+        .uri(url + PATH)
+        .body(new FileSystemResource(file))
+        .exchange(
+            (request, response) -> response.getBody().transferTo(OutputStream.nullOutputStream()));
+  }
+
+  private static void withWebClient(WebClient client, String url, Path file) {
+    client
+        .post()
+        .uri(url + PATH)
+        .bodyValue(new FileSystemResource(file))
+        .retrieve()
+        .toBodilessEntity()
+        .block();
+  }
 
   private static OkHttpClient.Builder unhurriedOkHttp() {
     return new OkHttpClient.Builder().readTimeout(Await.PATIENCE).writeTimeout(Await.PATIENCE);
