@@ -35,6 +35,10 @@ class RestClientTest extends RawClientContract {
   @Test
   @Override
   void eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited() {
+    if (guard(fixture.latency) != null) { // It reads the body first.
+      super.eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited();
+      return;
+    }
     use(fixture.latency, LONG_TIMEOUT, () -> fixture.at(1050));
     refuseOnceAndAnswer(ask(Map.of()));
 
