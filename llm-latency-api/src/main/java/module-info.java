@@ -2,6 +2,7 @@
 module io.llmlatency {
   requires com.fasterxml.jackson.core;
   requires HdrHistogram;
+  requires java.net.http;
   requires static auto.value.annotations;
   requires static org.jspecify;
 

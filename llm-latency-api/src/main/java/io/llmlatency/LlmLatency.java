@@ -9,6 +9,7 @@ import io.llmlatency.call.ListenerContext;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
+import io.llmlatency.floor.ServerMetrics;
 import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Dependencies;
@@ -43,7 +44,8 @@ import java.util.function.LongSupplier;
  * System.out.println(latency.snapshot());
  * }</pre>
  *
- * <p>Measuring never changes a call, and nothing leaves the process except through a listener.
+ * <p>Measuring never changes a call, and nothing about one leaves the process except through a
+ * listener.
  */
 public final class LlmLatency implements AutoCloseable {
 
@@ -67,6 +69,7 @@ public final class LlmLatency implements AutoCloseable {
             builder.rules.addTo(builder.listeners),
             builder.scenariosByLength,
             histories,
+            builder.serverMetrics.values(),
             builder.wallClock,
             builder.ticker);
     this.http = new DefaultHttpRecorder(pipeline, builder.formats, builder.exclusions);
@@ -147,6 +150,7 @@ public final class LlmLatency implements AutoCloseable {
     private final List<WireFormat> formats = new ArrayList<>();
     private final List<Exclusion> exclusions = new ArrayList<>();
     private final Map<FloorKey, Floor> floors = new HashMap<>();
+    private final Map<String, ServerMetrics> serverMetrics = new HashMap<>();
     private final Set<String> alikeScenarios = new HashSet<>();
     private final Map<Long, String> scenariosByLength = new HashMap<>();
     private InstantSource wallClock = InstantSource.system();
@@ -220,6 +224,15 @@ public final class LlmLatency implements AutoCloseable {
     /** Declares each of these floors, such as those that an earlier run saved. */
     public Builder floors(Floors saved) {
       floors.putAll(saved.byKey());
+      return this;
+    }
+
+    /**
+     * Reads an endpoint's own metrics while it has calls, which shows its load even if it is never
+     * idle. Nothing is polled that is not named here.
+     */
+    public Builder serverMetrics(ServerMetrics metrics) {
+      serverMetrics.put(metrics.endpoint(), metrics);
       return this;
     }
 

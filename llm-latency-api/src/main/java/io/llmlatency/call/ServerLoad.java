@@ -4,7 +4,10 @@ import com.google.auto.value.AutoValue;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What the whole server did during a call, by its own metrics. The call itself is included. */
+/**
+ * What the whole server did during a call, by its own metrics. The call itself is included, and
+ * counts are summed over the replicas.
+ */
 @AutoValue
 public abstract class ServerLoad {
   ServerLoad() {}
@@ -21,9 +24,21 @@ public abstract class ServerLoad {
   /** The tokens that it generated. */
   public abstract Optional<Long> outputTokens();
 
-  /** Returns a builder with every figure absent. */
+  /** The number of replicas, or of engines in them. */
+  public abstract long replicas();
+
+  /** What its recent calls spent on each token of their prompts. */
+  public abstract Optional<Double> millisPerPromptToken();
+
+  /** What they spent on each token of their answers. */
+  public abstract Optional<Double> millisPerOutputToken();
+
+  /** How long they waited in its queue, on average. */
+  public abstract Optional<Double> queueMillis();
+
+  /** Returns a builder for one replica, with every figure absent. */
   public static Builder builder() {
-    return new AutoValue_ServerLoad.Builder();
+    return new AutoValue_ServerLoad.Builder().replicas(1);
   }
 
   /** Builds a {@link ServerLoad}. Null stands for absent. */
@@ -38,6 +53,14 @@ public abstract class ServerLoad {
     public abstract Builder promptTokens(@Nullable Long tokens);
 
     public abstract Builder outputTokens(@Nullable Long tokens);
+
+    public abstract Builder replicas(long count);
+
+    public abstract Builder millisPerPromptToken(@Nullable Double millis);
+
+    public abstract Builder millisPerOutputToken(@Nullable Double millis);
+
+    public abstract Builder queueMillis(@Nullable Double millis);
 
     public abstract ServerLoad build();
   }

@@ -72,6 +72,7 @@ final class Advisor {
         load.isShown(),
         typical,
         slowest,
+        tally.server(),
         new Findings(tally, load, typical, slowest).sentences(),
         savings);
   }
@@ -79,6 +80,11 @@ final class Advisor {
   /** Whether the usual call meets load, and its floor may hold any amount of it. */
   private boolean hidesLoad() {
     return load.isUpperBound() && load.usualSigns().stream().anyMatch(Sign::showsLoad);
+  }
+
+  private boolean mayBeLoad() {
+    boolean mayQueue = typical.mainPhase() == Phase.SERVER && 2 * tally.queueOrPrefill > calls;
+    return load.isUpperBound() && (mayQueue || !load.usualSigns().isEmpty());
   }
 
   private Saving saving(Lever lever) {
@@ -131,7 +137,7 @@ final class Advisor {
       return Optional.of("but no round trip was measured, so the network phase is partial");
     } else if (cutsWork && loadShare > MOST_LOAD && load.isShown()) {
       return Optional.of("but " + Formats.percent(loadShare) + " of the typical call is load");
-    } else if (cutsWork && load.isUpperBound() && !load.usualSigns().isEmpty()) {
+    } else if (cutsWork && mayBeLoad()) {
       return Optional.of("but that time may be load");
     } else if (gain(lever) < LEAST_ADVISED_GAIN) {
       return Optional.of("that is less than " + Formats.percent(LEAST_ADVISED_GAIN));

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  * @param loaded whether the calls show load that is more than noise
  * @param typical the middle fifth of the calls by duration, and P50
  * @param slowest the slowest 5% of the calls, and P95; absent with fewer than 20 calls
+ * @param server what the server was doing; absent unless most of the calls have its metrics
  * @param findings all this in a few sentences, with what the calls cannot show
  * @param savings every lever that would change P50 or P95: the advised first, led by capacity, and
  *     then by time saved
@@ -25,6 +26,7 @@ public record Diagnosis(
     boolean loaded,
     Breakdown typical,
     Optional<Breakdown> slowest,
+    Optional<ServerUse> server,
     List<String> findings,
     List<Saving> savings) {
   /** Copies the lists. */

@@ -3,6 +3,7 @@ package io.llmlatency.diagnosis;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.internal.aggregation.Samples;
@@ -34,6 +35,12 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
   long queueOrPrefill;
   long networkPartial;
 
+  // Over the calls that have their server's metrics.
+  private long polled;
+  private double running;
+  private double waiting;
+  private double own;
+
   DiagnosisTally(@Nullable Alternative alternative, int sampled) {
     this.load = new LoadSample(sampled);
     this.alternative = alternative;
@@ -42,6 +49,11 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
 
   long calls() {
     return durations.count();
+  }
+
+  Optional<ServerUse> server() {
+    return Optional.of(new ServerUse(running / polled, waiting / polled, own / polled))
+        .filter(unused -> 2 * polled > calls());
   }
 
   Samples durationsWith(Lever lever) {
@@ -77,6 +89,14 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
           call.split() == Split.ESTIMATED && !WhatIf.growsWithPrompt(call.floor().get()) ? 1 : 0;
     }
     networkPartial += call.flags().contains(Flag.NETWORK_PARTIAL) ? 1 : 0;
+    ServerLoad server =
+        call.reply().serverLoad().filter(it -> it.running().isPresent()).orElse(null);
+    if (server != null) {
+      polled++;
+      running += server.running().orElse(0.0);
+      waiting += server.waiting().orElse(0.0);
+      own += 1 + call.request().inFlightAtStart().orElse(0);
+    }
   }
 
   @Override
@@ -96,6 +116,10 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
     queueOrPrefill += other.queueOrPrefill;
     flatPrefill += other.flatPrefill;
     networkPartial += other.networkPartial;
+    polled += other.polled;
+    running += other.running;
+    waiting += other.waiting;
+    own += other.own;
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.llmlatency.internal.floor.Sign;
 import io.llmlatency.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** Says in a few sentences where the time of some calls goes, and what they cannot show. */
@@ -23,6 +24,7 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
         slowest
             .map(tail -> "The slowest 5% take " + describe(tail, " or more; %s of that is %s."))
             .orElse("The slowest 5% need at least 20 calls to show."));
+    tally.server().map(Findings::describe).ifPresent(sentences::add);
     addLimits(sentences);
     long all = tally.calls() + tally.leftOut;
     if (tally.rateLimited > 0) {
@@ -74,21 +76,34 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
                 percent(share.load() - share.slowdown()), queue(), percent(share.slowdown()));
   }
 
-  private String doubt() {
-    List<Sign> signs = load.usualSigns();
-    return (signs.isEmpty()
+  private static String describe(ServerUse server) {
+    return String.format(
+        Locale.ROOT,
+        "By its metrics, the server had %.1f calls running and %.1f waiting; the calls measured here were %s of those.",
+        server.running(),
+        server.waiting(),
+        percent(server.ownShare()));
+  }
+
+  private List<String> doubt() {
+    Sign sign = load.usualSigns().stream().findFirst().orElse(null);
+    String floor =
+        "save a floor while it is idle (probe --calibrate --save-floors), or declare one.";
+    return List.of(
+        sign == null
             ? "Nothing shows what this server takes when it is idle."
-            : "The server "
-                + (signs.get(0).showsLoad() ? "is" : "may be")
-                + " busy: "
-                + words(signs.get(0))
-                + ". Even its fastest calls may hold load.")
-        + " To settle it, run probe --calibrate --save-floors while it is idle, or declare its floor.";
+            : "The server %s busy: %s. Even its fastest calls may hold load."
+                .formatted(sign.showsLoad() ? "is" : "may be", words(sign)),
+        tally.server().isPresent()
+            ? "To settle the rest, " + floor
+            : "To settle it, name its metrics (llm-latency.server-metrics, serverMetrics(...) or probe --server-metrics), "
+                + floor);
   }
 
   private static String words(Sign sign) {
     return switch (sign) {
-      case BUSY_SERVER -> "its metrics show other calls";
+      case BUSY_SERVER -> "its metrics show a queue or a crowd";
+      case SHARED_SERVER -> "its metrics show several calls at once";
       case REPORTED_QUEUE -> "its own timings show a queue";
       case CALLS_IN_FLIGHT -> "calls take longer when more are in flight";
       case STALLS -> "streams stall";
@@ -120,7 +135,7 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
               + " too alike to tell.");
     }
     if (load.isUpperBound() && typical.load().filter(LoadShare::isLowerBound).isPresent()) {
-      sentences.add(doubt());
+      sentences.addAll(doubt());
     }
   }
 

@@ -146,6 +146,10 @@ public final class CallLogFormat {
     mean("waiting", load.waiting());
     number("prompt_tokens", load.promptTokens());
     number("output_tokens", load.outputTokens());
+    number("replicas", Optional.of(load.replicas()).filter(count -> count > 1));
+    mean("ms_per_prompt_token", load.millisPerPromptToken());
+    mean("ms_per_output_token", load.millisPerOutputToken());
+    mean("queue_ms", load.queueMillis());
     json.writeEndObject();
   }
 

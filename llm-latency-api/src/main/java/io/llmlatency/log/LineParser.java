@@ -230,6 +230,10 @@ final class LineParser {
         case "waiting" -> load.waiting(mean());
         case "prompt_tokens" -> load.promptTokens(Math.round(mean()));
         case "output_tokens" -> load.outputTokens(Math.round(mean()));
+        case "replicas" -> load.replicas(Math.max(1, count()));
+        case "ms_per_prompt_token" -> load.millisPerPromptToken(mean());
+        case "ms_per_output_token" -> load.millisPerOutputToken(mean());
+        case "queue_ms" -> load.queueMillis(mean());
         default -> json.skipChildren();
       }
     }

@@ -109,6 +109,16 @@ final class SnapshotJson {
         .put("loaded", diagnosis.loaded())
         .put("typical", breakdown(diagnosis.typical()))
         .put("slowest", diagnosis.slowest().map(SnapshotJson::breakdown))
+        .put(
+            "server",
+            diagnosis
+                .server()
+                .map(
+                    server ->
+                        new JsonObject()
+                            .put("running", server.running())
+                            .put("waiting", server.waiting())
+                            .put("own_share", server.ownShare())))
         .put("findings", diagnosis.findings())
         .put("savings", each(diagnosis.savings(), SnapshotJson::saving));
   }

@@ -37,8 +37,10 @@ class DiagnoserTest {
             The typical call takes 9.1 s; 78% of it is queue.
             The slowest 5% take 9.1 s or more; 78% of that is queue.
             The server is busy: its own timings show a queue. Even its fastest calls may hold \
-            load. To settle it, run probe --calibrate --save-floors while it is idle, or declare \
-            its floor.
+            load.
+            To settle it, name its metrics (llm-latency.server-metrics, serverMetrics(...) or probe \
+            --server-metrics), save a floor while it is idle (probe --calibrate --save-floors), or \
+            declare one.
             More capacity or a fallback, enough to remove the load, would cut \
             P50 from 9.1 s to 2 s and P95 from 9.1 s to 2 s, or further.""");
     assertThat(saving(diagnosis, Lever.FASTER_MODEL).text())

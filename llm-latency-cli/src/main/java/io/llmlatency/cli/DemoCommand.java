@@ -69,7 +69,7 @@ final class DemoCommand implements Callable<Integer> {
     try (SimulatedServer server = SimulatedServer.start(CAPACITY, /* tls= */ null)) {
       Target target = Target.of(server.url(), "simulated-model");
       AtomicReference<CallRecord> last = new AtomicReference<>();
-      return new Run(terminal, reporter, Duration.ofMinutes(1), log)
+      return new Run(terminal, reporter, Duration.ofMinutes(1), log, List.of())
           .execute(
               plan(target),
               last::set,

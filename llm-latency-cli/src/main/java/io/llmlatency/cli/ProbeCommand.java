@@ -72,7 +72,7 @@ final class ProbeCommand implements Callable<Integer> {
               "Targets on one server start each prompt with their letter, so they share no cache.");
     }
     PlannedSizes sizes = new PlannedSizes(plan);
-    return new Run(terminal, reporter, callTimeout, log)
+    return new Run(terminal, reporter, callTimeout, log, targetOptions.serverMetrics(given))
         .execute(
             plan,
             sizes,

@@ -10,6 +10,7 @@ import io.llmlatency.cli.load.Progress;
 import io.llmlatency.cli.load.Sender;
 import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.floor.Floors;
+import io.llmlatency.floor.ServerMetrics;
 import io.llmlatency.log.CallLog;
 import io.llmlatency.otel.OtelListener;
 import io.llmlatency.text.Formats;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import okhttp3.OkHttpClient;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,7 @@ final class Run {
   private final Reporter reporter;
   private final Duration callTimeout;
   private final @Nullable Path log;
+  private final List<ServerMetrics> serverMetrics;
 
   /** What a command adds to a run that was not cut short, before the report. */
   @FunctionalInterface
@@ -35,7 +38,13 @@ final class Run {
     void print(Floors learned) throws IOException, InterruptedException;
   }
 
-  Run(Terminal terminal, Reporter reporter, Duration callTimeout, @Nullable Path log) {
+  Run(
+      Terminal terminal,
+      Reporter reporter,
+      Duration callTimeout,
+      @Nullable Path log,
+      List<ServerMetrics> serverMetrics) {
+    this.serverMetrics = serverMetrics;
     this.terminal = terminal;
     this.reporter = reporter;
     this.callTimeout = callTimeout;
@@ -57,6 +66,7 @@ final class Run {
         CallLog callLog = openLog()) {
       LlmLatency.Builder library =
           reporter.analysis.library().listener(reporter::add).listener(listener);
+      serverMetrics.forEach(library::serverMetrics);
       LlmLatency.Builder throwaway = reporter.throwawayLibrary();
       if (sdk != null) {
         reporter.analysis.exportRules(sdk);

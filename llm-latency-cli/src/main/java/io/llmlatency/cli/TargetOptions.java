@@ -7,6 +7,7 @@ import io.llmlatency.cli.workload.Api;
 import io.llmlatency.cli.workload.BaseUrl;
 import io.llmlatency.cli.workload.Credentials;
 import io.llmlatency.cli.workload.Target;
+import io.llmlatency.floor.ServerMetrics;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import okhttp3.HttpUrl;
 import okio.ByteString;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.OptionSpec;
@@ -28,7 +30,14 @@ import picocli.CommandLine.ParseResult;
 final class TargetOptions {
   private static final int MAX_TARGETS = 8;
   private static final Set<String> SINGLE_OPTIONS =
-      Set.of("--url", "--model", "--api", "--extra-body", "--key-env", "--key-header");
+      Set.of(
+          "--url",
+          "--model",
+          "--api",
+          "--extra-body",
+          "--key-env",
+          "--key-header",
+          "--server-metrics");
 
   @Option(
       names = "--url",
@@ -70,6 +79,13 @@ final class TargetOptions {
       paramLabel = "HEADER",
       description = "An extra header, as 'Name: value'. Repeatable.")
   private List<String> headers = new ArrayList<>();
+
+  @Option(
+      names = "--server-metrics",
+      paramLabel = "URL",
+      description =
+          "The server's own metrics, which show its load. For replicas, separate their URLs with commas. No key or header is sent there.")
+  private List<String> metricsUrls = new ArrayList<>();
 
   @Option(
       names = "--vs",
@@ -126,6 +142,25 @@ final class TargetOptions {
               all.stream().filter(other -> other.base().isSameServer(base)).count() > 1));
     }
     return targets;
+  }
+
+  /** Returns the metrics that were named, each for its target's server. */
+  List<ServerMetrics> serverMetrics(ParseResult parsed) {
+    List<Given> all = split(parsed);
+    List<ServerMetrics> named = new ArrayList<>();
+    for (Given given : all) {
+      String urls = given.get("--server-metrics");
+      if (urls != null) {
+        given.inherit(all.get(0), "--url");
+        try {
+          HttpUrl server = given.base().url().newBuilder().encodedPath("/").query(null).build();
+          named.add(ServerMetrics.at(urls.split(",")).forEndpoint(server.toString()));
+        } catch (IllegalArgumentException e) {
+          throw new UserError("--server-metrics: " + e.getMessage());
+        }
+      }
+    }
+    return named;
   }
 
   private static List<Given> split(ParseResult parsed) {

@@ -90,6 +90,7 @@ final class Sampling {
             && !measured.phases().containsKey(Phase.QUEUE);
     return new Sample.Clues(
         kind,
+        measured.isReported(),
         Durations.toMillis(Durations.excess(measured.phase(Phase.QUEUE), loading)),
         leavesRemainder ? Durations.toMillis(Durations.excess(measured.rest(), loading)) : 0,
         stalls,

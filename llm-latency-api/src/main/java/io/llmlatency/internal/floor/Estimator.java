@@ -31,6 +31,23 @@ record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>>
 
   private static final int NEIGHBOURS = 32;
 
+  /** Without a floor for a call, its server's metrics may still divide it. */
+  static Estimate orByMetrics(Estimate byFloor, Sample call) {
+    ServerQueue known = byFloor.obstacle() == null ? null : ServerQueue.of(call);
+    if (known == null || Double.isNaN(known.unseenDecode())) {
+      return byFloor;
+    }
+    double prefill = call.untilOutput() - known.queue() - known.unseenDecode();
+    return new Estimate(
+        null, Math.max(0, prefill), 0, known.unseenDecode(), null, byFloor.unloaded());
+  }
+
+  /** The queue that needs no floor to be seen. */
+  static double knownWait(Sample call, Slots slots, RecentCalls others) {
+    ServerQueue byMetrics = ServerQueue.of(call);
+    return Math.max(slots.waitOf(call, others), byMetrics == null ? 0 : byMetrics.queue());
+  }
+
   Estimate estimate(Sample call) {
     Floor floor = floor();
     Size size = call.size();
@@ -59,9 +76,10 @@ record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>>
     if (time <= (prefill + decode) * Math.exp(FloorFit.DEVIATIONS_OF_NOISE * fit().wholeNoise())) {
       return withoutLoad(call, time, prefill, decode);
     }
-    // Slots account for all of the queue. Without this: 30% instead of 18% on four slots of
-    // llama.cpp.
-    boolean restIsDecode = judgement.slots().isLimited() && judgement.slots().count() > 1;
+    // The server's metrics, or its slots, account for all of the queue.
+    boolean restIsDecode =
+        ServerQueue.of(call) != null
+            || (judgement.slots().isLimited() && judgement.slots().count() > 1);
     decode = restIsDecode ? time : decode + size.unseen() * extraPaceAround(call);
     return split(call, prefill, Math.min(decode, time - prefill));
   }
@@ -108,6 +126,7 @@ record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>>
     boolean doubtful =
         !judgement.floorFor(size).basis().isUnloaded()
             && !judgement.slots().isLimited()
+            && ServerQueue.of(call) == null
             && mayBeQueue(floor().overheadMillis(), step);
     double either =
         doubtful ? Math.max(0, prefill - (size.prefillOn(floor()) - floor().overheadMillis())) : 0;
@@ -135,7 +154,7 @@ record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>>
 
   private double afterSlotWait(Sample call) {
     return call.untilOutput()
-        - Math.max(0, judgement.slots().waitOf(call, others) - fit().beforeSlot());
+        - Math.max(0, knownWait(call, judgement.slots(), others) - fit().beforeSlot());
   }
 
   /**

@@ -3,7 +3,7 @@ package io.llmlatency.internal.floor;
 /**
  * A call to learn from, without the load that it is known to have met.
  *
- * @param slotWait how long it queued behind the client's other calls, by {@link Slots}
+ * @param slotWait how long it queued, by its server's metrics or by {@link Slots}
  * @param inFlight how many calls were at the server beside it, on average
  * @param concurrency how many of those were running, and not waiting for a slot
  */
@@ -15,7 +15,7 @@ record Example(Sample call, double slotWait, double inFlight, double concurrency
   }
 
   boolean arrivedAtIdle() {
-    return call.when().inFlight() == 0;
+    return call.when().inFlight() == 0 && slotWait == 0;
   }
 
   /** From getting a slot to the first output. */

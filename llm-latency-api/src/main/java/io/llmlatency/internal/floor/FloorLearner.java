@@ -45,13 +45,16 @@ public final class FloorLearner {
   /** Reads a call against the floor that the calls before it have shown. */
   public Estimate estimate(Sample call) {
     if (pending != null && pending.isDue(call)) {
-      judgement = pending.get();
+      Pending due = pending;
       pending = null;
+      judgement = due.get();
     }
     Judgement known = judgement;
-    return known == null
-        ? Estimate.none(UnsplitReason.NO_FLOOR)
-        : new Estimator(known, server.calls(), () -> List.copyOf(window)).estimate(call);
+    Estimate byFloor =
+        known == null
+            ? Estimate.none(UnsplitReason.NO_FLOOR)
+            : new Estimator(known, server.calls(), () -> List.copyOf(window)).estimate(call);
+    return Estimator.orByMetrics(byFloor, call);
   }
 
   /** Returns what is needed to read a call again later. */

@@ -18,17 +18,17 @@ final class Idleness {
   /** Nor did calls that scatter this much, if they have too little fixed time to hide a queue. */
   private static final double NOISY = 0.12;
 
-  private static final double LITTLE_FIXED_TIME = 0.15;
+  private static final double LITTLE_FIXED_TIME = 0.2;
 
   /** The most that an idle server spends on a call, and in steps on each token of its prompt. */
   private static final double MOST_OVERHEAD_MILLIS = 300;
 
-  private static final double MOST_STEPS_PER_PROMPT_TOKEN = 0.05;
+  static final double MOST_STEPS_PER_PROMPT_TOKEN = 0.05;
 
   private Idleness() {}
 
   static boolean byMetrics(Example call) {
-    return call.call().callsAtServer() <= MOST_CALLS_AT_AN_IDLE_SERVER;
+    return call.call().callsAtServer() <= MOST_CALLS_AT_AN_IDLE_SERVER && call.inFlight() < 1;
   }
 
   /** Returns the basis of a floor that was fitted to some of these calls. */
@@ -73,9 +73,14 @@ final class Idleness {
     double fixed = floor.overheadMillis();
     double steps =
         Statistics.median(calls, call -> call.size().uncached() * floor.decodeMillis(0, 1));
-    boolean hidesNoQueue =
-        fixed <= LITTLE_FIXED_TIME * Statistics.median(calls, Example::total)
-            && fit.separatesPace();
+    // Whole calls show their fixed time only as far as their answers differ in length.
+    Statistics lengths = Statistics.of(calls, call -> Math.log((double) call.size().unseen()));
+    double error =
+        2 * lengths.count() < calls.size()
+            ? 0
+            : scatter / Math.sqrt(lengths.variance() * lengths.count());
+    double fixedShare = Math.max(fixed / Statistics.median(calls, Example::total), 2 * error);
+    boolean hidesNoQueue = fixedShare + 2 * error <= LITTLE_FIXED_TIME;
     return scatter <= (ownLoadOnly && hidesNoQueue ? NOISY : STEADY)
         && Sign.waitScatter(misses, floor) <= Sign.UNSTEADY
         && (fixed <= MOST_OVERHEAD_MILLIS + MOST_STEPS_PER_PROMPT_TOKEN * steps || steps == 0);

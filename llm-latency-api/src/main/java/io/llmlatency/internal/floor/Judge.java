@@ -231,7 +231,8 @@ final class Judge {
     double own = others.concurrency(call.when());
     double atServer = Double.isNaN(call.callsAtServer()) ? 0 : call.callsAtServer() - 1;
     double running = Math.max(atServer, Math.min(own, slots.count() - 1));
-    return new Example(call, slots.waitOf(call, others), Math.max(atServer, own), running);
+    return new Example(
+        call, Estimator.knownWait(call, slots, others), Math.max(atServer, own), running);
   }
 
   private double latestSince() {

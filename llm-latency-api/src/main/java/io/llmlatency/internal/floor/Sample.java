@@ -29,6 +29,7 @@ public record Sample(When when, Size size, double untilOutput, double afterOutpu
    * What a call shows of its server, besides its times.
    *
    * @param kind the property of its request that a delay could follow
+   * @param isReported whether the server reported its queue or its prefill
    * @param queue the queue that the server reported, without loading the model
    * @param remainder what its reported prefill leaves of the wait: queue, or a distant hop
    * @param stalls the time by which long gaps held up an otherwise regular stream
@@ -36,12 +37,13 @@ public record Sample(When when, Size size, double untilOutput, double afterOutpu
    */
   public record Clues(
       String kind,
+      boolean isReported,
       double queue,
       double remainder,
       double stalls,
       @Nullable String version,
       @Nullable ServerLoad server) {
-    static final Clues NONE = new Clues("", 0, 0, 0, null, null);
+    static final Clues NONE = new Clues("", false, 0, 0, 0, null, null);
   }
 
   /** Its own time per output token, or zero if it shows none. */

@@ -1,5 +1,6 @@
 package io.llmlatency.internal.floor;
 
+import io.llmlatency.call.ServerLoad;
 import io.llmlatency.floor.Floor;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -28,12 +29,15 @@ public enum Sign {
   /** Many calls are far slower than the server has been. */
   SLOWER_THAN_FLOOR,
   /** The wait varies widely, whatever the prompt's size. A distant or noisy host does that too. */
-  UNSTEADY_WAIT;
+  UNSTEADY_WAIT,
+  /** The server's metrics show several calls at once, which may or may not slow each other. */
+  SHARED_SERVER;
 
   private static final double LEAST_SHARE = 0.1;
   private static final double SIGNIFICANT_Z = 3.5;
   private static final double LEAST_CORRELATION = 0.5;
-  private static final double CROWD = 8;
+  private static final double SEVERAL = 4;
+  private static final double CROWD = 16;
 
   /** A remainder may be this much network or gateway, if it is about the same for every call. */
   public static final double LONGEST_DETOUR_MILLIS = 1_000;
@@ -46,7 +50,7 @@ public enum Sign {
 
   /** Whether this sign is enough to call time load, and to advise capacity. */
   public boolean showsLoad() {
-    return this != UNSTEADY_WAIT;
+    return this != UNSTEADY_WAIT && this != SHARED_SERVER;
   }
 
   /** Whether the calls' scatter is load that is not known call by call. */
@@ -61,11 +65,10 @@ public enum Sign {
     ToDoubleFunction<Example> delay =
         call -> Math.max(-1, Math.min(Math.log(call.total() / call.size().totalOn(usual)), 1));
     Set<Sign> signs = EnumSet.noneOf(Sign.class);
-    if (Statistics.median(
-                calls, call -> call.call().callsAtServer() - call.call().when().inFlight())
-            >= 2 * CROWD
-        || Statistics.median(calls, Sign::waitingShare) >= LEAST_SHARE) {
+    if (Statistics.share(calls, Sign::metABusyServer) >= 0.5) {
       signs.add(BUSY_SERVER);
+    } else if (Statistics.median(calls, Sign::callsPerReplica) >= SEVERAL) {
+      signs.add(SHARED_SERVER);
     }
     if (matters(calls, call -> call.call().clues().queue()) || remaindersAreQueue(calls)) {
       signs.add(REPORTED_QUEUE);
@@ -82,12 +85,24 @@ public enum Sign {
     if (areShared(calls, delay)) {
       signs.add(SHARED_DELAYS);
     }
-    List<Example> waits = calls.stream().filter(call -> call.size().unseen() == 0).toList();
-    double scatter = waitScatter(waits, usual);
-    if (scatter > UNSTEADY && matters(waits, call -> 2 * scatter * call.untilOutput())) {
+    if (waitIsUnsteady(calls, usual)) {
       signs.add(UNSTEADY_WAIT);
     }
     return signs;
+  }
+
+  /** In a call that decodes unseen, all the scatter is set against the fixed part of its time. */
+  private static boolean waitIsUnsteady(List<Example> calls, Floor usual) {
+    ToDoubleFunction<Example> wait =
+        call -> call.size().unseen() == 0 ? call.size().prefillOn(usual) : usual.overheadMillis();
+    double scatter =
+        Statistics.scatter(
+            calls,
+            call ->
+                (call.untilOutput() - call.size().firstOutputOn(usual))
+                    / (wait.applyAsDouble(call) + JITTER_MILLIS));
+    return scatter > UNSTEADY
+        && matters(calls, call -> Math.min(2 * scatter, 0.5) * wait.applyAsDouble(call));
   }
 
   /** The relative scatter of waits around a floor, beyond the few milliseconds of any client. */
@@ -100,11 +115,16 @@ public enum Sign {
                     / (c.size().firstOutputOn(floor) + JITTER_MILLIS)));
   }
 
-  private static double waitingShare(Example call) {
-    var server = call.call().clues().server();
-    return server == null
-        ? Double.NaN
-        : server.waiting().orElse(0.0) / Math.max(CROWD, call.call().callsAtServer());
+  private static boolean metABusyServer(Example call) {
+    ServerLoad load = call.call().clues().server();
+    double longQueue = Math.max(0.5, LEAST_SHARE * call.call().callsAtServer());
+    return callsPerReplica(call) >= CROWD
+        || (load != null && load.waiting().orElse(0.0) >= longQueue);
+  }
+
+  private static double callsPerReplica(Example call) {
+    ServerLoad load = call.call().clues().server();
+    return load == null ? Double.NaN : call.call().callsAtServer() / load.replicas();
   }
 
   private static boolean matters(List<Example> calls, ToDoubleFunction<Example> time) {

@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,11 +27,18 @@ final class InFlight {
   private final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
   private final AtomicReference<@Nullable Thread> sweeper = new AtomicReference<>();
 
+  private final Consumer<CallRequest> onStart;
+
+  InFlight(Consumer<CallRequest> onStart) {
+    this.onStart = onStart;
+  }
+
   /** Tracks an attempt until its entry is removed. It must hold no reference to its owner. */
   Entry add(Attempt attempt, Object owner) {
     Entry entry = new Entry(attempt, owner);
     entries.add(entry);
     startSweeper();
+    onStart.accept(attempt.request());
     return entry;
   }
 
@@ -62,6 +70,11 @@ final class InFlight {
   @Nullable AtomicInteger countFor(CallRequest request) {
     String endpoint = request.endpoint().orElseGet(() -> "model " + request.model().orElse(""));
     return countByEndpoint.getOrCreate(endpoint, unused -> new AtomicInteger());
+  }
+
+  boolean hasCallsTo(String endpoint) {
+    AtomicInteger count = countByEndpoint.asMap().get(endpoint);
+    return count != null && count.get() > 0;
   }
 
   private void startSweeper() {

@@ -10,13 +10,17 @@ import io.llmlatency.call.Evidence;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
+import io.llmlatency.floor.ServerMetrics;
 import io.llmlatency.internal.Faults;
 import io.llmlatency.internal.attribution.Attributor;
 import io.llmlatency.internal.floor.Histories;
+import io.llmlatency.internal.polling.Poller;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,9 +41,10 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
   private final InstantSource wallClock;
   private final LongSupplier ticker;
   private final Faults faults = new Faults();
-  private final InFlight inFlight = new InFlight();
+  private final InFlight inFlight = new InFlight(this::startPolling);
   private final WrappedCallRegistry wrappedCalls = new WrappedCallRegistry();
   private final List<Consumer<CallInFlight>> watchers = new CopyOnWriteArrayList<>();
+  private final Map<String, Poller> pollers = new HashMap<>();
   private final AtomicBoolean closed = new AtomicBoolean();
   private final CompletableFuture<@Nullable Void> lastCallEnded = new CompletableFuture<>();
 
@@ -47,6 +52,7 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
       List<CallListener> listeners,
       Map<Long, String> scenariosByLength,
       Histories histories,
+      Collection<ServerMetrics> serverMetrics,
       InstantSource wallClock,
       LongSupplier ticker) {
     this.listeners = List.copyOf(listeners);
@@ -55,6 +61,11 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
     this.histories = histories;
     this.wallClock = wallClock;
     this.ticker = ticker;
+    serverMetrics.forEach(
+        metrics ->
+            pollers.put(
+                metrics.endpoint(),
+                new Poller(metrics, () -> inFlight.hasCallsTo(metrics.endpoint()))));
   }
 
   @Override
@@ -127,6 +138,7 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
   public void close() {
     if (closed.compareAndSet(false, true)) {
       inFlight.close();
+      pollers.values().forEach(Poller::close);
       lastCallEnded.complete(null);
       for (CallListener listener : listeners) {
         if (listener instanceof AutoCloseable resource) {
@@ -168,7 +180,8 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
 
   CallRecord attribute(Evidence evidence, boolean live) {
     try {
-      return attributor.attribute(scenarioRule.apply(evidence), live);
+      return attributor.attribute(
+          scenarioRule.apply(live ? withServerLoad(evidence) : evidence), live);
     } catch (Throwable fault) {
       faults.report(attributor, fault);
       return CallRecord.builder(evidence)
@@ -176,5 +189,21 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
           .split(Split.UNKNOWN)
           .build();
     }
+  }
+
+  private void startPolling(CallRequest request) {
+    pollerOf(request).ifPresent(poller -> faults.forEach(List.of(poller), Poller::callStarted));
+  }
+
+  private Evidence withServerLoad(Evidence call) {
+    return pollerOf(call.request())
+        .flatMap(poller -> poller.loadDuring(call))
+        .map(load -> call.reply().toBuilder().serverLoad(load).build())
+        .map(reply -> new Evidence(call.request(), call.timeline(), reply, call.flags()))
+        .orElse(call);
+  }
+
+  private Optional<Poller> pollerOf(CallRequest request) {
+    return request.endpoint().map(pollers::get);
   }
 }

@@ -11,6 +11,7 @@ import io.llmlatency.log.CallLogReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ public final class Logs {
   private final boolean skipsBadLines;
   private final Consumer<String> warnings;
   private long callsRead;
+  private Duration longestCall = Duration.ZERO;
 
   /** A call, and its position among the calls of all the files as they were given. */
   public record Entry<T>(long position, T call) {}
@@ -86,13 +88,17 @@ public final class Logs {
     ExecutorService attribution = Executors.newSingleThreadExecutor();
     Queue<CompletableFuture<List<Entry<CallRecord>>>> ahead = new ArrayDeque<>();
     try {
-      read(
+      Consumer<List<Entry<Evidence>>> attribute =
           batch -> {
             ahead.add(CompletableFuture.supplyAsync(() -> replay(batch, latency), attribution));
             if (ahead.size() > BATCHES_AHEAD) {
               ahead.remove().join().forEach(calls);
             }
-          });
+          };
+      load();
+      FleetCounter fleet = new FleetCounter(longestCall);
+      read(batch -> attribute.accept(fleet.next(batch)));
+      attribute.accept(fleet.rest());
       ahead.forEach(batch -> batch.join().forEach(calls));
     } finally {
       attribution.shutdown();
@@ -133,6 +139,8 @@ public final class Logs {
     lines.add(new Line(NANOS.between(Instant.EPOCH, sortKey(call)), callsRead++, text));
     millis.accept(call.request().startedAt().toEpochMilli());
     millis.accept(end(call).toEpochMilli());
+    Duration length = Duration.between(call.request().startedAt(), sortKey(call));
+    longestCall = length.compareTo(longestCall) > 0 ? length : longestCall;
   }
 
   private Optional<Evidence> next(CallLogReader reader) throws IOException {

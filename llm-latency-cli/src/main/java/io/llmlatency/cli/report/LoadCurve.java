@@ -46,8 +46,16 @@ record LoadCurve(
     }
   }
 
-  /** Finds the turning points. */
-  static LoadCurve of(String name, Load.Kind kind, List<Point> points) {
+  /**
+   * Finds the turning points. Load that is others' has none: it keeps more of our calls in flight,
+   * but they do not cause it.
+   *
+   * @param mostlyOthers whether most of the calls that the server's metrics showed were not ours
+   */
+  static LoadCurve of(String name, Load.Kind kind, List<Point> points, boolean mostlyOthers) {
+    boolean loadedAnyway = !points.isEmpty() && points.get(0).loadShare().orElse(0.0) > 0.25;
+    List<Point> ours =
+        kind == Load.Kind.IN_FLIGHT && (mostlyOthers || loadedAnyway) ? List.of() : points;
     String met =
         points.stream()
             .takeWhile(
@@ -59,8 +67,8 @@ record LoadCurve(
         name,
         kind,
         points,
-        holdsFrom(points, point -> point.loadShare().orElse(0.0) > 0.5),
-        holdsFrom(points, point -> point.hasMostly(Phase.QUEUE)),
+        holdsFrom(ours, point -> point.loadShare().orElse(0.0) > 0.5),
+        holdsFrom(ours, point -> point.hasMostly(Phase.QUEUE)),
         met);
   }
 

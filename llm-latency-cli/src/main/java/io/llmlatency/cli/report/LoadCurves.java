@@ -40,6 +40,10 @@ final class LoadCurves {
 
   private final Objectives.Builder objectives;
   private final Map<Curve, Map<Step, StepTally>> curves = new TreeMap<>(ORDER);
+
+  /** By how many the server's metrics showed more calls of others than of ours, over all calls. */
+  private final Map<Curve, Double> othersLead = new HashMap<>();
+
   private int steps;
 
   /** Calls whose loads can be compared. Two servers would blur each other's turning point. */
@@ -64,6 +68,11 @@ final class LoadCurves {
     }
     if (tally != null) {
       tally.add(call);
+      int own = 1 + call.request().inFlightAtStart().orElse(0);
+      call.reply()
+          .serverLoad()
+          .map(load -> load.running().orElse(0.0) + load.waiting().orElse(0.0) - 2 * own)
+          .ifPresent(lead -> othersLead.merge(curve, lead, Double::sum));
     }
   }
 
@@ -80,7 +89,12 @@ final class LoadCurves {
     List<LoadCurve> all = new ArrayList<>();
     curves.forEach(
         (curve, tallies) ->
-            all.add(LoadCurve.of(name(curve, sizes), curve.kind(), points(tallies))));
+            all.add(
+                LoadCurve.of(
+                    name(curve, sizes),
+                    curve.kind(),
+                    points(tallies),
+                    othersLead.getOrDefault(curve, 0.0) > 0)));
     all.removeIf(curve -> curve.points().size() < 2);
     all.removeAll(
         all.stream()
