@@ -48,8 +48,8 @@ final class LoadSample {
   }
 
   void add(CallRecord call, double loadingMillis) {
-    long seed = call.request().startedAt().toEpochMilli() * 1_000_003 + call.duration().toNanos();
-    double hash = new SplittableRandom(seed + call.request().startedAt().getNano()).nextDouble();
+    long seed = 1_000_003L * call.request().startedAt().hashCode() + call.duration().toNanos();
+    double hash = new SplittableRandom(seed).nextDouble();
     if (hash < keptShare) {
       double queue = millis(call.phase(Phase.QUEUE)) - loadingMillis;
       boolean reported = call.split() == Split.REPORTED;

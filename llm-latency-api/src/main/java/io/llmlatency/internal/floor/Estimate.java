@@ -31,11 +31,10 @@ public record Estimate(
    * @param isWork whether the floor is known to hold no load
    */
   public record Unloaded(Duration time, Duration withNoise, boolean isWork) {
-    /** The excess of a time, which is none within the noise and nearly all of it far beyond. */
+    /** The excess of a time: none within the noise, and all of it from twice the noise on. */
     public Duration slowdownIn(Duration taken) {
-      double excess = Durations.toMillis(taken.minus(time));
-      double noise = Durations.toMillis(withNoise.minus(time));
-      return Durations.ofMillis(excess <= noise ? 0 : excess - noise * noise / excess);
+      return Durations.min(
+          Durations.excess(taken, time), Durations.excess(taken, withNoise).multipliedBy(2));
     }
   }
 

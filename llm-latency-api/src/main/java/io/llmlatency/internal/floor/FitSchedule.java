@@ -12,7 +12,6 @@ final class FitSchedule {
 
   private static final int CALLS_TO_EARN_A_FIT = 128;
 
-  private final int firstFit;
   private long calls;
   private long fits;
   private long lastFit;
@@ -20,14 +19,11 @@ final class FitSchedule {
   private double meanDistance;
   private double meanDistanceAtFit;
 
-  FitSchedule(int firstFit) {
-    this.firstFit = firstFit;
-  }
-
   /**
    * Counts a call, and returns whether a fit is due.
    *
    * @param distance the logarithm of its time over its floor's
+   * @param mayFit false while there are too few calls, or another fit is under way
    */
   boolean add(double distance, boolean mayFit) {
     double bounded = Math.max(-1, Math.min(distance, 1));
@@ -36,8 +32,8 @@ final class FitSchedule {
       changingUntil = calls + CALLS_IN_A_CHANGE;
     }
     int most = calls < changingUntil ? CALLS_BETWEEN_FITS_IN_A_CHANGE : MOST_CALLS_BETWEEN_FITS;
-    if (++calls < firstFit
-        || !mayFit
+    calls++;
+    if (!mayFit
         || calls - lastFit < Math.min(calls / 8, most)
         || fits >= FREE_FITS + calls / CALLS_TO_EARN_A_FIT) {
       return false;
@@ -46,10 +42,5 @@ final class FitSchedule {
     lastFit = calls;
     meanDistanceAtFit = meanDistance;
     return true;
-  }
-
-  /** Whether no call has come since the last fit. */
-  boolean isFresh() {
-    return lastFit == calls;
   }
 }

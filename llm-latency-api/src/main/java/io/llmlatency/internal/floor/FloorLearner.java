@@ -26,7 +26,7 @@ public final class FloorLearner {
 
   private final Server server;
   private final Deque<Sample> window = new ArrayDeque<>();
-  private final FitSchedule schedule = new FitSchedule(Judge.FEWEST_CALLS);
+  private final FitSchedule schedule = new FitSchedule();
   private final SlowKinds slowKinds;
   private volatile @Nullable Judgement judgement;
   private @Nullable Pending pending;
@@ -53,7 +53,14 @@ public final class FloorLearner {
     Estimate byFloor =
         known == null
             ? Estimate.none(UnsplitReason.NO_FLOOR)
-            : new Estimator(known, server.calls(), () -> List.copyOf(window)).estimate(call);
+            : new Estimator(
+                    known,
+                    server.calls(),
+                    () ->
+                        window.stream()
+                            .skip(Math.max(0, window.size() - Judge.LATEST_CALLS))
+                            .toList())
+                .estimate(call);
     return Estimator.orByMetrics(byFloor, call);
   }
 
@@ -85,13 +92,13 @@ public final class FloorLearner {
 
   /** Judges every call so far. This changes nothing, since a replay would not do it. */
   @Nullable Judgement judgeNow() {
-    Supplier<@Nullable Judgement> next;
+    Supplier<Judgement> next;
     server.lock().lock();
     try {
-      next =
-          window.size() < Judge.FEWEST_CALLS
-              ? () -> judgement
-              : schedule.isFresh() && pending != null ? pending::get : nextJudgement()::get;
+      if (window.size() < Judge.FEWEST_CALLS) {
+        return judgement;
+      }
+      next = nextJudgement();
     } finally {
       server.lock().unlock();
     }
@@ -160,7 +167,10 @@ public final class FloorLearner {
     Judgement get() {
       lock.lock();
       try {
-        return result = result == null ? task.get() : result;
+        if (result == null) {
+          result = task.get();
+        }
+        return result;
       } finally {
         lock.unlock();
       }

@@ -31,6 +31,11 @@ final class Idleness {
     return call.call().callsAtServer() <= MOST_CALLS_AT_AN_IDLE_SERVER && call.inFlight() < 1;
   }
 
+  /** Whether the client made these calls one at a time. */
+  static boolean ranInTurn(List<Example> calls) {
+    return Statistics.share(calls, call -> call.inFlight() <= QuietCalls.TIE) >= 0.95;
+  }
+
   /** Returns the basis of a floor that was fitted to some of these calls. */
   static Basis of(FloorFit fit, List<Example> calls, Set<Sign> signs, Slots slots) {
     if (fit.unloaded().stream().allMatch(Idleness::byMetrics)) {
@@ -39,11 +44,12 @@ final class Idleness {
     List<Example> alone =
         calls.stream().filter(call -> call.concurrency() <= QuietCalls.TIE).toList();
     // Where calls overlap to no effect, the server may be too full to notice one more.
-    boolean inTurn = alone.size() >= 0.95 * calls.size();
+    boolean inTurn = ranInTurn(calls);
     return alone.size() >= FEWEST_CALLS_ALONE
             && (inTurn || signs.contains(Sign.CALLS_IN_FLIGHT))
             && Sign.in(alone, /* hosted= */ false).stream().allMatch(Sign.CALLS_IN_FLIGHT::equals)
             && areSteady(alone, fit, inTurn || slots.count() == 1)
+            && !Sign.matters(alone, call -> call.call().clues().remainder())
             && !isDisproved(fit, calls)
         ? Basis.ALONE
         : Basis.FASTEST_SEEN;

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class Judge {
   static final int FEWEST_CALLS = 5;
 
-  private static final int LATEST_CALLS = 128;
+  static final int LATEST_CALLS = 128;
 
   /** Fewer calls give too rough a floor to hold against later ones, or too little of a change. */
   private static final int CALLS_TO_SETTLE = 32;
@@ -116,10 +116,13 @@ final class Judge {
   /** Returns the fit so far, without what it got wrong for want of calls. */
   private @Nullable FloorFit stillSound(Judgement before) {
     FloorFit known = before.fit();
+    // A few calls may be steady by luck, so more of the same have to show it again.
+    Basis held = known.floor().basis();
+    boolean shown =
+        held.isUnloaded() && !hosted && (held != Basis.ALONE || !Idleness.ranInTurn(calls));
     if (known.isGiven()) {
       return known;
-    } else if (window.size() <= CALLS_TO_SETTLE
-        && (hosted || !known.floor().basis().isUnloaded())) {
+    } else if (window.size() <= CALLS_TO_SETTLE && !shown) {
       return null;
     } else if (!before.slots().isLimited() || before.slots().equals(slots)) {
       return known;
@@ -128,7 +131,7 @@ final class Judge {
     List<Example> sound = known.unloaded().stream().filter(call -> call.slotWait() == 0).toList();
     return sound.size() < FEWEST_CALLS
         ? null
-        : FloorFit.of(sound, /* fastest= */ false).on(known.floor().basis(), now);
+        : FloorFit.of(sound, /* fastest= */ false).on(held, now);
   }
 
   /** A basis does not extend to a pace that is yet to be learned, and faster calls disprove one. */

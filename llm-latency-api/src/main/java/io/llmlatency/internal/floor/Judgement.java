@@ -63,6 +63,7 @@ record Judgement(
   /** The longest that the usual noise would make a call. */
   double withNoise(Size size) {
     return size.totalOn(floor())
-        * Math.exp(Math.max(LEAST_NOISE, FloorFit.DEVIATIONS_OF_NOISE * fit.scatter()));
+        * Math.exp(
+            Math.max(LEAST_NOISE, FloorFit.DEVIATIONS_OF_NOISE * Math.min(fit.scatter(), 1)));
   }
 }

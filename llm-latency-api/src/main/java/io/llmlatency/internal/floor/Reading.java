@@ -3,7 +3,6 @@ package io.llmlatency.internal.floor;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.floor.Basis;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -38,7 +37,8 @@ public final class Reading {
 
   /** Reads many calls, and judges each floor only once. Not thread-safe. */
   public static final class Hindsight {
-    private final Map<FloorLearner, Optional<Judgement>> judged = new IdentityHashMap<>();
+    private final IdentityHashMap<FloorLearner, Optional<Judgement>> judged =
+        new IdentityHashMap<>();
 
     public Optional<Verdict> on(Reading reading) {
       Sample call = reading.call;

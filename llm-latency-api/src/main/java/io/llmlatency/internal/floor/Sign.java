@@ -127,7 +127,8 @@ public enum Sign {
     return load == null ? Double.NaN : call.call().callsAtServer() / load.replicas();
   }
 
-  private static boolean matters(List<Example> calls, ToDoubleFunction<Example> time) {
+  /** Whether a time is a tenth of the calls' time or more. */
+  static boolean matters(List<Example> calls, ToDoubleFunction<Example> time) {
     double all = Statistics.of(calls, call -> call.call().total()).mean();
     return Statistics.of(calls, time).mean() >= LEAST_SHARE * all;
   }

@@ -6,6 +6,7 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
+import io.llmlatency.call.ServerLoad;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.internal.Durations;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -59,6 +61,9 @@ class OddTrafficTest {
         .isEqualTo(call.duration());
     assertThat(call.unsplitReason().isPresent()).isEqualTo(call.phase(Phase.SERVER).isPresent());
     call.load().ifPresent(load -> assertThat(load).isBetween(Duration.ZERO, call.serverTime()));
+    assertThat(Stream.of(call.work(), call.workOrLoad()).flatMap(Optional::stream))
+        .hasSizeLessThan(2)
+        .noneMatch(Duration::isNegative);
   }
 
   private static void check(Snapshot snapshot) {
@@ -81,6 +86,7 @@ class OddTrafficTest {
         Stream.generate(() -> new Kind(random)).limit(oneOf(random, 1, 2, 3)).toList();
     boolean mixed = random.nextBoolean();
     boolean countsInFlight = random.nextInt(4) > 0;
+    boolean polled = random.nextInt(3) == 0;
     double gap = oneOf(random, 0.0, 20.0, 1e3, 3e4, 1e6);
     PriorityQueue<Double> slots =
         new PriorityQueue<>(Collections.nCopies(oneOf(random, 1, 2, 4, CALLS), 0.0));
@@ -94,6 +100,8 @@ class OddTrafficTest {
       if (countsInFlight) {
         call.request.inFlightAtStart((int) calls.stream().filter(c -> c.millis() > start).count());
       }
+      call.request.scenario(random.nextBoolean() ? "default" : "kind " + kinds.indexOf(kind));
+      call.reply.serverLoad(polled ? anyLoad(random) : null);
       double end = start + Durations.toMillis(call.timeline.build().end());
       slots.add(end);
       calls.add(new Ended(call, end));
@@ -103,6 +111,18 @@ class OddTrafficTest {
       Collections.shuffle(calls, random);
     }
     return calls;
+  }
+
+  private static ServerLoad anyLoad(Random random) {
+    return ServerLoad.builder()
+        .running(oneOf(random, null, 0.0, 1.0, 200.0))
+        .waiting(oneOf(random, null, 0.0, 0.3, 1e6))
+        .promptTokens(oneOf(random, null, 0L, 1_000_000L))
+        .outputTokens(oneOf(random, null, 0L, 500L))
+        .millisPerPromptToken(oneOf(random, null, 0.0, 0.1, 1e9))
+        .millisPerOutputToken(oneOf(random, null, 0.0, 20.0, 1e9))
+        .queueMillis(oneOf(random, null, 0.0, 500.0))
+        .build();
   }
 
   private static Floor anyFloor(Random random) {
