@@ -114,7 +114,9 @@ record Blame(Signal signal, Rise rise, List<CallSample> slowCalls) {
         .filter(
             part ->
                 switch (part) {
-                  case SERVER -> phase() == Phase.SERVER;
+                  case SERVER ->
+                      phase() == Phase.SERVER
+                          || mostly(call -> call.split == Split.ESTIMATED && call.millis(part) > 0);
                   case DECODE -> signal == Signal.WHOLE;
                   default -> true;
                 })
@@ -123,7 +125,9 @@ record Blame(Signal signal, Rise rise, List<CallSample> slowCalls) {
 
   /** The unsplit time or the queue, if one of them holds half of the rise. */
   private Phase serverOrQueueOr(Phase other) {
-    if (mostly(call -> call.split == Split.UNKNOWN) || holdsHalfOfRise(Phase.SERVER)) {
+    // In an estimate, the unsplit time is a part of the floor, and so was there before the rise.
+    if (mostly(call -> call.split == Split.UNKNOWN)
+        || (holdsHalfOfRise(Phase.SERVER) && !mostly(call -> call.split == Split.ESTIMATED))) {
       return Phase.SERVER;
     }
     return holdsHalfOfRise(Phase.QUEUE) ? Phase.QUEUE : other;

@@ -5,7 +5,6 @@ import io.llmlatency.call.Figure;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import java.time.Duration;
-import java.util.Optional;
 
 /** How many calls an endpoint is answering, and how long one holds its slot. Not thread-safe. */
 final class ServiceTime {
@@ -20,9 +19,8 @@ final class ServiceTime {
 
   void finished(CallRecord call) {
     serving--;
-    Optional<Duration> decode = Figure.DECODE.in(call);
-    if (call.outcome() == Outcome.OK && decode.isPresent()) {
-      long held = decode.get().plus(call.phase(Phase.PREFILL).orElse(Duration.ZERO)).toNanos();
+    if (call.outcome() == Outcome.OK && Figure.DECODE.in(call).isPresent()) {
+      long held = call.serverTime().minus(call.phase(Phase.QUEUE).orElse(Duration.ZERO)).toNanos();
       meanNanos = meanNanos == 0 ? held : meanNanos + WEIGHT_OF_LATEST * (held - meanNanos);
     }
   }

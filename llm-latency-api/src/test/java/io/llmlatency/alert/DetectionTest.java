@@ -112,7 +112,7 @@ class DetectionTest {
         .singleElement()
         .returns(Phase.QUEUE, Alert::phase)
         .returns(Cause.QUEUE, Alert::cause)
-        .returns(reported ? 1 : 2, alert -> alert.measured().size());
+        .returns(reported ? 1 : 3, alert -> alert.measured().size());
   }
 
   @ParameterizedTest

@@ -26,13 +26,9 @@ final class Design {
 
   private static final int PACE = 4;
 
-  /** Without this: 6.9% instead of 3.0% on llama.cpp. */
   private static final int PACE_PER_CONTEXT = 5;
 
-  /**
-   * Overhead before a call needs a slot, which a wait for the slot hides. Without this: 35% instead
-   * of under 6% behind a simulated gateway.
-   */
+  /** Overhead before a call needs a slot, which a wait for the slot hides. */
   private static final int BEFORE_SLOT = 6;
 
   /** One call that opens a burst shares its batch with the rest, which would pass for overhead. */

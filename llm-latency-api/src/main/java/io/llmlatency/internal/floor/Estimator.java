@@ -19,7 +19,6 @@ record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>>
   /**
    * A server that batches works in steps, and a prompt needs a few: the one under way, its own, and
    * those that it shares with other prompts. The call's own pace shows how long a step takes.
-   * Without this: 20% instead of 1.7% on vLLM with a full batch.
    */
   private static final int BATCH_STEPS = 4;
 
@@ -107,7 +106,7 @@ record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>>
 
   /**
    * Noise is shared in proportion. But a long prompt that is clearly faster than the floor has hit
-   * a hidden cache, which saves only prefill. Without this: 15% instead of 1.9% of whole calls.
+   * a hidden cache, which saves only prefill.
    */
   private Estimate withoutLoad(Sample call, double time, double prefill, double unseen) {
     Size size = call.size();
@@ -161,7 +160,6 @@ record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>>
    * Returns how much slower than the floor each token was for the calls that started around this
    * one. A queue adds about the same to neighbours, while a slow pace adds more to the longer
    * answer. So this is the slope of their differences, shrunk to zero within two standard errors.
-   * Without this: 26% instead of 11% of whole calls to vLLM on an A40.
    */
   private double extraPaceAround(Sample call) {
     double start = call.when().start();

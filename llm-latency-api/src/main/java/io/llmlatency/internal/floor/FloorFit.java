@@ -74,16 +74,14 @@ record FloorFit(
     if (calls.size() < FEWEST_CALLS_TO_SHOW_A_CACHE) {
       return of(calls, best, false);
     }
-    // Where some prompts hit a hidden cache, the misses are the floor. Without this: 47% instead of
-    // 0%.
+    // Where some prompts hit a hidden cache, the misses are the floor.
     Mixture top = new Mixture(design, Mixture.TOP_QUANTILE);
     if (top.showsCacheMisses()) {
       return of(calls, top, true);
     }
     Mixture high = new Mixture(design, Mixture.HIGH_QUANTILE);
     best = !fastest && high.logLikelihood() > best.logLikelihood() ? high : best;
-    // Where all do, the times climb too steeply for any overhead. Without this: 17% instead of
-    // under 6%.
+    // Where all do, the times climb too steeply for any overhead.
     long prefix = promptSizes(calls).getMin() * 99 / 100;
     if (prefix >= Design.SHORTEST_CACHED_PREFIX) {
       Mixture shared =

@@ -177,8 +177,7 @@ final class Mixture {
       double onCurve = on / (on + off);
       if (last) {
         logLikelihood += Math.log(on + off);
-        // Its queue is taken out already. Without this: 6.2% instead of 4.3%, one slot, hidden
-        // cache.
+        // Its queue is taken out already, so it has less excuse for lying above the curve.
         logLikelihood -= residual > 0 && row.source().slotWait() > 0 ? 1 - onCurve : 0;
       }
       sums[row.kind().ordinal()].add(residual, onCurve);

@@ -10,9 +10,8 @@ import java.util.stream.IntStream;
  * A server that runs a fixed number of this client's calls at once, and the rest in turn.
  *
  * <p>A call that finds n others in flight starts when n − count + 1 of them have ended. That gives
- * its queue, streamed or not, and lets a floor be learned during an overload. Without this: 22%
- * instead of 2.5% on a llama.cpp that is busy from the start. It does not hold for a hosted
- * service, so it is used only where it explains the calls better than no limit does.
+ * its queue, streamed or not, and lets a floor be learned during an overload. It does not hold for
+ * a hosted service, so it is used only where it explains the calls better than no limit does.
  *
  * @param count how many calls run at once
  */
