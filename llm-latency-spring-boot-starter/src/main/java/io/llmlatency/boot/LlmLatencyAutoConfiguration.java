@@ -8,10 +8,12 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import io.opentelemetry.api.OpenTelemetry;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.SanitizingFunction;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigureOrder;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -129,6 +131,13 @@ public final class LlmLatencyAutoConfiguration {
     @ConditionalOnAvailableEndpoint
     LlmLatencyEndpoint llmLatencyEndpoint(LlmLatency latency) {
       return new LlmLatencyEndpoint(latency);
+    }
+
+    /** Hides keys from {@code env} and {@code configprops}, even where those show values. */
+    @Bean
+    SanitizingFunction llmLatencySanitizer() {
+      Pattern secret = Pattern.compile("(?i)llm.?latency.server.?metrics.*(headers|url)");
+      return data -> secret.matcher(data.getKey()).find() ? data.withSanitizedValue() : data;
     }
   }
 

@@ -20,6 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     "mail.example.com" or "/courses".
  * @param callLog File to which each call is appended as a line of JSON.
  * @param floors File of learned floors, which is loaded at start-up and saved at shutdown.
+ * @param serverMetrics Inference servers whose own metrics are read, each under any name.
  * @param guard The queue guard, which is off unless one of its properties is set.
  */
 @ConfigurationProperties(prefix = LlmLatencyProperties.PREFIX, ignoreUnknownFields = false)
@@ -31,8 +32,23 @@ record LlmLatencyProperties(
     @DefaultValue List<String> exclude,
     @Nullable String callLog,
     @Nullable String floors,
+    @DefaultValue Map<String, Server> serverMetrics,
     @Nullable Guard guard) {
   static final String PREFIX = "llm-latency";
+
+  /**
+   * The properties under {@code llm-latency.server-metrics.NAME}.
+   *
+   * @param urls Page of metrics of each replica behind one endpoint.
+   * @param url The same for a single server.
+   * @param endpoint Where the calls go, as host:port, if not to the first URL's host and port.
+   * @param headers Headers that are sent for these pages alone.
+   */
+  record Server(
+      @DefaultValue List<String> urls,
+      @Nullable String url,
+      @Nullable String endpoint,
+      @DefaultValue Map<String, String> headers) {}
 
   /**
    * The properties under {@code llm-latency.guard}.

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.floor.Floors;
+import io.llmlatency.floor.ServerMetrics;
 import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.log.CallLog;
@@ -15,10 +16,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
 
 /** Applies the properties to the library's builders, and names any property that they refuse. */
@@ -44,6 +49,7 @@ final class Settings {
     }
     properties.exclude().forEach(text -> set("exclude", text, builder::exclude));
     applyScenarios(properties.scenariosByPromptTokens(), builder);
+    applyServerMetrics(properties.serverMetrics(), builder);
     setFile(
         "floors",
         properties.floors(),
@@ -93,6 +99,36 @@ final class Settings {
           }
           set(property, tokens, from -> builder.scenarioForPromptsFrom(from, scenario));
         });
+  }
+
+  /** No error quotes a value, since a URL or a header may hold a key. */
+  private static void applyServerMetrics(
+      Map<String, LlmLatencyProperties.Server> servers, LlmLatency.Builder builder) {
+    Set<String> endpoints = new HashSet<>();
+    servers.forEach(
+        (name, server) -> {
+          try {
+            ServerMetrics metrics = serverMetrics(server);
+            Assert.isTrue(
+                endpoints.add(metrics.endpoint()),
+                "another name has the same endpoint; list replicas together in urls");
+            builder.serverMetrics(metrics);
+          } catch (IllegalArgumentException e) {
+            throw refused("server-metrics." + name, "******", e.getMessage());
+          }
+        });
+  }
+
+  private static ServerMetrics serverMetrics(LlmLatencyProperties.Server server) {
+    ServerMetrics metrics =
+        ServerMetrics.at(
+            Stream.concat(Stream.ofNullable(server.url()), server.urls().stream())
+                .toArray(String[]::new));
+    for (Map.Entry<String, String> header : server.headers().entrySet()) {
+      metrics = metrics.withHeader(header.getKey(), header.getValue());
+    }
+    String endpoint = server.endpoint();
+    return endpoint == null ? metrics : metrics.forEndpoint(endpoint);
   }
 
   /** An empty name switches a file off. Missing directories are made, as for Boot's log file. */
