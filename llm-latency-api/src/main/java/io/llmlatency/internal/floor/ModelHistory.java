@@ -30,7 +30,6 @@ public final class ModelHistory {
   /** Stands for every prompt of a scenario whose prompts are alike. */
   private static final PromptSize ALIKE = new PromptSize(1, 0, true);
 
-  private final FloorKey key;
   private final Map<FloorKey, Floor> given;
   private final Set<String> alikeScenarios;
   private final Server server;
@@ -46,7 +45,6 @@ public final class ModelHistory {
 
   ModelHistory(
       FloorKey key, Map<FloorKey, Floor> given, Set<String> alikeScenarios, Server server) {
-    this.key = key;
     this.given = given;
     this.alikeScenarios = alikeScenarios;
     this.server = server;
@@ -92,15 +90,20 @@ public final class ModelHistory {
     return habit.reasonsUnseen();
   }
 
-  /** Returns the learner of a call's floor, unless nothing shows the size of its prompt. */
-  public Optional<FloorLearner> learnerFor(Evidence call) {
+  /** Returns the key of a call's model, with the tier and the upstream that served it. */
+  static FloorKey routeOf(Evidence call) {
     String tier =
         call.reply()
             .serviceTier()
             .map(name -> name.toLowerCase(Locale.ROOT))
             .filter(name -> !USUAL_TIERS.contains(name))
             .orElse(null);
-    FloorKey route = key.servedBy(tier, call.reply().upstream().orElse(null));
+    return FloorKey.of(call.request()).servedBy(tier, call.reply().upstream().orElse(null));
+  }
+
+  /** Returns the learner of a call's floor, unless nothing shows the size of its prompt. */
+  public Optional<FloorLearner> learnerFor(Evidence call) {
+    FloorKey route = routeOf(call);
     if (!route.equals(latestRoute)) {
       latestRoute = route;
     }
