@@ -14,13 +14,16 @@ import io.llmlatency.http.HttpRecorder;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Dependencies;
 import io.llmlatency.internal.Names;
+import io.llmlatency.internal.floor.FloorCache;
 import io.llmlatency.internal.floor.Histories;
+import io.llmlatency.internal.floor.UnmatchedFloors;
 import io.llmlatency.internal.formats.PathAlias;
 import io.llmlatency.internal.recording.DefaultHttpRecorder;
 import io.llmlatency.internal.recording.Exclusion;
 import io.llmlatency.internal.recording.Pipeline;
 import io.llmlatency.report.Snapshot;
 import io.llmlatency.wire.WireFormat;
+import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Measures where the time of LLM calls goes. Make one for the process, give it to an HTTP adapter
@@ -63,10 +67,17 @@ public final class LlmLatency implements AutoCloseable {
   private final HttpRecorder http;
 
   private LlmLatency(Builder builder) {
-    this.histories = new Histories(builder.floors, builder.alikeScenarios);
+    Path cache = builder.floorCache;
+    Map<FloorKey, Floor> floors = new HashMap<>(cache == null ? Map.of() : FloorCache.load(cache));
+    floors.putAll(builder.floors);
+    this.histories = new Histories(floors, builder.alikeScenarios);
+    List<CallListener> listeners = builder.rules.addTo(builder.listeners);
+    if (!builder.floors.isEmpty()) {
+      listeners.add(new UnmatchedFloors(builder.floors.keySet()));
+    }
     this.pipeline =
         new Pipeline(
-            builder.rules.addTo(builder.listeners),
+            listeners,
             builder.scenariosByLength,
             histories,
             builder.serverMetrics.values(),
@@ -75,10 +86,13 @@ public final class LlmLatency implements AutoCloseable {
     this.http = new DefaultHttpRecorder(pipeline, builder.formats, builder.exclusions);
     pipeline.runCallbacks(
         pipeline.listeners(CallListener.class), listener -> listener.attach(pipeline));
+    if (cache != null) {
+      pipeline.whenClosed(() -> FloorCache.save(cache, histories.learned()));
+    }
   }
 
   /**
-   * Returns a builder whose only rule is the timeout check.
+   * Returns a builder whose only rules are the timeout check and the servers' state.
    *
    * @throws IllegalStateException if Jackson or HdrHistogram is too old
    */
@@ -136,7 +150,7 @@ public final class LlmLatency implements AutoCloseable {
 
   /**
    * Records the calls still in flight as abandoned, without harming them, waits up to three seconds
-   * for those that other threads are recording, and closes the listeners.
+   * for those that other threads are recording, saves any floor cache, and closes the listeners.
    */
   @Override
   public void close() {
@@ -153,6 +167,7 @@ public final class LlmLatency implements AutoCloseable {
     private final Map<String, ServerMetrics> serverMetrics = new HashMap<>();
     private final Set<String> alikeScenarios = new HashSet<>();
     private final Map<Long, String> scenariosByLength = new HashMap<>();
+    private @Nullable Path floorCache;
     private InstantSource wallClock = InstantSource.system();
     private LongSupplier ticker = System::nanoTime;
 
@@ -215,7 +230,10 @@ public final class LlmLatency implements AutoCloseable {
       return this;
     }
 
-    /** Declares a floor, so that the first call is split too. Learning goes on from there. */
+    /**
+     * Declares a floor, so that the first call is split too. Learning goes on from there. A floor
+     * that matches none of the first calls is logged.
+     */
     public Builder floor(FloorKey key, Floor floor) {
       floors.put(requireNonNull(key, "key"), requireNonNull(floor, "floor"));
       return this;
@@ -224,6 +242,16 @@ public final class LlmLatency implements AutoCloseable {
     /** Declares each of these floors, such as those that an earlier run saved. */
     public Builder floors(Floors saved) {
       floors.putAll(saved.byKey());
+      return this;
+    }
+
+    /**
+     * Keeps learned floors in a file that instances may share. It is loaded at {@link #build}, and
+     * at {@link LlmLatency#close} the better-founded floor of each model is kept. A declared floor
+     * wins over a cached one. A file that cannot be read or written is logged and left as it is.
+     */
+    public Builder floorCache(Path file) {
+      this.floorCache = requireNonNull(file, "file");
       return this;
     }
 

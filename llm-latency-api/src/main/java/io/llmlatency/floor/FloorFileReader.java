@@ -9,13 +9,12 @@ import io.llmlatency.text.Formats;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -58,8 +57,12 @@ final class FloorFileReader {
     this.json = json;
   }
 
-  static Map<FloorKey, Floor> read(Path file) throws IOException {
-    try (JsonParser json = new JsonFactory().createParser(contents(file))) {
+  static Map<FloorKey, Floor> read(InputStream in, String file) throws IOException {
+    byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+    if (bytes.length > MAX_BYTES) {
+      throw new IOException(file + ": a floor file holds at most 4 MiB");
+    }
+    try (JsonParser json = new JsonFactory().createParser(bytes)) {
       try {
         return new FloorFileReader(json).readFile();
       } catch (JsonProcessingException e) {
@@ -72,20 +75,7 @@ final class FloorFileReader {
     }
   }
 
-  private static byte[] contents(Path file) throws IOException {
-    if (Files.isDirectory(file)) {
-      throw new IOException(file + ": a directory, not a floor file");
-    }
-    try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-      if (bytes.length > MAX_BYTES) {
-        throw new IOException(file + ": a floor file holds at most 4 MiB");
-      }
-      return bytes;
-    }
-  }
-
-  private static String place(Path file, JsonParser json) {
+  private static String place(String file, JsonParser json) {
     return file + ":" + json.currentLocation().getLineNr() + ": ";
   }
 
@@ -159,7 +149,7 @@ final class FloorFileReader {
     if (!known.contains(name)) {
       throw unknown(name, known);
     }
-    return Basis.values()[known.indexOf(name)];
+    return Basis.valueOf(name.toUpperCase(Locale.ROOT));
   }
 
   private static @Nullable Instant instant(@Nullable String text) {

@@ -9,7 +9,6 @@ import io.micrometer.observation.ObservationRegistry;
 import io.opentelemetry.api.OpenTelemetry;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -29,6 +28,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.Ordered;
+import org.springframework.core.io.ResourceLoader;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
@@ -60,11 +60,14 @@ public final class LlmLatencyAutoConfiguration {
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnMissingBean(LlmLatency.class)
   static class Core {
+    /** Never lazy, so that a bad property stops start-up. */
     @Bean
+    @Lazy(false)
     LlmLatency llmLatency(
         LlmLatencyProperties properties,
         ObjectProvider<CallListener> listeners,
         ObjectProvider<LlmLatencyCustomizer> customizers,
+        ResourceLoader resources,
         ListableBeanFactory beans) {
       if (!beans.containsBean("llmLatencyEndpoint") && !StringUtils.hasText(properties.callLog())) {
         System.getLogger("io.llmlatency")
@@ -76,20 +79,9 @@ public final class LlmLatencyAutoConfiguration {
       List<CallListener> own = listeners.orderedStream().toList();
       LlmLatency.Builder builder = LlmLatency.builder().defaultRules();
       own.forEach(builder::listener);
-      Settings.apply(properties, own, builder);
+      Settings.apply(properties, own, resources, builder);
       customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
       return builder.build();
-    }
-
-    @Bean
-    @Lazy(false)
-    DisposableBean llmLatencyFloorSaver(LlmLatency latency, LlmLatencyProperties properties) {
-      String file = properties.floors();
-      return () -> {
-        if (StringUtils.hasText(file)) {
-          latency.floors().save(Settings.path(file));
-        }
-      };
     }
   }
 

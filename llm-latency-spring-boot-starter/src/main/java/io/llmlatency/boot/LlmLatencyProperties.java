@@ -19,7 +19,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param exclude Hosts and paths whose requests are neither measured nor guarded, such as
  *     "mail.example.com" or "/courses".
  * @param callLog File to which each call is appended as a line of JSON.
- * @param floors File of learned floors, which is loaded at start-up and saved at shutdown.
+ * @param floors File in which learned floors are kept from one run to the next, and which instances
+ *     may share. With "classpath:" or "file:" before it, the file must exist and is only read.
+ * @param declaredFloors What an idle server takes, for each model under any name.
  * @param serverMetrics Inference servers whose own metrics are read, each under any name.
  * @param guard The queue guard, which is off unless one of its properties is set.
  */
@@ -32,9 +34,26 @@ record LlmLatencyProperties(
     @DefaultValue List<String> exclude,
     @Nullable String callLog,
     @Nullable String floors,
+    @DefaultValue Map<String, DeclaredFloor> declaredFloors,
     @DefaultValue Map<String, Server> serverMetrics,
     @Nullable Guard guard) {
   static final String PREFIX = "llm-latency";
+
+  /**
+   * The properties under {@code llm-latency.declared-floors.NAME}.
+   *
+   * @param endpoint Where the calls go, as host:port.
+   * @param model Model that the calls ask for.
+   * @param overhead What every call takes before its first token, however short its prompt.
+   * @param promptTokensPerSecond Rate at which a prompt is processed.
+   * @param timePerOutputToken What each further token takes.
+   */
+  record DeclaredFloor(
+      @Nullable String endpoint,
+      @Nullable String model,
+      @DefaultValue("0") Duration overhead,
+      @Nullable Double promptTokensPerSecond,
+      @Nullable Duration timePerOutputToken) {}
 
   /**
    * The properties under {@code llm-latency.server-metrics.NAME}.

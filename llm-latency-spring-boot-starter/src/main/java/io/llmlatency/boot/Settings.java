@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
+import io.llmlatency.floor.Floor;
+import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
 import io.llmlatency.floor.ServerMetrics;
 import io.llmlatency.guard.HttpGuard;
@@ -13,8 +15,10 @@ import io.llmlatency.objective.Objectives;
 import io.llmlatency.timeout.Hop;
 import io.llmlatency.timeout.TimeoutCheck;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -23,6 +27,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.core.io.ResourceLoader;
 import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
 
@@ -36,7 +41,10 @@ final class Settings {
 
   /** Sets up a builder. A listener among {@code own} wins over the properties of its kind. */
   static void apply(
-      LlmLatencyProperties properties, List<CallListener> own, LlmLatency.Builder builder) {
+      LlmLatencyProperties properties,
+      List<CallListener> own,
+      ResourceLoader resources,
+      LlmLatency.Builder builder) {
     if (own.stream().noneMatch(Objectives.class::isInstance)) {
       properties.objectives().forEach(text -> set("objectives", text, builder::objectives));
     }
@@ -50,16 +58,13 @@ final class Settings {
     properties.exclude().forEach(text -> set("exclude", text, builder::exclude));
     applyScenarios(properties.scenariosByPromptTokens(), builder);
     applyServerMetrics(properties.serverMetrics(), builder);
-    setFile(
-        "floors",
-        properties.floors(),
-        file -> {
-          if (Files.exists(file)) {
-            builder.floors(Floors.load(file));
-          } else if (!Files.isWritable(directory(file))) {
-            throw new IOException("its directory is not writable");
-          }
-        });
+    if (StringUtils.hasText(properties.floors())) {
+      set("floors", properties.floors(), name -> applyFloors(name.strip(), resources, builder));
+    }
+    properties
+        .declaredFloors()
+        .forEach(
+            (name, floor) -> set("declared-floors." + name, floor, it -> declare(it, builder)));
     if (own.stream().noneMatch(CallLog.class::isInstance)) {
       setFile("call-log", properties.callLog(), file -> builder.listener(CallLog.open(file)));
     }
@@ -99,6 +104,35 @@ final class Settings {
           }
           set(property, tokens, from -> builder.scenarioForPromptsFrom(from, scenario));
         });
+  }
+
+  private static void applyFloors(String name, ResourceLoader resources, LlmLatency.Builder builder)
+      throws IOException {
+    if (name.startsWith("classpath:") || name.startsWith("file:")) {
+      try (InputStream in = resources.getResource(name).getInputStream()) {
+        builder.floors(Floors.load(in, name));
+      }
+    } else {
+      // Two letters or more, so that a drive on Windows is still a path.
+      Assert.isTrue(
+          !name.matches("[\\w*]{2,}:.*"), "it must be a path, classpath:NAME or file:PATH");
+      builder.floorCache(path(name));
+    }
+  }
+
+  private static void declare(
+      LlmLatencyProperties.DeclaredFloor given, LlmLatency.Builder builder) {
+    String model = given.model();
+    Double rate = given.promptTokensPerSecond();
+    Duration pace = given.timePerOutputToken();
+    if (given.endpoint() == null || model == null || rate == null) {
+      throw new IllegalArgumentException(
+          "a floor needs endpoint, model and prompt-tokens-per-second");
+    }
+    Floor floor = Floor.of(given.overhead(), rate);
+    builder.floor(
+        FloorKey.of(given.endpoint().strip(), model.strip()),
+        pace == null ? floor : floor.withPace(pace));
   }
 
   /** No error quotes a value, since a URL or a header may hold a key. */
@@ -152,7 +186,7 @@ final class Settings {
   }
 
   /** A properties file keeps the spaces at the end of a line. */
-  static Path path(String name) {
+  private static Path path(String name) {
     return Path.of(name.strip()).toAbsolutePath();
   }
 

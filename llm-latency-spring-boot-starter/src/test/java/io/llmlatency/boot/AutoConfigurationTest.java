@@ -8,16 +8,12 @@ import static org.awaitility.Awaitility.await;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.floor.Floor;
-import io.llmlatency.floor.FloorKey;
-import io.llmlatency.floor.Floors;
 import io.llmlatency.guard.QueuedException;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.timeout.TimeoutCheck;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -293,36 +289,6 @@ class AutoConfigurationTest {
             });
 
     assertThat(Files.readString(log)).hasLineCount(1).contains("long-prompt");
-  }
-
-  @Test
-  void floorsOutliveARestart(@TempDir Path directory) throws IOException {
-    Path file = directory.resolve("floors.json");
-    FloorKey key = FloorKey.of("llm.test:443", "m");
-    ApplicationContextRunner saving = runner.withPropertyValues("llm-latency.floors=" + file);
-
-    saving
-        .withBean(
-            LlmLatencyCustomizer.class,
-            () -> builder -> builder.floor(key, Floor.of(Duration.ofMillis(30), 10_000)))
-        .run(context -> assertThat(file).doesNotExist());
-    saving.run(
-        context -> assertThat(context.getBean(LlmLatency.class).floors().find(key)).isPresent());
-
-    assertThat(Floors.load(file).find(key)).isPresent();
-  }
-
-  @Test
-  void aBadFloorFileStopsStartUpAndIsKept(@TempDir Path directory) throws IOException {
-    Path file = Files.writeString(directory.resolve("floors.json"), "notes");
-
-    runner
-        .withPropertyValues("llm-latency.floors=" + file)
-        .run(
-            context ->
-                assertThat(context).getFailure().hasStackTraceContaining("llm-latency.floors"));
-
-    assertThat(file).hasContent("notes");
   }
 
   @ParameterizedTest

@@ -1,6 +1,8 @@
 package io.llmlatency.internal.floor;
 
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Evidence;
+import io.llmlatency.call.PromptSize;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
@@ -47,6 +49,28 @@ public final class Histories {
     Map<FloorKey, Floor> floors = new HashMap<>(given);
     byKey.asMap().values().forEach(history -> history.addFloorsTo(floors));
     return new Floors(floors);
+  }
+
+  /** Returns the floors that calls have changed or confirmed. */
+  public Map<FloorKey, Floor> learned() {
+    Map<FloorKey, Floor> floors = new HashMap<>(floors().byKey());
+    floors.entrySet().removeAll(given.entrySet());
+    return floors;
+  }
+
+  /** Returns the key of the floor that a call is read against. */
+  public static FloorKey keyOf(Evidence call) {
+    FloorKey route = ModelHistory.routeOf(call);
+    return PromptSize.of(call).isPresent() ? route : route.inScenario(call.request().scenario());
+  }
+
+  /** Returns a key in words, such as {@code my-model at llm.internal:8000 in tier flex}. */
+  public static String name(FloorKey key) {
+    return Objects.requireNonNullElse(key.model(), "an unnamed model")
+        + (key.endpoint() == null ? "" : " at " + key.endpoint())
+        + (key.upstream() == null ? "" : " via " + key.upstream())
+        + (key.serviceTier() == null ? "" : " in tier " + key.serviceTier())
+        + (key.scenario() == null ? "" : " in scenario " + key.scenario());
   }
 
   /** Models at one endpoint share its recent calls, as they do its count of calls in flight. */
