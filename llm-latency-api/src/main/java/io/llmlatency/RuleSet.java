@@ -6,6 +6,7 @@ import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.stats.Percentiles;
+import io.llmlatency.stats.ServerState;
 import io.llmlatency.timeout.TimeoutCheck;
 import io.llmlatency.trace.Traces;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ final class RuleSet {
           List.of(Percentiles.create(), TrendAlerts.create(), Diagnoser.create(), Traces.create()));
     }
     all.add(TimeoutCheck.create());
+    all.add(ServerState.create());
     all.removeIf(rule -> given.stream().anyMatch(rule.getClass()::isInstance));
     if (!objectives.isEmpty()) {
       if (given.stream().anyMatch(Objectives.class::isInstance)) {

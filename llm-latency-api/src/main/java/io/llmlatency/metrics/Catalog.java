@@ -1,6 +1,7 @@
 package io.llmlatency.metrics;
 
 import static io.llmlatency.metrics.Labels.ERROR_TYPE;
+import static io.llmlatency.metrics.Labels.FLOOR_BASIS;
 import static io.llmlatency.metrics.Labels.GUARD_DECISION;
 import static io.llmlatency.metrics.Labels.GUARD_REASON;
 import static io.llmlatency.metrics.Labels.MODALITY;
@@ -14,9 +15,11 @@ import static io.llmlatency.metrics.Labels.RESPONSE_MODEL;
 import static io.llmlatency.metrics.Labels.SCENARIO;
 import static io.llmlatency.metrics.Labels.SERVER_ADDRESS;
 import static io.llmlatency.metrics.Labels.SERVER_PORT;
+import static io.llmlatency.metrics.Labels.SERVICE_TIER;
 import static io.llmlatency.metrics.Labels.SPLIT;
 import static io.llmlatency.metrics.Labels.TIMEOUT_HOP;
 import static io.llmlatency.metrics.Labels.TIMEOUT_KIND;
+import static io.llmlatency.metrics.Labels.UPSTREAM;
 
 import io.llmlatency.metrics.Metric.Kind;
 import java.util.List;
@@ -99,7 +102,35 @@ final class Catalog {
           "A timeout, less the P99 of what calls need of it.",
           List.of(SCENARIO, TIMEOUT_HOP, TIMEOUT_KIND));
 
+  static final Metric FLOOR_OVERHEAD = floor("overhead", "What every call takes by the floor.");
+  static final Metric FLOOR_INPUT =
+      floor("time_per_input_token", "What an uncached prompt token adds by the floor.");
+  static final Metric FLOOR_OUTPUT =
+      floor("time_per_output_token", "What an output token takes by the floor.");
+  static final Metric SERVER_RUNNING = load("running", "Calls that the server was answering.");
+  static final Metric SERVER_WAITING = load("waiting", "Calls in the server's queue.");
+
   private Catalog() {}
+
+  private static Metric floor(String name, String about) {
+    return gauge(
+        "floor." + name,
+        "s",
+        about,
+        List.of(
+            REQUEST_MODEL,
+            SERVER_ADDRESS,
+            SERVER_PORT,
+            SCENARIO,
+            SERVICE_TIER,
+            UPSTREAM,
+            FLOOR_BASIS));
+  }
+
+  private static Metric load(String name, String about) {
+    return gauge(
+        "server." + name, "{call}", about, List.of(REQUEST_MODEL, SERVER_ADDRESS, SERVER_PORT));
+  }
 
   private static Metric time(String name, String about, List<Double> buckets, String... labels) {
     return new Metric(name, Kind.HISTOGRAM, "s", about, ofCall(labels), buckets);

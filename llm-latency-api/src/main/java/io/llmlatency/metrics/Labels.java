@@ -21,6 +21,9 @@ public final class Labels {
   public static final String GUARD_REASON = "llm.latency.guard.reason";
   public static final String TIMEOUT_HOP = "llm.latency.timeout.hop";
   public static final String TIMEOUT_KIND = "llm.latency.timeout.kind";
+  static final String FLOOR_BASIS = "llm.latency.floor.basis";
+  static final String SERVICE_TIER = "llm.latency.service_tier";
+  static final String UPSTREAM = "llm.latency.upstream";
 
   /** What OpenTelemetry's conventions call a value that is unknown or beyond a cap. */
   public static final String OTHER = "_OTHER";

@@ -8,6 +8,7 @@ import io.llmlatency.call.Rule;
 import io.llmlatency.objective.Compliance;
 import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.Objectives;
+import io.llmlatency.stats.ServerState;
 import io.llmlatency.text.Formats;
 import io.llmlatency.timeout.Hop;
 import io.llmlatency.timeout.TimeoutCheck;
@@ -39,6 +40,10 @@ public final class RuleSeries {
     context.listeners(TimeoutCheck.class).stream()
         .findFirst()
         .ifPresent(rule -> all.add(of(rule, new CappedNames(maxNames))));
+    for (ServerState rule : context.listeners(ServerState.class)) {
+      ServerGauges gauges = new ServerGauges(rule, context.clock(), maxNames);
+      all.add(new RuleSeries(rule, ServerGauges.METRICS, gauges::read));
+    }
     return all;
   }
 

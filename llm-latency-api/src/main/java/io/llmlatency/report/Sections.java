@@ -78,6 +78,11 @@ public final class Sections {
     return lines.isEmpty() ? Optional.empty() : Optional.of(Section.ofLines("Timeouts", lines));
   }
 
+  /** Returns the floors in use, each with its basis. */
+  public static Optional<Section> floors(Snapshot snapshot) {
+    return FloorReport.section(snapshot.floors());
+  }
+
   /** Returns the diagnosis's findings, and then its best advice. */
   public static Optional<Section> diagnosis(Snapshot snapshot) {
     return snapshot.diagnosis().map(Sections::diagnosis);

@@ -7,11 +7,13 @@ import io.llmlatency.call.CallListener;
 import io.llmlatency.call.Rule;
 import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.diagnosis.Diagnosis;
+import io.llmlatency.floor.Floors;
 import io.llmlatency.objective.ObjectiveSnapshot;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.stats.Dimension;
 import io.llmlatency.stats.PercentileSnapshot;
 import io.llmlatency.stats.Percentiles;
+import io.llmlatency.stats.ServerState;
 import io.llmlatency.text.Section;
 import io.llmlatency.timeout.TimeoutCheck;
 import io.llmlatency.timeout.TimeoutFinding;
@@ -43,6 +45,7 @@ public final class Snapshot {
   private final List<TimeoutFinding> timeouts;
   private final Optional<Diagnosis> diagnosis;
   private final Optional<TraceSnapshot> traces;
+  private final Floors floors;
 
   private Snapshot(List<? extends CallListener> rules) {
     this.percentiles = read(rules, Percentiles.class);
@@ -51,6 +54,7 @@ public final class Snapshot {
     this.timeouts = read(rules, TimeoutCheck.class).orElse(List.of());
     this.diagnosis = read(rules, Diagnoser.class).orElse(Optional.empty());
     this.traces = read(rules, Traces.class);
+    this.floors = read(rules, ServerState.class).orElse(new Floors(Map.of()));
   }
 
   /** Reads the first rule of each kind among these listeners. */
@@ -93,6 +97,11 @@ public final class Snapshot {
     return traces;
   }
 
+  /** The floor that each model's latest call was read against. */
+  public Floors floors() {
+    return floors;
+  }
+
   /**
    * Returns the snapshot as a JSON object, with the keys of the command line's {@code report
    * --json}. Times are in milliseconds, shares are from 0 to 1, and an absent value is left out.
@@ -120,6 +129,9 @@ public final class Snapshot {
     Sections.objectives(this).ifPresent(sections::add);
     Sections.alerts(this).ifPresent(sections::add);
     Sections.timeouts(this).ifPresent(sections::add);
+    if (percentiles.isPresent()) {
+      Sections.floors(this).ifPresent(sections::add);
+    }
     Sections.diagnosis(this).ifPresent(sections::add);
     if (sections.isEmpty()) {
       return "Nothing to report. For percentiles, build the LlmLatency with defaultRules().";

@@ -46,6 +46,7 @@ final class SnapshotJson {
         .put("alerts", alerts.map(all -> each(all.alerts(), SnapshotJson::alert)))
         .put("workload_changes", alerts.map(AlertSnapshot::workloadChanges))
         .put("judged_windows", alerts.map(AlertSnapshot::judgedWindows))
+        .put("floors", FloorReport.json(snapshot.floors()))
         .put("turns", snapshot.traces().flatMap(TraceReport::turnsJson))
         .put("slow_calls", snapshot.traces().map(all -> each(all.slowCalls(), TraceReport::json)))
         .put("timeouts", each(snapshot.timeouts(), SnapshotJson::timeout))

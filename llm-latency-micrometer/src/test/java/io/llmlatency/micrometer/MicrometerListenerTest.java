@@ -6,6 +6,11 @@ import static org.awaitility.Awaitility.await;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecorder;
+import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Evidence;
+import io.llmlatency.call.Reply;
+import io.llmlatency.call.ServerLoad;
+import io.llmlatency.call.Timeline;
 import io.llmlatency.call.Usage;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.guard.QueuedException;
@@ -17,6 +22,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -99,6 +105,41 @@ class MicrometerListenerTest {
               assertThat(values("llm_latency_objective_good_total")).containsExactly(1.0);
               assertThat(values("llm_latency_timeout_headroom_seconds", "timeout_hop=\"lb\""))
                   .containsExactly(28.0);
+            });
+  }
+
+  @Test
+  void floorsAndTheServersLoadAreGaugesUpToTheCap() {
+    for (int i = 0; i < 100; i++) {
+      latency.replay(
+          new Evidence(
+              CallRequest.builder(Instant.EPOCH.plusSeconds(2L * i))
+                  .endpoint("llm.test:443")
+                  .model("model-" + i % 5)
+                  .streamed(true)
+                  .build(),
+              Timeline.builder()
+                  .firstToken(Duration.ofMillis(900))
+                  .lastToken(Duration.ofMillis(1_900))
+                  .end(Duration.ofMillis(1_900))
+                  .build(),
+              Reply.builder()
+                  .usage(Usage.of(100, 51))
+                  .serverLoad(ServerLoad.builder().running(16.0).waiting(9.5).build())
+                  .build(),
+              Set.of()));
+    }
+
+    await()
+        .untilAsserted(
+            () -> {
+              assertThat(values("llm_latency_server_running")).containsExactly(16.0, 16.0, 16.0);
+              assertThat(
+                      values(
+                          "llm_latency_floor_time_per_output_token_seconds",
+                          "llm_latency_floor_basis=\"fastest_seen\""))
+                  .hasSize(3)
+                  .allMatch(pace -> Math.abs(pace - 0.02) < 0.001);
             });
   }
 

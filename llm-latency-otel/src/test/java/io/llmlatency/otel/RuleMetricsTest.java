@@ -9,16 +9,60 @@ import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Reply;
+import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.Timeline;
+import io.llmlatency.call.Usage;
+import io.llmlatency.floor.Floor;
+import io.llmlatency.floor.FloorKey;
 import io.llmlatency.objective.Objectives;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.sdk.metrics.data.DoublePointData;
 import io.opentelemetry.sdk.metrics.data.LongPointData;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class RuleMetricsTest extends OtelFixture {
+
+  @Test
+  void theFloorInUseStaysAndTheServersLoadExpires() {
+    LlmLatency rules =
+        LlmLatency.builder()
+            .clock(() -> START.plusNanos(nanos.get()), nanos::get)
+            .floor(FloorKey.of("llm.test:443", "m"), Floor.of(Duration.ofMillis(30), 10_000))
+            .listener(OtelListener.create(sdk))
+            .build();
+    rules.replay(
+        new Evidence(
+            CallRequest.builder(START).endpoint("llm.test:443").model("m").streamed(true).build(),
+            Timeline.builder()
+                .firstToken(Duration.ofMillis(900))
+                .lastToken(Duration.ofMillis(1_900))
+                .end(Duration.ofMillis(1_900))
+                .build(),
+            Reply.builder()
+                .usage(Usage.of(100, 51))
+                .serverLoad(ServerLoad.builder().running(16.0).waiting(9.5).build())
+                .build(),
+            Set.of()));
+
+    assertThat(metric("llm.latency.server.waiting").getDoubleGaugeData().getPoints())
+        .singleElement()
+        .satisfies(waiting -> assertThat(waiting.getValue()).isEqualTo(9.5));
+    at(62_000);
+    assertThat(metrics.collectAllMetrics())
+        .extracting(data -> data.getName())
+        .doesNotContain("llm.latency.server.waiting", "llm.latency.floor.time_per_output_token");
+    assertThat(metric("llm.latency.floor.overhead").getDoubleGaugeData().getPoints())
+        .singleElement()
+        .satisfies(
+            overhead -> {
+              assertThat(overhead.getValue()).isEqualTo(0.03);
+              assertThat(overhead.getAttributes().asMap().values())
+                  .containsExactlyInAnyOrder("m", "llm.test", 443L, "declared");
+            });
+  }
 
   @Test
   void countsGoodAndJudgedCallsFromZero() {
