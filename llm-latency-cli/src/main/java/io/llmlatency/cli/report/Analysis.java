@@ -16,6 +16,7 @@ import io.llmlatency.report.Figures;
 import io.llmlatency.report.Snapshot;
 import io.llmlatency.stats.History;
 import io.llmlatency.stats.Percentiles;
+import io.llmlatency.stats.ServerState;
 import io.llmlatency.timeout.TimeoutCheck;
 import io.llmlatency.trace.Traces;
 import io.opentelemetry.api.OpenTelemetry;
@@ -42,6 +43,7 @@ public final class Analysis {
   private final Objectives objectives;
   private final TrendAlerts alerts;
   private final Diagnoser diagnoser;
+  private final ServerState servers = ServerState.create();
   private final TimeoutCheck timeouts;
   private final Rules rules;
   private final Period period;
@@ -100,7 +102,7 @@ public final class Analysis {
     AlertSnapshot trends = alerts.finish();
     Figures total = total();
     return new Report(
-        Snapshot.of(List.of(percentiles, objectives, alerts, diagnoser, timeouts, traces)),
+        Snapshot.of(List.of(percentiles, objectives, alerts, diagnoser, timeouts, traces, servers)),
         total,
         period.equals(Period.ALL) ? null : period,
         history.snapshot(TIMELINE_ROWS),
@@ -150,6 +152,7 @@ public final class Analysis {
     percentiles.onCall(call);
     objectives.onCall(call);
     diagnoser.onCall(call);
+    servers.onCall(call);
     workload.add(call);
     prompts.add(call);
     caveats.add(call);

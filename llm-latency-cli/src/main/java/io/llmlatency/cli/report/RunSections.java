@@ -55,6 +55,7 @@ final class RunSections {
       sections.add(loads(report.loadCurves()));
     }
     sections.addAll(Sections.traces(report.snapshot()));
+    Sections.floors(report.snapshot()).ifPresent(sections::add);
     return sections;
   }
 
