@@ -16,6 +16,9 @@ public abstract class ServerTimings {
   /** Waiting for the scheduler. */
   public abstract Optional<Duration> queue();
 
+  /** Waiting in a router before the server, which may have a queue of its own too. */
+  public abstract Optional<Duration> routerQueue();
+
   /** Processing the prompt, without the queue. */
   public abstract Optional<Duration> prefill();
 
@@ -35,6 +38,7 @@ public abstract class ServerTimings {
   public ServerTimings updatedBy(ServerTimings later) {
     return builder()
         .queue(later.queue().or(this::queue).orElse(null))
+        .routerQueue(later.routerQueue().or(this::routerQueue).orElse(null))
         .prefill(later.prefill().or(this::prefill).orElse(null))
         .decode(later.decode().or(this::decode).orElse(null))
         .load(later.load().or(this::load).orElse(null))
@@ -54,6 +58,8 @@ public abstract class ServerTimings {
     Builder() {}
 
     public abstract Builder queue(@Nullable Duration time);
+
+    public abstract Builder routerQueue(@Nullable Duration time);
 
     public abstract Builder prefill(@Nullable Duration time);
 

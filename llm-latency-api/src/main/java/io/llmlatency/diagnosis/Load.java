@@ -107,7 +107,8 @@ final class Load {
   /** The load that capacity would remove. */
   private double removable(Judged it) {
     Call call = it.call;
-    double queue = call.queueIsCertain() || (shown && call.reported()) ? call.queue() : 0;
+    double queue =
+        call.queueIsCertain() || (shown && call.reported()) ? call.queue() : call.routerQueue();
     return shown && it.verdict != null
         ? Math.max(queue, call.server() - call.loading() - it.verdict.unloaded())
         : queue;

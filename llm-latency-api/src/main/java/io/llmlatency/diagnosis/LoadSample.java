@@ -28,6 +28,7 @@ final class LoadSample {
    * One call. Times are in milliseconds.
    *
    * @param queue its queue phase, without {@code loading}
+   * @param routerQueue the part of that which a router reported
    * @param loading how long the server took to load the model
    * @param reported whether the server's own timings give its queue, or leave it over
    * @param queueIsCertain whether they give it, or leave more than any network explains
@@ -37,6 +38,7 @@ final class LoadSample {
       double duration,
       double server,
       double queue,
+      double routerQueue,
       double loading,
       double slowdown,
       boolean reported,
@@ -59,6 +61,8 @@ final class LoadSample {
               Durations.toMillis(call.duration()),
               Durations.toMillis(call.serverTime()),
               queue,
+              Math.min(
+                  millis(call.phase(Phase.QUEUE)), millis(call.reply().reported().routerQueue())),
               loadingMillis,
               millis(call.slowdown()),
               reported,

@@ -173,6 +173,7 @@ public final class CallLogFormat {
     }
     json.writeObjectFieldStart("reported");
     millis("queue_ms", reported.queue());
+    millis("router_queue_ms", reported.routerQueue());
     millis("prefill_ms", reported.prefill());
     millis("decode_ms", reported.decode());
     millis("load_ms", reported.load());

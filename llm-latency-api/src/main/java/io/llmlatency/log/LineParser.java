@@ -211,6 +211,7 @@ final class LineParser {
       switch (field) {
         case "queue_ms" -> reported.queue(millis());
         case "prefill_ms" -> reported.prefill(millis());
+        case "router_queue_ms" -> reported.routerQueue(millis());
         case "decode_ms" -> reported.decode(millis());
         case "load_ms" -> reported.load(millis());
         case "total_ms" -> reported.total(millis());

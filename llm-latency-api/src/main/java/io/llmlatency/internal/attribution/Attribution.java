@@ -55,6 +55,9 @@ final class Attribution {
     } else if (atServer && !measured.isReported()) {
       leaveUnsplit(measured.obstacle().orElse(UnsplitReason.UNKNOWN_PROMPT_SIZE));
     }
+    if (!measured.routerQueue().isZero()) {
+      phases.result().merge(Phase.QUEUE, measured.routerQueue(), Duration::plus);
+    }
     boolean served = sample != null || evidence.reply().outcome() == Outcome.OK;
     CallRecord result =
         record

@@ -16,6 +16,8 @@ import java.util.Set;
  *     reported one of them, and server time only for pauses in which it ran tools
  * @param rest the time that is in none of those phases: the wait of a stream, all of a whole
  *     answer's time at the server, or what a server's own figures leave over
+ * @param routerQueue the wait that a router reported, which is in neither. It says nothing of the
+ *     queue behind the router
  * @param obstacle why the rest may hold more than queue and prefill. Without one, the decode phase
  *     is complete, unseen decoding included
  * @param extrapolated the part of decode that was taken out of the wait as tokens × pace. The wait
@@ -31,6 +33,7 @@ import java.util.Set;
 record Measurement(
     Map<Phase, Duration> phases,
     Duration rest,
+    Duration routerQueue,
     Optional<UnsplitReason> obstacle,
     Duration extrapolated,
     long extrapolatedTokens,

@@ -25,6 +25,7 @@ final class Measurer {
   private final Generation generation;
   private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
   private final PhaseCutter phases;
+  private Duration routerQueue = Duration.ZERO;
 
   /**
    * Measures a call.
@@ -60,6 +61,7 @@ final class Measurer {
     return new Measurement(
         phases.result(),
         phases.left(),
+        routerQueue,
         obstacle(unseen.isPresent()),
         extrapolated ? unseenCut : Duration.ZERO,
         extrapolated ? generation.tokensIn(unseen.get()) : 0,
@@ -96,6 +98,7 @@ final class Measurer {
     if (timeline.firstToken().isPresent() && (!delivery.isBurst() || unseen.isPresent())) {
       cutSeenDecode(Durations.excess(timeline.end(), tail.orElse(Duration.ZERO)));
     }
+    routerQueue = phases.setAside(reported.routerQueue().orElse(Duration.ZERO));
     reported.prefill().ifPresent(time -> phases.cut(Phase.PREFILL, time));
     reported
         .queue()

@@ -32,6 +32,13 @@ final class PhaseCutter {
     return taken;
   }
 
+  /** Keeps up to {@code wanted} out of all later cuts, and returns how much that was. */
+  Duration setAside(Duration wanted) {
+    Duration taken = Durations.min(wanted, left);
+    left = left.minus(taken);
+    return taken;
+  }
+
   /** Takes back some of what was cut for a phase. */
   void giveBack(Phase phase, Duration time) {
     phases.put(phase, of(phase).minus(time));

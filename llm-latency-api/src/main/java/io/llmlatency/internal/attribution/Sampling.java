@@ -91,7 +91,8 @@ final class Sampling {
     return new Sample.Clues(
         kind,
         measured.isReported(),
-        Durations.toMillis(Durations.excess(measured.phase(Phase.QUEUE), loading)),
+        Durations.toMillis(
+            Durations.excess(measured.phase(Phase.QUEUE), loading).plus(measured.routerQueue())),
         leavesRemainder ? Durations.toMillis(Durations.excess(measured.rest(), loading)) : 0,
         stalls,
         call.reply().model().orElse(null),
