@@ -51,6 +51,7 @@ final class Attempt {
   private int requestsInDispatcher;
   private boolean awaitsRequest;
   private boolean refused;
+  private boolean expectsTrailer;
   private boolean ended;
 
   /** Creates an attempt, which gives {@code onEnd} its evidence, or null if it is discarded. */
@@ -127,6 +128,17 @@ final class Attempt {
 
   synchronized void usage(Usage later) {
     usage = usage.equals(Usage.NONE) ? later : usage.updatedBy(later);
+  }
+
+  /**
+   * Notes that the server was asked for timings, which it sends after a stream's {@code [DONE]}.
+   */
+  synchronized void expectTrailer() {
+    expectsTrailer = true;
+  }
+
+  synchronized boolean expectsTrailer() {
+    return expectsTrailer;
   }
 
   synchronized void timings(ServerTimings later) {

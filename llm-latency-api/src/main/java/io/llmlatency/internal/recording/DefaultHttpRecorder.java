@@ -189,6 +189,9 @@ public final class DefaultHttpRecorder implements HttpRecorder {
           });
     }
     Map<String, String> headers = attempt.call().requestHeaders(name -> http.header(name) != null);
+    if ("1".equals(http.header("X-TRTLLM-return-metrics"))) {
+      attempt.expectTrailer();
+    }
     boolean readsBodyLate = body == null && !isCompressed(http);
     Exchange exchange =
         new Exchange(attempt, reader, candidate, readsBodyLate, headers, pipeline.faults());

@@ -63,7 +63,11 @@ final class EventReader extends Chunk implements ReplySink {
       return true;
     }
     if (Arrays.equals(bytes, from, to, DONE, 0, DONE.length)) {
-      done();
+      if (attempt.expectsTrailer()) {
+        attempt.answerComplete();
+      } else {
+        done();
+      }
       return true;
     }
     if (bytes[from] != '{') {
