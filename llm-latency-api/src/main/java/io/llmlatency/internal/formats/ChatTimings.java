@@ -31,6 +31,7 @@ final class ChatTimings {
       case "usage" -> readGroq(member, reply);
       case "time_info" -> readCerebras(member, reply);
       case "perf_metrics" -> reply.timings(fireworks(member::get));
+      case "Server-Timing" -> reply.timings(HeaderTimings.tensorRt(member.text()).build());
       default -> {}
     }
   }
