@@ -62,9 +62,11 @@ class BusyServerTest {
     assertThat(shares(hosted.snapshot().orElseThrow()).work()).isGreaterThan(0.95);
   }
 
-  @Test
-  void aLoadThatVariesIsExtrapolatedToIdle() {
-    Diagnosis diagnosis = diagnose(server.openLoop(200, 15));
+  @ParameterizedTest
+  @ValueSource(ints = {200, 1_500})
+  void aLoadThatVariesIsExtrapolatedToIdle(int calls) {
+    // Of the longer run, some calls are still in flight.
+    Diagnosis diagnosis = diagnose(server.openLoop(calls, 12).stream().limit(1_000).toList());
 
     assertThat(shares(diagnosis).load()).isGreaterThan(0.5);
     assertThat(promise(diagnosis) / server.unloadedP50()).isBetween(0.9, 1.3);

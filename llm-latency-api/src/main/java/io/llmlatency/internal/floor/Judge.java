@@ -205,7 +205,10 @@ final class Judge {
     ToDoubleFunction<Floor> time =
         floor -> Statistics.median(calls, call -> call.size().totalOn(floor));
     double most = time.applyAsDouble(bound);
-    Floor fresh = StepModel.floorOf(window, others, bound).orElse(null);
+    Floor fresh =
+        StepModel.floorOf(window, others, bound)
+            .or(() -> StepModel.floorOf(streamsWithKnownCompany(), others, bound))
+            .orElse(null);
     boolean mayKeep =
         earlier != null && earlier.confirmedAt().orElse(now).plus(LONGEST_HOLD).isAfter(now);
     return Stream.of(
@@ -216,6 +219,15 @@ final class Judge {
             floor -> time.applyAsDouble(floor) < (floor.basis().isUnloaded() ? 1.1 * most : most))
         .min(Comparator.comparing(Floor::basis).reversed().thenComparingDouble(time))
         .orElse(null);
+  }
+
+  /** The latest calls also ran beside some that have not ended yet, and so are not known. */
+  private List<Sample> streamsWithKnownCompany() {
+    double longest =
+        Statistics.quantile(window, 0.9, call -> call.when().end() - call.when().start());
+    return window.stream()
+        .filter(call -> call.size().seen() > 0 && call.when().end() < now.toEpochMilli() - longest)
+        .toList();
   }
 
   /** A floor that may hold load moves with the server's noise, so it needs a wider margin. */
