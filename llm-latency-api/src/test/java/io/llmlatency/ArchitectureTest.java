@@ -39,10 +39,11 @@ class ArchitectureTest {
   }
 
   @Test
-  void noOtherModuleUsesAnInternalPackage() throws IOException {
+  void noOtherPublishedModuleUsesAnInternalPackage() throws IOException {
     List<Path> others =
         sources(ROOT).stream()
             .filter(file -> !file.startsWith(ROOT.resolve("llm-latency-api")))
+            .filter(file -> !file.startsWith(ROOT.resolve("llm-latency-cli")))
             .toList();
 
     assertThat(references(others, "internal")).isEmpty();

@@ -49,7 +49,7 @@ public abstract class Timeline {
   /** How long the name lookup took. Absent on a pooled connection. */
   public abstract Optional<Duration> dns();
 
-  /** How long connecting took, without TLS. Absent on a pooled connection. */
+  /** How long connecting took, with failed attempts and without TLS. Absent if it was pooled. */
   public abstract Optional<Duration> connect();
 
   /** How long the TLS handshake took. Absent on a pooled connection. */

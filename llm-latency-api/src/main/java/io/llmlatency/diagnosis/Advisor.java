@@ -4,14 +4,17 @@ import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Samples;
-import io.llmlatency.internal.floor.Sign;
 import io.llmlatency.text.Formats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
 
 /** Draws a diagnosis from a tally of calls, and decides which levers to advise. */
 final class Advisor {
@@ -25,22 +28,24 @@ final class Advisor {
   private static final double LEAST_SPEED_UP = 8;
 
   /** The first few calls also pay for connecting and for loading classes. */
-  private static final int FEWEST_CALLS = 5;
+  static final int FEWEST_CALLS = 5;
 
-  private static final double LEAST_ADVISED_GAIN = 0.05;
+  static final double LEAST_ADVISED_GAIN = 0.05;
 
-  /** Less is within the error of two histograms. */
   private static final double LEAST_SHOWN_GAIN = 0.01;
 
   private final DiagnosisTally tally;
+  private final List<SampledCall> sample;
   private final Load load;
+  private final Map<Lever, double[]> durationsWith = new EnumMap<>(Lever.class);
   private final long calls;
   private final Breakdown typical;
   private final Optional<Breakdown> slowest;
 
   private Advisor(DiagnosisTally tally) {
     this.tally = tally;
-    this.load = new Load(tally.load);
+    this.sample = tally.sample.quickestFirst();
+    this.load = new Load(sample);
     this.calls = tally.durations.count();
     this.typical = breakdown(50, 0.4, 0.6);
     this.slowest =
@@ -58,39 +63,32 @@ final class Advisor {
         Arrays.stream(Lever.values())
             .filter(
                 lever ->
-                    gain(lever) >= LEAST_SHOWN_GAIN || (lever == Lever.CAPACITY && hidesLoad()))
+                    gain(lever) >= LEAST_SHOWN_GAIN || (lever == Lever.CAPACITY && load.isHidden()))
             .sorted(Comparator.comparing(this::timeSaved).reversed())
             .map(this::saving)
             .sorted(
                 Comparator.comparing((Saving saving) -> !saving.advised())
                     .thenComparing(saving -> !saving.advised() || saving.lever() != Lever.CAPACITY))
             .toList();
+    List<Saving> advice = savings.stream().filter(Saving::advised).toList();
+    Causes causes = new Causes(tally, sample, load, typical, slowest, advice);
     return new Diagnosis(
         calls,
-        tally.leftOut,
+        tally.allCalls() - calls,
         2 * tally.estimated > calls,
         load.isShown(),
         typical,
         slowest,
         tally.server(),
-        new Findings(tally, load, typical, slowest).sentences(),
+        causes.conclusion(),
+        new Findings(tally, load, typical, slowest).sentences(causes.findings()),
         savings);
-  }
-
-  /** Whether the usual call meets load, and its floor may hold any amount of it. */
-  private boolean hidesLoad() {
-    return load.isUpperBound() && load.usualSigns().stream().anyMatch(Sign::showsLoad);
-  }
-
-  private boolean mayBeLoad() {
-    boolean mayQueue = typical.mainPhase() == Phase.SERVER && 2 * tally.queueOrPrefill > calls;
-    return load.isUpperBound() && (mayQueue || !load.usualSigns().isEmpty());
   }
 
   private Saving saving(Lever lever) {
     Optional<String> objection = objection(lever);
     String end = objection.map(reason -> "; " + reason).orElse("") + ".";
-    if (lever == Lever.CAPACITY && hidesLoad() && gain(lever, 50) < LEAST_ADVISED_GAIN) {
+    if (lever == Lever.CAPACITY && load.isHidden() && gain(lever, 50) < LEAST_ADVISED_GAIN) {
       String text = change(lever) + " would help, but nothing shows by how much" + end;
       return new Saving(lever, Optional.empty(), Optional.empty(), objection.isEmpty(), text);
     }
@@ -112,6 +110,8 @@ final class Advisor {
     Alternative other = tally.alternative;
     if (lever == Lever.FASTER_MODEL && other != null) {
       return "Switching to " + other.name() + ", at " + pace(other.timePerToken()) + ",";
+    } else if (lever == Lever.PREFIX_CACHE && tally.hasUnreadCache()) {
+      return "Prompts that begin alike, so that 80% of each is read from the cache,";
     }
     return Character.toUpperCase(lever.change().charAt(0)) + lever.change().substring(1);
   }
@@ -124,7 +124,7 @@ final class Advisor {
     double loadShare = typical.load().map(LoadShare::load).orElse(0.0);
     if (calls < FEWEST_CALLS) {
       return Optional.of("but that rests on only " + Formats.count(calls, "call"));
-    } else if (lever == Lever.CAPACITY && hidesLoad()) {
+    } else if (lever == Lever.CAPACITY && load.isHidden()) {
       return Optional.empty();
     } else if (share < LEAST_SHARE && worst.mainPhase() != phase) {
       return Optional.of(
@@ -133,11 +133,9 @@ final class Advisor {
                   Formats.percent(worst.share(worst.mainPhase())),
                   slowest.isPresent() ? "slowest calls'" : "typical call's",
                   Formats.label(worst.mainPhase())));
-    } else if (phase == Phase.NETWORK && 2 * tally.networkPartial > calls) {
-      return Optional.of("but no round trip was measured, so the network phase is partial");
     } else if (cutsWork && loadShare > MOST_LOAD && load.isShown()) {
       return Optional.of("but " + Formats.percent(loadShare) + " of the typical call is load");
-    } else if (cutsWork && mayBeLoad()) {
+    } else if (cutsWork && load.mayBeInTheWork(tally.mayQueue(typical))) {
       return Optional.of("but that time may be load");
     } else if (gain(lever) < LEAST_ADVISED_GAIN) {
       return Optional.of("that is less than " + Formats.percent(LEAST_ADVISED_GAIN));
@@ -157,7 +155,13 @@ final class Advisor {
     } else if (tally.alternative == null) {
       return Optional.of("a switch is worth it for about ten times the pace, and none was stated");
     }
-    Duration pace = percentile(tally.paces, 50);
+    double[] paces =
+        sample.stream()
+            .mapToDouble(SampledCall::paceWithoutSlowdown)
+            .filter(Double::isFinite)
+            .sorted()
+            .toArray();
+    Duration pace = Durations.ofMillis(paces.length == 0 ? 0 : percentile(paces, 50));
     return pace.toNanos() >= LEAST_SPEED_UP * tally.alternative.timePerToken().toNanos()
         ? Optional.empty()
         : Optional.of("but that is not about ten times as fast as the present " + pace(pace));
@@ -170,10 +174,10 @@ final class Advisor {
         .orElse(atMedian);
   }
 
+  /** The sample gives the share that is saved, and all the calls the time that it is a share of. */
   private Duration with(Lever lever, double percent) {
-    return lever == Lever.CAPACITY
-        ? Durations.min(load.without(percent), percentile(tally.durations, percent))
-        : percentile(tally.durationsWith(lever), percent);
+    double before = Durations.toMillis(percentile(tally.durations, percent));
+    return Durations.ofMillis(before * (1 - gain(lever, percent)));
   }
 
   /** The share of P50 or of P95 that a lever saves, whichever is larger. */
@@ -182,11 +186,21 @@ final class Advisor {
   }
 
   private double gain(Lever lever, double percent) {
+    double[] after =
+        durationsWith.computeIfAbsent(lever, it -> durationsWith(it).sorted().toArray());
+    return 1 - percentile(after, percent) / sample.get(index(sample.size(), percent)).duration;
+  }
+
+  private DoubleStream durationsWith(Lever lever) {
+    if (lever == Lever.NEARER_REGION) {
+      ToDoubleFunction<NetworkTime> distance = NetworkTime.distanceAmong(sample);
+      return sample.stream()
+          .mapToDouble(
+              it -> it.duration - it.network.explainedBy(distance.applyAsDouble(it.network)) / 2);
+    }
     return lever == Lever.CAPACITY
-        ? load.gain(percent)
-        : 1
-            - (double) with(lever, percent).toNanos()
-                / percentile(tally.durations, percent).toNanos();
+        ? load.durationsWithout()
+        : sample.stream().mapToDouble(call -> call.duration - call.saved(lever));
   }
 
   private Breakdown breakdown(double percent, double from, double to) {
@@ -198,6 +212,14 @@ final class Advisor {
 
   private static Duration percentile(Samples samples, double percent) {
     return samples.atRank(Samples.rank(samples.count(), percent));
+  }
+
+  private static double percentile(double[] sorted, double percent) {
+    return sorted[index(sorted.length, percent)];
+  }
+
+  private static int index(int count, double percent) {
+    return (int) Samples.rank(count, percent) - 1;
   }
 
   private static String cut(String name, Breakdown before, Duration after) {

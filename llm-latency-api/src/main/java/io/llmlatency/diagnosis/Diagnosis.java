@@ -15,6 +15,7 @@ import java.util.stream.Stream;
  * @param typical the middle fifth of the calls by duration, and P50
  * @param slowest the slowest 5% of the calls, and P95; absent with fewer than 20 calls
  * @param server what the server was doing; absent unless most of the calls have its metrics
+ * @param conclusion the main cause, and what to do
  * @param findings all this in a few sentences, with what the calls cannot show
  * @param savings every lever that would change P50 or P95: the advised first, led by capacity, and
  *     then by time saved
@@ -27,6 +28,7 @@ public record Diagnosis(
     Breakdown typical,
     Optional<Breakdown> slowest,
     Optional<ServerUse> server,
+    Conclusion conclusion,
     List<String> findings,
     List<Saving> savings) {
   /** Copies the lists. */

@@ -3,37 +3,34 @@ package io.llmlatency.diagnosis;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.call.Phase;
 import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.internal.aggregation.Tally;
-import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * All that a diagnosis needs to know of some calls. Percentiles do not add up, so each call is also
- * recorded as it would have been under each lever but capacity, which needs hindsight.
- */
-@SuppressWarnings("EnumOrdinal") // An index into arrays that stay in this process.
+/** All that a diagnosis needs to know of some calls: counts of all, and a sample. */
 final class DiagnosisTally implements Tally<DiagnosisTally> {
-  private static final Lever[] LEVERS = Lever.values();
+  private static final int FEWEST_CACHE_WRITES = 10;
 
   final Samples durations = new Samples();
-  final Samples paces = new Samples();
   final PhasesByDuration phases = new PhasesByDuration();
-  final LoadSample load;
+  final CallSample sample;
   final @Nullable Alternative alternative;
-  private final Samples[] durationsWith = new Samples[LEVERS.length];
-  long leftOut;
+  long failed;
+  long givenUp;
+  long readSlowly;
   long rateLimited;
+  long cacheWrites;
+  long cacheReads;
   long estimated;
   long estimatedDecode;
   long answersAlike;
   long flatPrefill;
   long queueOrPrefill;
-  long networkPartial;
 
   // Over the calls that have their server's metrics.
   private long polled;
@@ -42,9 +39,8 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
   private double own;
 
   DiagnosisTally(@Nullable Alternative alternative, int sampled) {
-    this.load = new LoadSample(sampled);
+    this.sample = new CallSample(sampled);
     this.alternative = alternative;
-    Arrays.setAll(durationsWith, unused -> new Samples());
   }
 
   long calls() {
@@ -56,29 +52,43 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
         .filter(unused -> 2 * polled > calls());
   }
 
-  Samples durationsWith(Lever lever) {
-    return durationsWith[lever.ordinal()];
+  long allCalls() {
+    return calls() + failed + rateLimited + givenUp + readSlowly;
+  }
+
+  /** Whether most of these calls' time is a wait that may be a queue which never empties. */
+  boolean mayQueue(Breakdown typical) {
+    return typical.mainPhase() == Phase.SERVER && 2 * queueOrPrefill > calls();
+  }
+
+  /** A cache that works is read far more often than it is written from nothing. */
+  boolean hasUnreadCache() {
+    return cacheWrites >= Math.max(FEWEST_CACHE_WRITES, calls() / 2)
+        && 10 * cacheReads <= cacheWrites;
   }
 
   @Override
   public void add(CallRecord call) {
     long micros = call.duration().toNanos() / 1_000;
-    if (call.outcome() != Outcome.OK || call.flags().contains(Flag.SLOW_CONSUMER) || micros == 0) {
-      leftOut++;
-      rateLimited += call.reply().isRateLimited() ? 1 : 0;
-      return;
+    if (call.outcome() != Outcome.OK && call.reply().isRateLimited()) {
+      rateLimited++;
+    } else if (call.outcome().isFailure()) {
+      failed++;
+    } else if (call.outcome() != Outcome.OK || micros == 0) {
+      givenUp++;
+    } else if (call.flags().contains(Flag.SLOW_CONSUMER)) {
+      readSlowly++;
+    } else {
+      durations.add(micros, 1);
+      phases.add(call);
+      sample.add(call, alternative);
+      count(call);
     }
-    durations.add(micros, 1);
-    WhatIf whatIf = new WhatIf(call, alternative);
-    whatIf.paceWithoutSlowdown().ifPresent(paces::add);
-    phases.add(call);
+  }
 
-    for (Lever lever : LEVERS) {
-      if (lever != Lever.CAPACITY) {
-        durationsWith(lever).add(micros - (long) whatIf.savedMicros(lever), 1);
-      }
-    }
-    load.add(call, whatIf.savedMicros(Lever.KEEP_MODEL_LOADED) / 1e3);
+  private void count(CallRecord call) {
+    cacheWrites += call.reply().usage().cacheWriteTokens().orElse(0L) > 0 ? 1 : 0;
+    cacheReads += call.reply().usage().cachedTokens().orElse(0L) > 0 ? 1 : 0;
     estimated += call.split() == Split.ESTIMATED ? 1 : 0;
     estimatedDecode += call.split() == Split.ESTIMATED && !call.request().streamed() ? 1 : 0;
     answersAlike += call.unsplitReason().equals(Optional.of(UnsplitReason.ANSWERS_ALIKE)) ? 1 : 0;
@@ -88,7 +98,6 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
       flatPrefill +=
           call.split() == Split.ESTIMATED && !WhatIf.growsWithPrompt(call.floor().get()) ? 1 : 0;
     }
-    networkPartial += call.flags().contains(Flag.NETWORK_PARTIAL) ? 1 : 0;
     ServerLoad server =
         call.reply().serverLoad().filter(it -> it.running().isPresent()).orElse(null);
     if (server != null) {
@@ -102,20 +111,19 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
   @Override
   public void addAll(DiagnosisTally other) {
     durations.addAll(other.durations);
-    paces.addAll(other.paces);
     phases.addAll(other.phases);
-    load.addAll(other.load);
-    for (Lever lever : LEVERS) {
-      durationsWith(lever).addAll(other.durationsWith(lever));
-    }
-    leftOut += other.leftOut;
+    sample.addAll(other.sample);
+    failed += other.failed;
+    givenUp += other.givenUp;
+    readSlowly += other.readSlowly;
+    cacheWrites += other.cacheWrites;
+    cacheReads += other.cacheReads;
     estimated += other.estimated;
     rateLimited += other.rateLimited;
     estimatedDecode += other.estimatedDecode;
     answersAlike += other.answersAlike;
     queueOrPrefill += other.queueOrPrefill;
     flatPrefill += other.flatPrefill;
-    networkPartial += other.networkPartial;
     polled += other.polled;
     running += other.running;
     waiting += other.waiting;
@@ -124,10 +132,6 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
 
   @Override
   public long bytes() {
-    long bytes = 1_000 + durations.bytes() + paces.bytes() + phases.bytes() + load.bytes();
-    for (Samples samples : durationsWith) {
-      bytes += samples.bytes();
-    }
-    return bytes;
+    return 1_000 + durations.bytes() + phases.bytes() + sample.bytes();
   }
 }

@@ -7,8 +7,10 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.internal.floor.Sign;
 import io.llmlatency.text.Formats;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** Says in a few sentences where the time of some calls goes, and what they cannot show. */
@@ -16,28 +18,38 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
   /** Less rounds to nothing. */
   private static final double LEAST_SHOWN_SHARE = 0.005;
 
-  List<String> sentences() {
+  List<String> sentences(List<String> causes) {
     List<String> sentences = new ArrayList<>();
+    sentences.add("A typical call takes " + describe(typical, ", and its"));
     typical.load().ifPresent(share -> sentences.add(loadAndWork(share)));
-    sentences.add("The typical call takes " + describe(typical, "; %s of it is %s."));
     sentences.add(
         slowest
-            .map(tail -> "The slowest 5% take " + describe(tail, " or more; %s of that is %s."))
+            .map(tail -> "The slowest 5% take " + describe(tail, " or more, and their"))
             .orElse("The slowest 5% need at least 20 calls to show."));
+    sentences.addAll(causes);
     tally.server().map(Findings::describe).ifPresent(sentences::add);
     addLimits(sentences);
-    long all = tally.calls() + tally.leftOut;
-    if (tally.rateLimited > 0) {
-      sentences.add(
-          "%s of %s were refused by rate limiting, which a higher quota or fewer calls would end."
-              .formatted(Formats.count(tally.rateLimited), Formats.count(all, "call")));
-    }
-    if (tally.leftOut > tally.rateLimited) {
-      sentences.add(
-          "%s of %s failed, were given up or were read slowly, and are left out."
-              .formatted(Formats.count(tally.leftOut), Formats.count(all, "call")));
-    }
+    leftOut().ifPresent(sentences::add);
     return sentences;
+  }
+
+  static String howToSettle(DiagnosisTally tally) {
+    return tally.server().isPresent()
+        ? "To tell work from load, measure the server once while it is idle (probe --calibrate --save-floors)."
+        : "To tell work from load, give this library the address of the server's metrics (llm-latency.server-metrics, serverMetrics(...) or probe --server-metrics).";
+  }
+
+  private Optional<String> leftOut() {
+    Map<String, Long> reasons = new LinkedHashMap<>();
+    reasons.put("refused by rate limiting", tally.rateLimited);
+    reasons.put("failed", tally.failed);
+    reasons.put("cancelled or left unread by the caller", tally.givenUp);
+    reasons.put("read so slowly that the server's pace is hidden", tally.readSlowly);
+    reasons.values().removeIf(calls -> calls == 0);
+    return reasons.entrySet().stream()
+        .map(reason -> Formats.count(reason.getValue()) + " " + reason.getKey())
+        .reduce((first, next) -> first + ", " + next)
+        .map(list -> "Left out, of " + Formats.count(tally.allCalls(), "call") + ": " + list + ".");
   }
 
   private String loadAndWork(LoadShare share) {
@@ -48,18 +60,18 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
       parts.add(
           (load.isUpperBound() ? "at least " : "")
               + percent(share.load())
-              + " is load"
+              + " load"
               + queueAndSlowdown(share));
     }
     if (share.work() >= LEAST_SHOWN_SHARE || !(loaded || doubtful)) {
-      parts.add(percent(share.work()) + " is work");
+      parts.add(percent(share.work()) + " work");
     }
     if (doubtful) {
-      parts.add(percent(share.workOrLoad()) + " is work or load");
+      parts.add(percent(share.workOrLoad()) + " work or load");
     }
-    return "By estimate, "
-        + String.join(" and ", parts).replaceFirst(" is ", " of the typical call is ")
-        + (loaded || doubtful ? "" : ", and none is load")
+    return "By estimate, its time is "
+        + String.join(" and ", parts)
+        + (loaded || doubtful ? "" : ", with no load")
         + slowest
             .flatMap(Breakdown::load)
             .filter(tail -> tail.load() >= LEAST_SHOWN_SHARE)
@@ -87,20 +99,15 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
 
   private List<String> doubt() {
     Sign sign = load.usualSigns().stream().findFirst().orElse(null);
-    String floor =
-        "save a floor while it is idle (probe --calibrate --save-floors), or declare one.";
     return List.of(
         sign == null
             ? "Nothing shows what this server takes when it is idle."
             : "The server %s busy: %s. Even its fastest calls may hold load."
                 .formatted(sign.showsLoad() ? "is" : "may be", words(sign)),
-        tally.server().isPresent()
-            ? "To settle the rest, " + floor
-            : "To settle it, name its metrics (llm-latency.server-metrics, serverMetrics(...) or probe --server-metrics), "
-                + floor);
+        howToSettle(tally));
   }
 
-  private static String words(Sign sign) {
+  static String words(Sign sign) {
     return switch (sign) {
       case BUSY_SERVER -> "its metrics show a queue or a crowd";
       case SHARED_SERVER -> "its metrics show several calls at once";
@@ -108,7 +115,7 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
       case CALLS_IN_FLIGHT -> "calls take longer when more are in flight";
       case STALLS -> "streams stall";
       case SHARED_DELAYS -> "neighbouring calls are slow together";
-      case SLOWER_THAN_FLOOR -> "many calls are far slower than it has been";
+      case SLOWER_THAN_FLOOR -> "many calls are far slower than earlier ones";
       case UNSTEADY_WAIT -> "the wait varies widely, whatever the prompt's size";
     };
   }
@@ -118,16 +125,16 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
         typical.mainPhase() == Phase.SERVER
             || slowest.filter(tail -> tail.mainPhase() == Phase.SERVER).isPresent();
     if (unsplit && 2 * tally.answersAlike > tally.calls()) {
-      sentences.add("Answers that all come whole and at one length do not show the phases.");
+      sentences.add(
+          "The time at the server cannot be split into phases: no answer was streamed, and all are about equally long, so nothing shows the time per token.");
     } else if (2 * tally.queueOrPrefill > tally.calls()) {
       sentences.add(
-          "Much of the wait is the same in the fastest calls, and does not grow with the prompt: it"
-              + " may be fixed overhead, prefill, or a queue that never empties.");
+          "Even the fastest calls wait long for their first token, whatever the prompt's size. That may be the server's fixed overhead, or a queue that never empties.");
     } else if (unsplit && typical.load().isEmpty()) {
       sentences.add(
-          "Splitting the time at the server needs its own timings, or token counts and a floor.");
+          "The time at the server cannot be split into phases without its own timings, or token counts from several calls.");
     } else if (typical.load().isEmpty()) {
-      sentences.add("Telling load from work needs token counts and a floor.");
+      sentences.add("Load cannot be told from work without token counts from several calls.");
     }
     if (typical.mainPhase() == Phase.PREFILL && 2 * tally.flatPrefill > tally.calls()) {
       sentences.add(
@@ -139,22 +146,29 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
     }
   }
 
-  private String describe(Breakdown breakdown, String shareOfPhase) {
+  private String describe(Breakdown breakdown, String whose) {
     Phase main = breakdown.mainPhase();
-    String estimated = 2 * tally.estimated > tally.calls() ? " (estimated)" : "";
+    boolean estimated =
+        switch (main) {
+          case QUEUE, PREFILL -> 2 * tally.estimated > tally.calls();
+          case DECODE -> 2 * tally.estimatedDecode > tally.calls();
+          default -> false;
+        };
     String name =
         switch (main) {
-          case QUEUE -> queue() + estimated;
-          case PREFILL -> "prefill" + estimated;
-          case DECODE ->
-              2 * tally.estimatedDecode > tally.calls() ? "decode (estimated)" : "decode";
-          case CLIENT -> "waiting in the client";
-          case SERVER -> "at the server";
-          case TAIL -> "after the last token";
-          case NETWORK -> "network";
+          case QUEUE -> queue();
+          case CLIENT -> "the wait in the client";
+          case SERVER -> "time at the server that could not be split";
+          case TAIL -> "the time after the last token";
+          default -> Formats.label(main);
         };
-    return Formats.time(breakdown.duration())
-        + shareOfPhase.formatted(percent(breakdown.share(main)), name);
+    return "%s%s largest phase is %s (%s%s)."
+        .formatted(
+            Formats.time(breakdown.duration()),
+            whose,
+            name,
+            percent(breakdown.share(main)),
+            estimated ? ", estimated" : "");
   }
 
   private String queue() {

@@ -8,7 +8,7 @@ public enum Lever {
   CLIENT_WAIT(Phase.CLIENT, "no wait in the client's dispatcher or for retries"),
   /** Removes DNS, connect and TLS. */
   CONNECTION_REUSE(Phase.NETWORK, "reusing connections"),
-  /** Halves the network phase. */
+  /** Halves the round trips, as far as they are distance. */
   NEARER_REGION(Phase.NETWORK, "a region half as far away"),
   /** Removes the loading of the model from a cold start's queue. */
   KEEP_MODEL_LOADED(Phase.QUEUE, "keeping the model loaded"),

@@ -1,18 +1,15 @@
 package io.llmlatency.diagnosis;
 
 import io.llmlatency.call.LoadShare;
-import io.llmlatency.diagnosis.LoadSample.Call;
-import io.llmlatency.internal.Durations;
-import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.internal.floor.Reading;
 import io.llmlatency.internal.floor.Reading.Verdict;
 import io.llmlatency.internal.floor.Sign;
-import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +23,7 @@ final class Load {
 
   private final boolean shown;
 
-  private record Judged(Call call, @Nullable Verdict verdict) {
+  private record Judged(SampledCall call, @Nullable Verdict verdict) {
     boolean has(Predicate<Sign> sign) {
       return verdict != null && verdict.signs().stream().anyMatch(sign);
     }
@@ -36,24 +33,28 @@ final class Load {
     }
   }
 
-  Load(LoadSample sample) {
+  Load(List<SampledCall> quickestFirst) {
     Reading.Hindsight hindsight = new Reading.Hindsight();
     this.calls =
-        sample.calls().stream()
-            .sorted(Comparator.comparingDouble(Call::duration).thenComparingDouble(Call::hash))
+        quickestFirst.stream()
             .map(
                 call ->
                     new Judged(
                         call,
-                        Optional.ofNullable(call.reading()).flatMap(hindsight::on).orElse(null)))
+                        Optional.ofNullable(call.reading).flatMap(hindsight::on).orElse(null)))
             .toList();
     this.shown = share(call -> call.has(Sign::showsLoad)) >= LEAST_SIGNS;
   }
 
   /** Whether the calls show load that is more than noise. */
   boolean isShown() {
-    return shown
-        || sum(calls, this::removable) >= LEAST_SIGNS * sum(calls, it -> it.call.duration());
+    return shown || shareOfAllTime() >= LEAST_SIGNS;
+  }
+
+  /** Whether something shows other calls, and not only that these have become slower. */
+  boolean isCorroborated() {
+    Set<Sign> onlySlower = Set.of(Sign.SHARED_DELAYS, Sign.SLOWER_THAN_FLOOR, Sign.UNSTEADY_WAIT);
+    return share(call -> call.has(sign -> !onlySlower.contains(sign))) >= LEAST_SIGNS;
   }
 
   /** Whether most of the calls have no floor that is known to be unloaded. */
@@ -70,9 +71,23 @@ final class Load {
             .toList();
   }
 
+  /** Whether the usual call meets load, and its floor may hold any amount of it. */
+  boolean isHidden() {
+    return isUpperBound() && usualSigns().stream().anyMatch(Sign::showsLoad);
+  }
+
+  /** Whether something suggests that the time which looks like work holds load. */
+  boolean mayBeInTheWork(boolean mayQueue) {
+    return isUpperBound() && (mayQueue || !usualSigns().isEmpty());
+  }
+
+  double shareOfAllTime() {
+    return sum(calls, this::removable) / sum(calls, it -> it.call.duration);
+  }
+
   /** Whether much of the queue is only what a server's prefill leaves over, and may be network. */
   boolean mayBeNetwork() {
-    return !isShown() && share(it -> it.call.reported() && !it.call.queueIsCertain()) >= 0.5;
+    return !isShown() && share(it -> it.call.reported && !it.call.queueIsCertain) >= 0.5;
   }
 
   /** Returns the shares in the calls between two quantiles, unless most of them have no floor. */
@@ -80,57 +95,44 @@ final class Load {
     List<Judged> band =
         calls.subList((int) (from * calls.size()), (int) Math.ceil(to * calls.size()));
     List<Judged> known = band.stream().filter(call -> call.verdict != null).toList();
-    double all = sum(known, it -> it.call.duration());
-    if (2 * all <= sum(band, it -> it.call.duration())) {
+    double all = sum(known, it -> it.call.duration);
+    if (2 * all <= sum(band, it -> it.call.duration)) {
       return Optional.empty();
     }
     return Optional.of(
         new LoadShare(
-            sum(known, it -> removable(it) + it.call.loading()) / all,
+            sum(known, it -> removable(it) + it.call.loading) / all,
             sum(known, this::slowdown) / all,
             sum(known, this::work) / all,
             sum(known, it -> rest(it) - work(it)) / all));
   }
 
-  /** Returns a percentile of the duration without the load. */
-  Duration without(double percent) {
-    return percentile(percent, it -> it.call.duration() - removable(it));
-  }
-
-  /** The share of a percentile of the duration that capacity would save. */
-  double gain(double percent) {
-    return 1
-        - (double) without(percent).toNanos()
-            / percentile(percent, it -> it.call.duration()).toNanos();
+  /** Returns each call's duration without the load. */
+  DoubleStream durationsWithout() {
+    return calls.stream().mapToDouble(it -> it.call.duration - removable(it));
   }
 
   /** The load that capacity would remove. */
   private double removable(Judged it) {
-    Call call = it.call;
-    double queue =
-        call.queueIsCertain() || (shown && call.reported()) ? call.queue() : call.routerQueue();
+    SampledCall call = it.call;
+    double queue = call.queueIsCertain || (shown && call.reported) ? call.queue : call.routerQueue;
     return shown && it.verdict != null
-        ? Math.max(queue, call.server() - call.loading() - it.verdict.unloaded())
+        ? Math.max(queue, call.server - call.loading - it.verdict.unloaded())
         : queue;
   }
 
   private double slowdown(Judged it) {
     double seen = it.verdict == null ? 0 : it.verdict.slowerDecode();
-    return Math.min(removable(it), Math.max(it.call.slowdown(), Math.rint(seen)));
+    return Math.min(removable(it), Math.max(it.call.slowdown, Math.rint(seen)));
   }
 
   private double rest(Judged it) {
-    return Math.max(0, it.call.server() - it.call.loading() - removable(it));
+    return Math.max(0, it.call.server - it.call.loading - removable(it));
   }
 
   /** A delay beyond the usual noise is no work, even where nothing shows it to be load. */
   private double work(Judged it) {
     return it.verdict != null && it.isSettled() ? Math.min(rest(it), it.verdict.withNoise()) : 0;
-  }
-
-  private Duration percentile(double percent, ToDoubleFunction<Judged> time) {
-    double[] sorted = calls.stream().mapToDouble(time).sorted().toArray();
-    return Durations.ofMillis(sorted[(int) Samples.rank(sorted.length, percent) - 1]);
   }
 
   private double share(Predicate<Judged> test) {

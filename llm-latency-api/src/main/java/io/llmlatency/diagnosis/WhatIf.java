@@ -33,15 +33,14 @@ final class WhatIf {
     this.pace = call.timePerOutputToken().or(() -> estimatedPace(call));
   }
 
-  double savedMicros(Lever lever) {
-    double phase = micros(call.phase(lever.phase()));
+  double savedMillis(Lever lever) {
+    double phase = millis(call.phase(lever.phase()));
     double saved =
         switch (lever) {
           case CLIENT_WAIT -> phase;
           case CONNECTION_REUSE -> Math.min(phase, connecting(call.timeline()));
-          case NEARER_REGION -> call.flags().contains(Flag.NETWORK_PARTIAL) ? 0 : phase / 2;
+          case NEARER_REGION, CAPACITY -> 0; // One call does not show these.
           case KEEP_MODEL_LOADED -> loading(phase);
-          case CAPACITY -> throw new IllegalArgumentException("capacity is judged in hindsight");
           case SHORTER_PROMPTS, PREFIX_CACHE -> prefillSaved(lever, phase);
           case SHORTER_ANSWERS -> phase * (1 - reasoningShare().orElse(1.0)) / 2;
           case LESS_REASONING -> phase * reasoningShare().orElse(0.0) / 2;
@@ -50,23 +49,21 @@ final class WhatIf {
     return Math.max(0, saved);
   }
 
-  /** Another model is compared with this one's own pace, and not with that of a crowded batch. */
-  Optional<Duration> paceWithoutSlowdown() {
-    double decode = micros(call.phase(Phase.DECODE));
-    double own = decode == 0 ? 1 : Math.max(0, 1 - micros(call.slowdown()) / decode);
-    return pace.map(time -> Duration.ofNanos(Math.round(time.toNanos() * own)));
+  /** The time per output token, or NaN. */
+  double paceMillis() {
+    return pace.isPresent() ? millis(pace) : Double.NaN;
   }
 
   static boolean growsWithPrompt(Floor floor) {
     return floor.millisPerToken() + floor.millisPerTokenSquared() > 0;
   }
 
-  static double micros(Optional<Duration> time) {
-    return time.isPresent() ? micros(time.get()) : 0;
+  static double millis(Optional<Duration> time) {
+    return time.isPresent() ? millis(time.get()) : 0;
   }
 
-  static double micros(Duration time) {
-    return time.toNanos() / 1e3;
+  static double millis(Duration time) {
+    return time.toNanos() / 1e6;
   }
 
   private static Optional<Duration> estimatedPace(CallRecord call) {
@@ -77,12 +74,12 @@ final class WhatIf {
   }
 
   private static double connecting(Timeline timeline) {
-    return micros(timeline.dns()) + micros(timeline.connect()) + micros(timeline.tls());
+    return millis(timeline.dns()) + millis(timeline.connect()) + millis(timeline.tls());
   }
 
   private double loading(double queue) {
     return call.flags().contains(Flag.COLD_START)
-        ? Math.min(queue, call.reply().reported().load().map(WhatIf::micros).orElse(queue))
+        ? Math.min(queue, call.reply().reported().load().map(WhatIf::millis).orElse(queue))
         : 0;
   }
 
@@ -99,14 +96,14 @@ final class WhatIf {
         lever == Lever.PREFIX_CACHE ? prompt.tokens() - cached : prompt.uncachedTokens() / 2;
     Floor floor = call.floor().filter(WhatIf::growsWithPrompt).orElse(null);
     if (floor == null) {
-      double growing = Math.max(0, prefill - STEPS_IN_REPORTED_PREFILL * micros(pace));
+      double growing = Math.max(0, prefill - STEPS_IN_REPORTED_PREFILL * millis(pace));
       double cut = 1 - (double) uncached / prompt.uncachedTokens();
       return call.split() == Split.REPORTED ? growing * cut : 0;
     }
     double before = floor.prefillMillis(prompt.uncachedTokens(), prompt.cachedTokens());
     double after = floor.prefillMillis(uncached, cached);
     // A call that was much faster than its floor has hit a cache already.
-    return before > after ? Math.min(prefill * (1 - after / before), prefill - 1e3 * after) : 0;
+    return before > after ? Math.min(prefill * (1 - after / before), prefill - after) : 0;
   }
 
   /** Reasoning's share of decode: by its count, or else by when the answer began. */
@@ -125,15 +122,15 @@ final class WhatIf {
     } else if (!reasoned) {
       return Optional.of(0.0);
     }
-    double last = micros(timeline.lastToken());
-    double answer = last - timeline.firstAnswer().map(WhatIf::micros).orElse(last);
-    return Optional.of(Math.max(0, 1 - answer / Math.max(1, micros(call.phase(Phase.DECODE)))));
+    double last = millis(timeline.lastToken());
+    double answer = last - timeline.firstAnswer().map(WhatIf::millis).orElse(last);
+    return Optional.of(Math.max(0, 1 - answer / Math.max(1e-3, millis(call.phase(Phase.DECODE)))));
   }
 
   private double paceRatio() {
     if (alternative == null) {
       return 0.5;
     }
-    return micros(pace) == 0 ? 1 : micros(alternative.timePerToken()) / micros(pace);
+    return millis(pace) == 0 ? 1 : millis(alternative.timePerToken()) / millis(pace);
   }
 }

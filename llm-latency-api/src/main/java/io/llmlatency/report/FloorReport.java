@@ -1,5 +1,6 @@
 package io.llmlatency.report;
 
+import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
@@ -19,7 +20,8 @@ final class FloorReport {
   private FloorReport() {}
 
   static Optional<Section> section(Floors floors) {
-    return each(floors, FloorReport::line).map(lines -> Section.ofLines("Floors in use", lines));
+    return each(floors, FloorReport::line)
+        .map(lines -> Section.ofLines("Floors: the time that a call takes with no load", lines));
   }
 
   static Optional<List<JsonObject>> json(Floors floors) {
@@ -31,7 +33,7 @@ final class FloorReport {
     String size =
         key.scenario() == null ? " after a prompt of " + Formats.count(prompt, "token") : "";
     return Section.Line.plain(
-        "%s: %sBasis: %s%s."
+        "%s: %s%s."
             .formatted(
                 Histories.name(key),
                 floor
@@ -42,8 +44,18 @@ final class FloorReport {
                         .pace()
                         .map(pace -> Formats.time(pace) + " for each output token. ")
                         .orElse(""),
-                Formats.label(floor.basis()).replace('_', ' '),
-                floor.basis().isUnloaded() ? "" : ", so it may hold load"));
+                source(floor.basis())));
+  }
+
+  private static String source(Basis basis) {
+    return switch (basis) {
+      case FASTEST_SEEN -> "That is only the fastest seen so far, and may hold load";
+      case STEP_MODEL -> "That is estimated from how the calls slow down under load";
+      case ALONE -> "That was seen in calls that ran alone";
+      case SERVER_IDLE -> "That was seen while the server's metrics showed it idle";
+      case HOSTED -> "That is the provider's usual pace";
+      case DECLARED -> "That was declared";
+    };
   }
 
   /** The keys are those of the floor file. */

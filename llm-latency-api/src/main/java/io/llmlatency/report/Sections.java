@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -47,6 +48,17 @@ public final class Sections {
   /** Returns a table of the same kind, with a row for each named group. */
   public static Section table(String title, List<Map.Entry<String, Figures>> groups) {
     return GroupTables.of(title, groups);
+  }
+
+  /** Returns the sentences of a {@linkplain Snapshot#summary summary}, if there are any. */
+  public static Optional<Section> summary(List<String> sentences) {
+    List<Section.Tone> tones =
+        List.of(Section.Tone.PLAIN, Section.Tone.STRONG, Section.Tone.ADVICE);
+    List<Section.Line> lines =
+        IntStream.range(0, sentences.size())
+            .mapToObj(i -> new Section.Line(tones.get(i), sentences.get(i)))
+            .toList();
+    return lines.isEmpty() ? Optional.empty() : Optional.of(Section.ofLines("In short", lines));
   }
 
   /** Returns what changed, with a table for each of the worst changes. */

@@ -62,6 +62,14 @@ public final class Snapshot {
     return new Snapshot(rules);
   }
 
+  /**
+   * The answer in at most three sentences: how long users wait, the cause, and what to do. Empty
+   * without a diagnosis or a failed call.
+   */
+  public List<String> summary() {
+    return new Opening(this).sentences();
+  }
+
   /** What is worse than the alerts' baseline, the worst first. */
   public List<Change> changes() {
     return alerts.map(AlertSnapshot::changes).orElse(List.of());
@@ -115,10 +123,12 @@ public final class Snapshot {
     return SnapshotJson.of(this);
   }
 
-  /** Returns the report as text, on several lines. It begins with what changed. */
+  /** Returns the report as text, on several lines. It begins with the {@link #summary}. */
   @Override
   public String toString() {
-    List<Section> sections = new ArrayList<>(Sections.changes(this));
+    List<Section> sections = new ArrayList<>();
+    Sections.summary(summary()).ifPresent(sections::add);
+    sections.addAll(Sections.changes(this));
     if (percentiles.isPresent()) {
       Figures total = Figures.withRates(percentiles.get().total());
       sections.add(Sections.overview(total));

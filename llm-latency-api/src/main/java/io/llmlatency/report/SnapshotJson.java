@@ -35,6 +35,7 @@ final class SnapshotJson {
     Optional<AlertSnapshot> alerts = snapshot.alerts();
     return new JsonObject()
         .put("v", VERSION)
+        .put("summary", Optional.of(snapshot.summary()).filter(all -> !all.isEmpty()))
         .put("changes", alerts.map(all -> each(all.changes(), ChangeReport::json)))
         .put("diagnosis", snapshot.diagnosis().map(SnapshotJson::diagnosis))
         .put("total", snapshot.percentiles().map(all -> figures(Figures.withRates(all.total()))))

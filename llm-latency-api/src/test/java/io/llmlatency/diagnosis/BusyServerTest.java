@@ -41,7 +41,7 @@ class BusyServerTest {
     server.streams = streamed;
 
     assertThat(diagnose(server.closedLoop(12, 1)).toString())
-        .startsWith("By estimate, 100% of the typical call is work, and none is load.");
+        .contains("By estimate, its time is 100% work, with no load.");
     assertThat(floor().basis()).isEqualTo(Basis.ALONE);
     assertThat(records.get(11).work()).isPresent();
     assertThat(records.get(6).workOrLoad()).isPresent();

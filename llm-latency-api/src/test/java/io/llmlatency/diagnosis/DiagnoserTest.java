@@ -32,15 +32,14 @@ class DiagnoserTest {
     assertThat(diagnosis)
         .hasToString(
             """
-            By estimate, at least 78% of the typical call is load (78% queue, 0% slowdown) and 22% \
-            is work or load; in the slowest 5%, 78% is load.
-            The typical call takes 9.1 s; 78% of it is queue.
-            The slowest 5% take 9.1 s or more; 78% of that is queue.
+            A typical call takes 9.1 s, and its largest phase is queue (78%).
+            By estimate, its time is at least 78% load (78% queue, 0% slowdown) and 22% work or \
+            load; in the slowest 5%, 78% is load.
+            The slowest 5% take 9.1 s or more, and their largest phase is queue (78%).
             The server is busy: its own timings show a queue. Even its fastest calls may hold \
             load.
-            To settle it, name its metrics (llm-latency.server-metrics, serverMetrics(...) or probe \
-            --server-metrics), save a floor while it is idle (probe --calibrate --save-floors), or \
-            declare one.
+            To tell work from load, give this library the address of the server's metrics \
+            (llm-latency.server-metrics, serverMetrics(...) or probe --server-metrics).
             More capacity or a fallback, enough to remove the load, would cut \
             P50 from 9.1 s to 2 s and P95 from 9.1 s to 2 s, or further.""");
     assertThat(saving(diagnosis, Lever.FASTER_MODEL).text())
@@ -124,7 +123,7 @@ class DiagnoserTest {
             });
 
     assertThat(advised(diagnosis)).startsWith(Lever.CAPACITY);
-    assertThat(diagnosis.findings().get(2)).endsWith("queue (estimated).");
+    assertThat(diagnosis.findings().get(2)).endsWith("queue (85%, estimated).");
   }
 
   @ParameterizedTest
@@ -180,10 +179,9 @@ class DiagnoserTest {
   void namesRateLimiting() {
     Diagnosis diagnosis = diagnose(30, i -> i % 3 == 0 ? Made.at(i).refused(429) : Made.at(i));
 
+    assertThat(diagnosis.conclusion().cause()).contains("rate limit, which refused 10 of 30 calls");
     assertThat(diagnosis.findings())
-        .last()
-        .asString()
-        .startsWith("10 of 30 calls were refused by rate limiting");
+        .endsWith("Left out, of 30 calls: 10 refused by rate limiting.");
   }
 
   @Test
@@ -195,12 +193,20 @@ class DiagnoserTest {
 
   @Test
   void aSlowNetworkEarnsAdviceUnlessItIsPartial() {
-    IntFunction<Made> far = i -> Made.at(i).network(900).connect(600).decode(100);
+    IntFunction<Made> far =
+        i ->
+            Made.at(i)
+                .network(900)
+                .connect(600)
+                .decode(100)
+                .timeline(
+                    it -> it.sent(Durations.ofMillis(600)).handshake(Durations.ofMillis(300)));
 
     assertThat(advised(diagnose(30, far)))
         .containsExactly(Lever.CONNECTION_REUSE, Lever.NEARER_REGION);
     assertThat(advised(diagnose(1, far))).isEmpty();
-    assertThat(advised(diagnose(30, i -> far.apply(i).withoutRoundTrip()))).isEmpty();
+    assertThat(advised(diagnose(30, i -> far.apply(i).timeline(unused -> {}).withoutRoundTrip())))
+        .doesNotContain(Lever.NEARER_REGION);
   }
 
   @Test
@@ -223,7 +229,7 @@ class DiagnoserTest {
     Diagnosis alike = diagnose(84, i -> quick(i, i < 60 ? 5 : random.nextDouble(590, 610)));
 
     assertThat(advised(alike)).doesNotContain(Lever.CAPACITY);
-    assertThat(alike.findings().get(2)).endsWith("queue or network.");
+    assertThat(alike.findings().get(2)).contains("queue or network");
   }
 
   @Test
@@ -247,10 +253,10 @@ class DiagnoserTest {
 
     assertThat(diagnosis.findings())
         .containsExactly(
-            "The typical call takes 1.24 s; 97% of it is at the server.",
+            "A typical call takes 1.24 s, and its largest phase is time at the server that could not be split (97%).",
             "The slowest 5% need at least 20 calls to show.",
-            "Splitting the time at the server needs its own timings, or token counts and a floor.",
-            "1 of 5 calls failed, were given up or were read slowly, and are left out.");
+            "The time at the server cannot be split into phases without its own timings, or token counts from several calls.",
+            "Left out, of 5 calls: 1 failed.");
     assertThat(diagnosis.advice()).isEmpty();
   }
 

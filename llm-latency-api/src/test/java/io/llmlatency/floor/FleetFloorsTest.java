@@ -213,8 +213,8 @@ class FleetFloorsTest {
 
     assertThat(latency.snapshot().toString().replaceAll("\\s+", " "))
         .contains(
-            "Floors in use m at llm.test:443: 1.1 s to the first token after a prompt of 1,000 tokens."
-                + " 10 ms for each output token. Basis: declared.");
+            "Floors: the time that a call takes with no load m at llm.test:443: 1.1 s to the first token after a prompt of 1,000 tokens."
+                + " 10 ms for each output token. That was declared.");
     assertThat(latency.snapshot().toJson())
         .contains(
             "'floors':[{'endpoint':'llm.test:443','model':'m','basis':'declared','overhead_ms':100.0,'ms_per_token':1.0,'ms_per_output_token':10.0}]"

@@ -29,10 +29,12 @@ class SnapshotTest {
     LlmLatency latency = queued(builder.defaultRules().objectives("ttft.p95<1.5s"));
 
     assertThat(latency.snapshot().toString())
-        .startsWith("30 calls since 2026-01-01 00:00:00 UTC")
+        .startsWith("In short\n  A typical call takes 3.24 s")
+        .contains("the objective ttft.p95<1.5s is missed.\n  The cause is load on the server")
+        .contains("30 calls since 2026-01-01 00:00:00 UTC")
         .containsPattern("queue +2 s +2 s +– +2 s")
         .containsPattern("ttft.p95<1.5s +missed")
-        .containsPattern("(?s)Diagnosis\n  The typical call .* is queue.*capacity");
+        .containsPattern("(?s)Diagnosis\n  A typical call .* is queue.*capacity");
   }
 
   @Test
@@ -64,7 +66,7 @@ class SnapshotTest {
     admitted.forEach(CallRecorder::end);
 
     assertThat(latency.snapshot().toString())
-        .startsWith("200 calls")
+        .contains("180 of 200 calls were refused by the queue guard")
         .contains("180 calls failed", "guard admitted 20 calls, diverted 0 and refused 180.")
         .containsPattern("duration.p95<9s +missed +– +10.0%");
     assertThat(latency.snapshot().toJson()).contains("\"guard\":{\"admitted\":20,\"queued\":180}");

@@ -28,6 +28,8 @@ public final class Made {
   private final Reply.Builder reply = Reply.builder();
   private final Usage.Builder usage = Usage.builder();
   private final ServerTimings.Builder reported = ServerTimings.builder();
+  private Consumer<Timeline.Builder> timelineChange = unused -> {};
+  private ServerTimings alsoReported = ServerTimings.NONE;
   private double network = 40;
   private double queue = 0;
   private double prefill = 200;
@@ -123,6 +125,21 @@ public final class Made {
     return this;
   }
 
+  public Made timeline(Consumer<Timeline.Builder> change) {
+    timelineChange = change;
+    return this;
+  }
+
+  public Made reported(ServerTimings timings) {
+    alsoReported = timings;
+    return this;
+  }
+
+  public Made cacheWrite(long tokens) {
+    usage.cacheWriteTokens(tokens);
+    return this;
+  }
+
   public Made gaps(Gap... gaps) {
     reply.gaps(List.of(gaps));
     return this;
@@ -180,7 +197,8 @@ public final class Made {
     if (reports) {
       reported.prefill(Durations.ofMillis(prefill)).decode(Durations.ofMillis(decode));
     }
-    reply.usage(usage.build()).reported(reported.build());
+    timelineChange.accept(timeline);
+    reply.usage(usage.build()).reported(reported.build().updatedBy(alsoReported));
     return new Evidence(request.streamed(streamed).build(), timeline.build(), reply.build(), flags);
   }
 

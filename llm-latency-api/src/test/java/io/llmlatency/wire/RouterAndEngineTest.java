@@ -56,6 +56,31 @@ class RouterAndEngineTest {
   }
 
   @Test
+  void azureNamesTheDeploymentThatACallSpilledOverTo() {
+    String served = "x-ms-deployment-name";
+    CallRecord usual = Playback.whole(CHAT.path, ANSWER, served, "reserved");
+    CallRecord spilled =
+        Playback.whole(
+            CHAT.path, ANSWER, served, "paygo", "x-ms-spillover-from-deployment", "reserved");
+
+    assertThat(usual.reply().upstream()).isEmpty();
+    assertThat(spilled.reply().upstream()).contains("paygo");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"service-tier, flex", "performanceconfig-latency, optimized"})
+  void bedrockInvokeNamesItsTierInAHeader(String header, String tier) {
+    CallRecord call =
+        Playback.whole(
+            "/model/meta.llama3/invoke",
+            "{'generation':'Hi','stop_reason':'stop'}",
+            "x-amzn-bedrock-" + header,
+            tier);
+
+    assertThat(call.reply().serviceTier()).contains(tier);
+  }
+
+  @Test
   void theRoutersQueueIsNoPartOfTheRoundTrip() {
     HttpExchange exchange = rig.send(FakeRequest.of(CHAT.path, Playback.json(Playback.STREAMED)));
     rig.clock.at(240);

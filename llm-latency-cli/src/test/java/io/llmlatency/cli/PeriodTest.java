@@ -67,7 +67,7 @@ class PeriodTest {
   void theTextLeadsWithTheChangeAndNamesTracesToOpen() {
     String text = Cli.run("report", log, "--since", "00:02", "--until", "00:03").out();
 
-    assertThat(text.strip()).startsWith("What changed");
+    assertThat(text.strip()).containsPattern("^In short(\n.+){3}\n\nWhat changed");
     assertThat(text).contains("Timeline", "30 turns.", "trace-62  2.45 s, of which queue 2.2 s");
   }
 

@@ -22,7 +22,7 @@ class ReportTest {
   @TempDir Path folder;
 
   @Test
-  void showsPercentilesAndEndsWithTheDiagnosis() throws IOException {
+  void opensWithTheAnswerAndShowsPercentiles() throws IOException {
     Path log =
         log(
             30,
@@ -40,8 +40,7 @@ class ReportTest {
             "30 calls to m at llm.test:443",
             "Prompts of 300 tokens, answers of 21 tokens, max_tokens 64, streamed.")
         .containsPattern("queue +749 ms +749 ms +– +749 ms +75%")
-        .containsPattern(
-            "(?s)Diagnosis\n  By estimate, at least 75% of the typical call is load.*capacity")
+        .containsPattern("^\nIn short\n.*\n.*at least 75% of a typical call.*\n.*capacity")
         .doesNotContain("queue (estimated)", "decode (estimated)", "\u001b");
     JsonNode queue = Cli.json(json()).at("/total/times/queue");
     assertThat(queue.get("p95_ms").asDouble()).isCloseTo(749, within(7.0));
@@ -71,7 +70,7 @@ class ReportTest {
     assertThat(run.out())
         .contains(
             "load (queue plus slowdown) takes over at 10 calls/s.",
-            "from about 28% at 2 calls/s to about 90% at 10 calls/s",
+            "from at least 28% at 2 calls/s to about 90% at 10 calls/s",
             "The objectives hold up to 2 calls/s.");
     assertThat(Cli.json(json()).at("/load_curves/0/points").findValuesAsText("load"))
         .containsExactly("0.5/s", "2/s", "10/s");

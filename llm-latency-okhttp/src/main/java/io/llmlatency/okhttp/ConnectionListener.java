@@ -82,8 +82,9 @@ final class ConnectionListener extends EventListener {
 
   @Override
   public void connectStart(Call call, InetSocketAddress address, Proxy proxy) {
-    report(HttpExchange::stepStarted);
-    handshakes.connectStarted(address, now());
+    if (handshakes.connectStarted(address, now())) {
+      report(HttpExchange::stepStarted);
+    }
   }
 
   @Override

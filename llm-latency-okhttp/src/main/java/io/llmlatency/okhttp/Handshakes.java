@@ -29,10 +29,13 @@ final class Handshakes {
   private @Nullable Connection connection;
   private long roundTrip = UNKNOWN;
 
-  synchronized void connectStarted(InetSocketAddress address, long now) {
+  /** Notes an attempt to connect, and returns false if it follows one that failed or still runs. */
+  synchronized boolean connectStarted(InetSocketAddress address, long now) {
+    boolean first = connectAddress == null || handshakeNanos != UNKNOWN;
     connectAddress = address;
     connectStart = now;
     handshakeNanos = UNKNOWN;
+    return first;
   }
 
   /** Notes that TCP is up, and returns false if that was known. */

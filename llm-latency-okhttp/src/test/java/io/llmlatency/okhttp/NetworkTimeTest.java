@@ -10,6 +10,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
@@ -83,6 +84,30 @@ class NetworkTimeTest extends OkHttpFixture {
         advance(100);
       }
     };
+  }
+
+  @Test
+  void connectingIncludesAnAddressThatRefused() throws Exception {
+    Socket refusing =
+        new Socket() {
+          @Override
+          public void connect(SocketAddress address, int timeout) throws IOException {
+            advance(2_000);
+            throw new ConnectException("refused");
+          }
+        };
+    SocketFactory sockets = mock(SocketFactory.class);
+    when(sockets.createSocket()).thenReturn(refusing, distantSocket());
+    List<InetAddress> addresses =
+        List.of(InetAddress.getAllByName("127.0.0.2")[0], InetAddress.getLoopbackAddress());
+
+    read(
+        adapter.instrument(distantClient().socketFactory(sockets).dns(host -> addresses).build()),
+        chat());
+
+    CallRecord call = nextCall();
+    assertThat(call.timeline().connect()).contains(ofMillis(2_100));
+    assertThat(call.roundTrip()).contains(ofMillis(100));
   }
 
   @Test

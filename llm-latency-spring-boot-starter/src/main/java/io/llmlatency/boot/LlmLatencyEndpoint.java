@@ -1,6 +1,10 @@
 package io.llmlatency.boot;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.report.Snapshot;
+import io.llmlatency.stats.PercentileSnapshot;
+import io.llmlatency.text.Formats;
+import java.lang.management.ManagementFactory;
 import java.util.Map;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -20,9 +24,18 @@ public final class LlmLatencyEndpoint {
     return latency.snapshot().toMap();
   }
 
-  /** Returns the snapshot as it prints, for a request that accepts only text. */
+  /** Returns the snapshot as it prints, after its instance and period, for a request for text. */
   @ReadOperation(produces = "text/plain;charset=UTF-8")
   public String textSnapshot() {
-    return latency.snapshot().toString();
+    Snapshot snapshot = latency.snapshot();
+    String period =
+        snapshot
+            .percentiles()
+            .map(PercentileSnapshot::total)
+            .map(all -> ", from " + Formats.moment(all.from()) + " to " + Formats.moment(all.to()))
+            .orElse("");
+    // Behind a load balancer, each request may reach another instance.
+    String process = ManagementFactory.getRuntimeMXBean().getName();
+    return "The LLM calls of the instance " + process + period + "\n\n" + snapshot + "\n";
   }
 }

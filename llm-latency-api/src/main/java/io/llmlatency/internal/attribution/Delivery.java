@@ -21,7 +21,7 @@ final class Delivery {
   /** A one-word answer and its end-of-text token come together without any buffering. */
   private static final long SMALLEST_BURST_TOKENS = 3;
 
-  private static final Duration SHORTEST_TAIL = Duration.ofMillis(100);
+  static final Duration SHORTEST_TAIL = Duration.ofMillis(100);
   private static final Duration SHORTEST_TOOL_PAUSE = Duration.ofMillis(250);
   private static final int TOOL_PAUSE_RATIO = 3;
 

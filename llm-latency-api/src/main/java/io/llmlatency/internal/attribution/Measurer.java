@@ -33,7 +33,7 @@ final class Measurer {
    * @param modelReasonsUnseen whether its model's earlier calls have hidden their reasoning
    */
   static Measurement measure(Evidence evidence, boolean modelReasonsUnseen) {
-    return new Measurer(evidence, modelReasonsUnseen).measure();
+    return new Measurer(OutputCap.withUnsentTokens(evidence), modelReasonsUnseen).measure();
   }
 
   private Measurer(Evidence evidence, boolean modelReasonsUnseen) {

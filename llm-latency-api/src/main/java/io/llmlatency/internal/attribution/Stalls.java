@@ -5,8 +5,8 @@ import io.llmlatency.internal.Durations;
 import java.time.Duration;
 import java.util.List;
 
-/** Finds the time by which other calls' prompts held up a stream. */
-final class Stalls {
+/** Finds the time by which a stream was held up. */
+public final class Stalls {
   /** Gaps are regular if their first quartile is this share of their median. */
   private static final double REGULAR = 0.7;
 
@@ -15,7 +15,22 @@ final class Stalls {
   /** A draft model sends a few tokens a step. Many more to a chunk were held back. */
   private static final int MOST_TOKENS_PER_STEP = 4;
 
+  /** A reader notices a pause that is this long, and ten times the usual one. */
+  private static final double NOTICED_MILLIS = 1_000;
+
   private Stalls() {}
+
+  /** Returns the length of all the pauses that a reader would notice. */
+  public static double noticedMillis(List<Gap> shortestFirst) {
+    double shortest =
+        Math.max(NOTICED_MILLIS, 10 * Durations.toMillis(quantile(shortestFirst, 0.5)));
+    double sum = 0;
+    for (Gap gap : shortestFirst) {
+      double length = Durations.toMillis(gap.length());
+      sum += length >= shortest ? length * gap.count() : 0;
+    }
+    return sum;
+  }
 
   /** Returns the excess of the gaps that are over twice the median, if the rest are regular. */
   static double millisIn(List<Gap> shortestFirst, long tokens) {

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the finished calls to one model at one endpoint have shown. Thread-safe. */
 public final class ModelHistory {
+  /** The kind of a request that comes after a long pause. */
+  public static final String AFTER_IDLE = "\0idle";
+
   private static final int MAX_FLOORS = 32;
 
   /** Providers' names for the tier that a call gets unless it asks for another. */
@@ -81,7 +84,7 @@ public final class ModelHistory {
       return "\0media";
     }
     return server.calls().idleBefore(when) >= LONG_IDLE_MILLIS
-        ? "\0idle"
+        ? AFTER_IDLE
         : call.request().scenario();
   }
 

@@ -87,6 +87,10 @@ public final class Reading {
     return access.get.apply(call);
   }
 
+  public Sample sample() {
+    return call;
+  }
+
   public void attachTo(CallRecord record) {
     access.set.accept(record, this);
   }

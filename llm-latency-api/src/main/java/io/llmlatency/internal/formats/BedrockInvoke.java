@@ -70,6 +70,9 @@ final class BedrockInvoke implements WireFormat {
             .cacheWriteTokens(count.apply("cache-write-input"))
             .outputTokens(count.apply("output"))
             .build());
+    String latency = headers.apply("x-amzn-bedrock-performanceconfig-latency");
+    reply.serviceTier(
+        "optimized".equals(latency) ? latency : headers.apply("x-amzn-bedrock-service-tier"));
   }
 
   @Override

@@ -65,8 +65,11 @@ public final class Providers {
         : null;
   }
 
-  /** Returns the upstream that Hugging Face's router or LiteLLM names in a response's headers. */
+  /** Returns the upstream that Hugging Face's router, LiteLLM or Azure's spill-over names. */
   public static @Nullable String upstream(Function<String, @Nullable String> headers) {
+    if (headers.apply("x-ms-spillover-from-deployment") != null) {
+      return headers.apply("x-ms-deployment-name");
+    }
     String provider = headers.apply("x-inference-provider");
     return provider != null ? provider : headers.apply("x-litellm-model-id");
   }

@@ -8,24 +8,22 @@ import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Reply;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
+import io.llmlatency.internal.attribution.OutputCap;
 import io.llmlatency.stats.Summary;
 import io.llmlatency.text.Formats;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Says what limits a report's figures. Not thread-safe. */
 final class Caveats {
-  private static final Set<String> CAP_REASONS =
-      Set.of("length", "max_tokens", "max_output_tokens");
-
   private long cappedWhileReasoning;
 
   void add(CallRecord call) {
-    if (call.outcome() == Outcome.OK && onlyReasoned(call.reply()) && reachedCap(call)) {
+    if (call.outcome() == Outcome.OK
+        && onlyReasoned(call.reply())
+        && OutputCap.wasReached(call.evidence())) {
       cappedWhileReasoning++;
     }
   }
@@ -66,12 +64,6 @@ final class Caveats {
     return (reasoning > 0 && reasoning >= reply.usage().outputTokens().orElse(0L))
         || (reply.reasoningChunks() > 0
             && reply.reasoningChunks() >= reply.outputChunks().orElse(0L));
-  }
-
-  private static boolean reachedCap(CallRecord call) {
-    long written = call.reply().usage().outputTokens().orElse(0L);
-    return call.request().maxTokens().filter(cap -> written >= cap).isPresent()
-        || CAP_REASONS.contains(call.reply().finishReason().orElse("").toLowerCase(Locale.ROOT));
   }
 
   private static String cause(UnsplitReason reason) {

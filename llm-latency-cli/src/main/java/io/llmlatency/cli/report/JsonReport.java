@@ -43,6 +43,7 @@ public final class JsonReport {
   static ObjectNode tree(Report report) {
     ObjectNode tree = JSON.valueToTree(report.snapshot().toMap());
     tree.setAll(JSON.<ObjectNode>valueToTree(report));
+    tree.set("summary", JSON.valueToTree(Answer.of(report)));
     return tree;
   }
 

@@ -35,7 +35,7 @@ final class Page {
   private static final Section NO_ALERTS =
       hint(
           "Trend alerts",
-          "Not judged: the calls end before the baseline does. A shorter --window would help.");
+          "The calls cover too short a time to show a trend. A shorter --window may show one.");
   private static final Section NO_TIMEOUTS =
       hint(
           "Timeouts",
@@ -54,7 +54,7 @@ final class Page {
 
   static Map<String, Object> of(Report report) {
     Snapshot snapshot = report.snapshot();
-    List<Line> diagnosis = RunSections.diagnosis(report).lines();
+    Section diagnosis = RunSections.diagnosis(report);
     List<Bars> breakdowns = snapshot.diagnosis().map(Page::breakdowns).orElse(List.of());
     // A phase may be small overall, and still large in one interval.
     List<Key> phases =
@@ -74,8 +74,18 @@ final class Page {
             Sections.timeouts(snapshot).orElse(NO_TIMEOUTS));
     Map<String, Object> page = new HashMap<>();
     page.put("overview", WorkloadText.overview(report));
-    page.put("headline", diagnosis.get(0).text());
-    page.put("findings", diagnosis.subList(1, diagnosis.size()));
+    List<String> summary = Answer.of(report);
+    page.put("waits", summary.size() > 1 ? summary.subList(0, 1) : List.of());
+    page.put("headline", summary.size() > 1 ? summary.get(1) : diagnosis.lines().get(0).text());
+    page.put("action", summary.stream().skip(2).toList());
+    List<Line> evidence =
+        diagnosis.lines().stream().filter(line -> !summary.contains(line.text())).toList();
+    page.put(
+        "diagnosis",
+        Stream.of(diagnosis.withLines(evidence))
+            .filter(it -> snapshot.diagnosis().isPresent())
+            .map(Page::section)
+            .toList());
     page.put("breakdowns", breakdowns);
     page.put("key", Stream.concat(loads, phases.stream()).toList());
     page.put("single", !report.poolsTargets());

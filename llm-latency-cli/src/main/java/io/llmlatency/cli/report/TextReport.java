@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * A report for a terminal. It ends with the diagnosis or the comparison, which stays on the screen.
+ * A report for a terminal. It begins with the answer, and ends with the diagnosis or comparison.
  */
 public final class TextReport {
   private static final int WATERFALL_WIDTH = 50;
@@ -23,7 +23,9 @@ public final class TextReport {
 
   /** Returns the whole report. */
   public static String of(Report report, boolean coloured) {
-    List<Section> sections = new ArrayList<>(RunSections.changes(report));
+    List<Section> sections = new ArrayList<>();
+    Sections.summary(Answer.of(report)).ifPresent(sections::add);
+    sections.addAll(RunSections.changes(report));
     Section overview = WorkloadText.overview(report);
     if (report.poolsTargets()) {
       sections.add(overview.withNotes(report.notes()));

@@ -1,0 +1,320 @@
+package io.llmlatency.diagnosis;
+
+import static io.llmlatency.text.Formats.percent;
+
+import io.llmlatency.call.LoadShare;
+import io.llmlatency.call.Phase;
+import io.llmlatency.internal.Durations;
+import io.llmlatency.text.Formats;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/** Weighs what may make some calls slow by the time that it explains, and names the largest. */
+final class Causes {
+  /** A cause explains this much of all the time, or half of the slowest calls'. */
+  private static final double LEAST_SHARE = 0.2;
+
+  private static final double LEAST_REFUSED = 0.1;
+  private static final double LEAST_STALLED = 0.01;
+
+  private final DiagnosisTally tally;
+  private final List<SampledCall> calls;
+  private final Load load;
+  private final Breakdown typical;
+  private final Optional<Breakdown> slowest;
+  private final List<Saving> advice;
+  private final Optional<SlowGroup> slowGroup;
+  private final List<Candidate> besidesLoad = new ArrayList<>();
+
+  private record Candidate(double share, Conclusion conclusion) {}
+
+  /** Takes the sampled calls, the quickest first. */
+  Causes(
+      DiagnosisTally tally,
+      List<SampledCall> calls,
+      Load load,
+      Breakdown typical,
+      Optional<Breakdown> slowest,
+      List<Saving> advice) {
+    this.tally = tally;
+    this.calls = calls;
+    this.load = load;
+    this.typical = typical;
+    this.slowest = slowest;
+    this.advice = advice;
+    this.slowGroup = SlowGroup.among(calls).filter(group -> matters(group.excess()));
+    weighTimeOutsideTheModel();
+    slowGroup.ifPresent(this::weigh);
+  }
+
+  /** All that was found besides load and plain work, a sentence each. */
+  List<String> findings() {
+    return Stream.of(
+            besidesLoad.stream().map(found -> found.conclusion.cause()),
+            slowGroup.map(SlowGroup::describe).stream(),
+            stalls().stream(),
+            unreadCache().stream())
+        .flatMap(sentences -> sentences)
+        .distinct()
+        .toList();
+  }
+
+  Conclusion conclusion() {
+    if (tally.rateLimited >= LEAST_REFUSED * tally.allCalls()) {
+      return plain(
+          "The cause is the provider's rate limit, which refused %s of %s."
+              .formatted(Formats.count(tally.rateLimited), Formats.count(tally.allCalls(), "call")),
+          "Ask for a higher quota, or send fewer calls.");
+    }
+    return Stream.concat(
+            besidesLoad.stream(), advised(Lever.CAPACITY).map(this::loadOnServer).stream())
+        .max(Comparator.comparingDouble(Candidate::share))
+        .map(Candidate::conclusion)
+        .orElseGet(this::atTheModel);
+  }
+
+  private Candidate loadOnServer(Saving capacity) {
+    double typicalLoad = typical.load().map(LoadShare::load).orElse(typical.share(Phase.QUEUE));
+    double tailLoad =
+        slowest.map(it -> it.load().map(LoadShare::load).orElse(it.share(Phase.QUEUE))).orElse(0.0);
+    boolean usual = typicalLoad >= LEAST_SHARE;
+    String cause;
+    if (!usual && load.isHidden()) {
+      cause =
+          "The cause is probably load on the server, since %s; %s."
+              .formatted(
+                  Findings.words(load.usualSigns().get(0)),
+                  typicalLoad < Advisor.LEAST_ADVISED_GAIN
+                      ? "how much of the time that takes is unknown"
+                      : "at least "
+                          + percent(typicalLoad)
+                          + " of a typical call is load, and more may be");
+    } else {
+      boolean sure = load.isCorroborated() || share(call -> call.queue) >= LEAST_SHARE;
+      cause =
+          "The cause%s is %s: by estimate, %s%s of %s is spent in its queue or slowed down by other calls."
+              .formatted(
+                  usual ? "" : " of the slowest calls",
+                  sure
+                      ? "load on the server"
+                      : "load on the server, unless it has itself become slower",
+                  load.isUpperBound() ? "at least " : "",
+                  percent(usual ? typicalLoad : tailLoad),
+                  usual ? "a typical call" : "their time");
+    }
+    // Where even the fastest calls hold load, any of the time at the server may be.
+    double share = load.isHidden() ? share(call -> call.server) : load.shareOfAllTime();
+    return new Candidate(share, by(capacity, cause));
+  }
+
+  private void weighTimeOutsideTheModel() {
+    ToDoubleFunction<NetworkTime> distance = NetworkTime.distanceAmong(calls);
+    String roundTrip = time(median(call -> distance.applyAsDouble(call.network)));
+    weigh(
+        call -> call.saved(Lever.CLIENT_WAIT),
+        "The cause is in this application: %s passes before the request is sent, in the HTTP client's own queue or between retries.",
+        advised(Lever.CLIENT_WAIT),
+        "Let the HTTP client run more calls at once, or find out why calls are retried.");
+    weigh(
+        call -> call.loading,
+        "The cause is that the server loads the model again, which by its own timings takes %s.",
+        advised(Lever.KEEP_MODEL_LOADED),
+        "Keep the model loaded.");
+    weigh(
+        call -> call.network.dns(),
+        "The cause is DNS: looking up the server's name takes %s.",
+        Optional.empty(),
+        "Fix the name lookup, for example a resolver that does not answer, and reuse connections.");
+    weigh(
+        call -> Math.max(0, call.network.connecting() - 3 * distance.applyAsDouble(call.network)),
+        "The cause is opening connections, which takes %s, far more than distance explains.",
+        Optional.empty(),
+        "Reuse connections, and check that the server answers on the first address of its name, which may be IPv6.");
+    weigh(
+        call -> call.network.explainedBy(distance.applyAsDouble(call.network)),
+        "The cause is distance: a round trip to the server takes "
+            + roundTrip
+            + ", and those add up to %s.",
+        advised(Lever.CONNECTION_REUSE).or(() -> advised(Lever.NEARER_REGION)),
+        "Call a server that is nearer.");
+    weigh(
+        call -> call.network.sending(),
+        "The cause is on the way to the server: %s passes before the request is written, as with a full connection pool or a large upload.",
+        Optional.empty(),
+        "Give the HTTP client more connections, or make the requests smaller.");
+    weigh(
+        call -> Math.max(0, call.network.there() - distance.applyAsDouble(call.network)),
+        "The cause is not the model: %s passes outside the server and is not distance, so calls probably wait for the client's connection pool, or in a proxy.",
+        Optional.empty(),
+        "Give the HTTP client more connections (maxConnections in the AWS SDK), and check any proxy.");
+  }
+
+  private void weigh(
+      ToDoubleFunction<SampledCall> time, String cause, Optional<Saving> saving, String action) {
+    if (matters(time)) {
+      double share = share(time);
+      String amount =
+          share >= LEAST_SHARE
+              ? percent(share) + " of the time"
+              : percent(shareIn(tail(), time)) + " of the slowest calls' time";
+      String text = cause.replace("%s", amount);
+      besidesLoad.add(
+          new Candidate(share, saving.map(it -> by(it, text)).orElse(plain(text, action))));
+    }
+  }
+
+  private void weigh(SlowGroup group) {
+    String action = group.trait().kind().action;
+    // The server's own word for a reload is better than the pause before it.
+    if (action != null && !matters(call -> call.loading)) {
+      besidesLoad.add(new Candidate(share(group.excess()), plain(group.describe(), action)));
+    }
+  }
+
+  /** No cause outside the model's own work was found. */
+  private Conclusion atTheModel() {
+    Phase main = typical.mainPhase();
+    String where =
+        "%s%s of a typical call is spent %s"
+            .formatted(
+                main == Phase.DECODE && 2 * tally.estimatedDecode > tally.calls()
+                    ? "by estimate, "
+                    : "",
+                percent(typical.share(main)),
+                activity(main));
+    String settle = Findings.howToSettle(tally);
+    if (tally.calls() < Advisor.FEWEST_CALLS) {
+      return plain(
+          "It is too early to name a cause; so far, " + where + ".", "Wait for more calls.");
+    } else if (matters(call -> call.stalled)) {
+      return plain(
+          stalls().orElseThrow(),
+          "Find out what holds the output back: a tool's arguments that are sent only when complete, a proxy that buffers, or a server short of memory.");
+    } else if (unreadCache().isPresent() && 1 - typical.share(Phase.DECODE) >= LEAST_SHARE) {
+      return plain(
+          unreadCache().get(),
+          "Move what changes from call to call, such as the time of day, to the end of the prompt.");
+    } else if (slowGroup.flatMap(SlowGroup::actionOnWork).isPresent()) {
+      return plain(slowGroup.get().describe(), slowGroup.get().actionOnWork().get());
+    } else if (typical.load().isEmpty() || load.mayBeInTheWork(tally.mayQueue(typical))) {
+      return plain(
+          "The cause is not known yet: "
+              + where
+              + ", which may be the model's work or load from other callers.",
+          typical.load().isEmpty()
+              ? "Have the server report token counts, without which work and load cannot be told apart."
+              : settle);
+    }
+    boolean known = !load.isUpperBound();
+    String cause =
+        known
+            ? "The cause is the work that the calls ask for, not load: " + where + "."
+            : "The cause is probably the work that the calls ask for: "
+                + where
+                + ", and nothing points to load.";
+    String lead = slowGroup.map(SlowGroup::describe).orElse(cause);
+    // Shorter answers are quicker on any server, so they lead only where decode is shown to be
+    // work.
+    return advice.stream()
+        .filter(saving -> saving.lever().phase() == main)
+        .filter(saving -> known || saving.lever() != Lever.SHORTER_ANSWERS)
+        .findFirst()
+        .map(saving -> by(saving, lead))
+        .orElse(plain(lead, known ? "No single change would save much of that." : settle));
+  }
+
+  private String activity(Phase phase) {
+    boolean reasons =
+        share(call -> call.saved(Lever.LESS_REASONING))
+            > share(call -> call.saved(Lever.SHORTER_ANSWERS));
+    return switch (phase) {
+      case CLIENT -> "waiting in the HTTP client";
+      case NETWORK -> "on the network";
+      case QUEUE -> "waiting for the server to begin";
+      case PREFILL -> "before the first token, while the server reads the prompt";
+      case SERVER -> "at the server";
+      case DECODE ->
+          reasons ? "generating tokens, most of them reasoning" : "generating the answer";
+      case TAIL -> "after the last token, until the server ends the response";
+    };
+  }
+
+  private Optional<String> stalls() {
+    double[] stalls =
+        calls.stream()
+            .mapToDouble(call -> call.stalled)
+            .filter(time -> time > 0)
+            .sorted()
+            .toArray();
+    return stalls.length < Math.max(1, LEAST_STALLED * calls.size())
+        ? Optional.empty()
+        : Optional.of(
+            "%s of the calls stall in mid-stream, typically for %s, which is %s of all the time."
+                .formatted(
+                    percent((double) stalls.length / calls.size()),
+                    time(stalls[(stalls.length - 1) / 2]),
+                    percent(share(call -> call.stalled))));
+  }
+
+  private Optional<String> unreadCache() {
+    return tally.hasUnreadCache()
+        ? Optional.of(
+            "The prompt cache is of no use: %s of %s wrote to it, and %s read from it."
+                .formatted(
+                    Formats.count(tally.cacheWrites),
+                    Formats.count(tally.calls(), "call"),
+                    tally.cacheReads == 0 ? "none" : "only " + Formats.count(tally.cacheReads)))
+        : Optional.empty();
+  }
+
+  private boolean matters(ToDoubleFunction<SampledCall> time) {
+    return tally.calls() >= Advisor.FEWEST_CALLS
+        && ((share(time) >= LEAST_SHARE && isRepeated(calls, time))
+            || (shareIn(tail(), time) >= 0.5 && isRepeated(tail(), time)));
+  }
+
+  /** The first call of a process also pays for connecting and for loading classes. */
+  private static boolean isRepeated(List<SampledCall> calls, ToDoubleFunction<SampledCall> time) {
+    return calls.stream()
+            .filter(it -> time.applyAsDouble(it) >= LEAST_SHARE / 2 * it.duration)
+            .count()
+        > 1;
+  }
+
+  private List<SampledCall> tail() {
+    return calls.subList((int) (0.95 * calls.size()), calls.size());
+  }
+
+  private double share(ToDoubleFunction<SampledCall> time) {
+    return shareIn(calls, time);
+  }
+
+  private static double shareIn(List<SampledCall> calls, ToDoubleFunction<SampledCall> time) {
+    return calls.stream().mapToDouble(time).sum()
+        / calls.stream().mapToDouble(call -> call.duration).sum();
+  }
+
+  private double median(ToDoubleFunction<SampledCall> time) {
+    return calls.stream().mapToDouble(time).sorted().toArray()[calls.size() / 2];
+  }
+
+  private Optional<Saving> advised(Lever lever) {
+    return advice.stream().filter(saving -> saving.lever() == lever).findFirst();
+  }
+
+  private static Conclusion by(Saving saving, String cause) {
+    return new Conclusion(cause, saving.text(), Optional.of(saving));
+  }
+
+  private static Conclusion plain(String cause, String action) {
+    return new Conclusion(cause, action, Optional.empty());
+  }
+
+  private static String time(double millis) {
+    return Formats.time(Durations.ofMillis(millis));
+  }
+}

@@ -1,0 +1,142 @@
+package io.llmlatency.report;
+
+import io.llmlatency.alert.Alert;
+import io.llmlatency.alert.AlertSnapshot;
+import io.llmlatency.call.GuardDecision;
+import io.llmlatency.diagnosis.Conclusion;
+import io.llmlatency.diagnosis.Diagnosis;
+import io.llmlatency.objective.Compliance;
+import io.llmlatency.objective.ObjectiveSnapshot;
+import io.llmlatency.stats.PercentileSnapshot;
+import io.llmlatency.stats.Summary;
+import io.llmlatency.text.Formats;
+import io.llmlatency.timeout.TimeoutFinding;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The three sentences that open a report: how long users wait, the cause, and what to do. */
+record Opening(Snapshot snapshot) {
+  private static final Set<TimeoutFinding.Kind> CUTS_CALLS =
+      Set.of(
+          TimeoutFinding.Kind.NO_RESPONSE,
+          TimeoutFinding.Kind.TOO_SHORT,
+          TimeoutFinding.Kind.UNDECLARED_HOP);
+
+  List<String> sentences() {
+    Diagnosis diagnosis = snapshot.diagnosis().orElse(null);
+    if (diagnosis == null && total().filter(calls -> calls.failures() > 0).isEmpty()) {
+      return List.of();
+    }
+    List<String> state = new ArrayList<>();
+    snapshot.diagnosis().map(Opening::waits).ifPresent(state::add);
+    failures().ifPresent(state::add);
+    missedObjectives().ifPresent(state::add);
+    activeAlert().ifPresent(state::add);
+    String first = Formats.capitalised(String.join("; ", state)) + ".";
+
+    // Under load a longer timeout would only hide the cause.
+    Optional<Conclusion> found = snapshot.diagnosis().map(Diagnosis::conclusion);
+    return found
+        .filter(Conclusion::isLoad)
+        .or(this::timeout)
+        .or(() -> found)
+        .map(conclusion -> List.of(first, conclusion.cause(), conclusion.action()))
+        .orElse(List.of(first));
+  }
+
+  private static String waits(Diagnosis diagnosis) {
+    return "a typical call takes "
+        + Formats.time(diagnosis.typical().duration())
+        + diagnosis
+            .slowest()
+            .map(tail -> ", and the slowest 5% take " + Formats.time(tail.duration()) + " or more")
+            .orElse("");
+  }
+
+  private Optional<String> failures() {
+    return total()
+        .filter(calls -> calls.failures() > 0)
+        .map(
+            calls ->
+                "%s of %s %s"
+                    .formatted(
+                        Formats.count(calls.failures()),
+                        Formats.count(calls.calls(), "call"),
+                        calls.calls(GuardDecision.QUEUED) == calls.failures()
+                            ? "were refused by the queue guard"
+                            : "failed"));
+  }
+
+  private Optional<String> missedObjectives() {
+    List<Compliance> missed =
+        snapshot.objectives().map(ObjectiveSnapshot::objectives).orElse(List.of()).stream()
+            .filter(result -> result.status() == Compliance.Status.MISSED)
+            .toList();
+    return missed.stream()
+        .findFirst()
+        .map(
+            first ->
+                "the objective "
+                    + first.objective()
+                    + (missed.size() == 1
+                        ? " is missed"
+                        : " and " + Formats.count(missed.size() - 1L, "other") + " are missed"));
+  }
+
+  private Optional<String> activeAlert() {
+    return snapshot.alerts().map(AlertSnapshot::alerts).orElse(List.of()).stream()
+        .filter(Alert::isActive)
+        .max(Comparator.comparing(alert -> alert.current().minus(alert.baseline())))
+        .map(
+            alert ->
+                "%s has been slower than before since %s"
+                    .formatted(
+                        switch (alert.phase()) {
+                          case CLIENT -> "the wait in the HTTP client";
+                          case NETWORK -> "the network";
+                          case QUEUE, PREFILL -> "the wait for the first token";
+                          case SERVER, TAIL -> "the server";
+                          case DECODE -> "generating";
+                        },
+                        Formats.moment(alert.startedAt())));
+  }
+
+  /** A limit that has cut calls off. */
+  private Optional<Conclusion> timeout() {
+    boolean callsFail = total().filter(all -> all.failures() >= 0.01 * all.calls()).isPresent();
+    return snapshot.timeouts().stream()
+        .filter(it -> callsFail && it.isCurrent() && it.severity() == TimeoutFinding.Severity.ERROR)
+        .filter(it -> CUTS_CALLS.contains(it.kind()))
+        .findFirst()
+        .map(Opening::conclusion);
+  }
+
+  private static Conclusion conclusion(TimeoutFinding finding) {
+    if (finding.kind() == TimeoutFinding.Kind.NO_RESPONSE) {
+      return new Conclusion(
+          "Every call runs into a timeout before the server has sent anything.",
+          "Send the same request with curl, to see whether a longer timeout would help.",
+          Optional.empty());
+    }
+    String limit = "a timeout of " + Formats.time(finding.limit());
+    boolean known = !finding.hop().equals(TimeoutFinding.UNDECLARED);
+    String cause =
+        known
+            ? "Calls fail because they run into %s at \"%s\"."
+                .formatted(limit, Formats.name(finding.hop()))
+            : "Calls all fail after the same time, which points to %s in the HTTP client or a proxy."
+                .formatted(limit);
+    String action =
+        (known ? "Raise that timeout" : "Find that timeout, and raise it")
+            + finding.suggested().map(time -> " to " + Formats.time(time)).orElse("")
+            + ".";
+    return new Conclusion(cause, action, Optional.empty());
+  }
+
+  private Optional<Summary> total() {
+    return snapshot.percentiles().map(PercentileSnapshot::total);
+  }
+}
