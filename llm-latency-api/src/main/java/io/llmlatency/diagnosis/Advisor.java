@@ -85,6 +85,11 @@ final class Advisor {
         savings);
   }
 
+  private boolean mayBeLoad() {
+    boolean mayQueue = typical.mainPhase() == Phase.SERVER && 2 * tally.queueOrPrefill > calls;
+    return load.isUpperBound() && (mayQueue || !load.usualSigns().isEmpty());
+  }
+
   private Saving saving(Lever lever) {
     Optional<String> objection = objection(lever);
     String end = objection.map(reason -> "; " + reason).orElse("") + ".";
@@ -135,7 +140,7 @@ final class Advisor {
                   Formats.label(worst.mainPhase())));
     } else if (cutsWork && loadShare > MOST_LOAD && load.isShown()) {
       return Optional.of("but " + Formats.percent(loadShare) + " of the typical call is load");
-    } else if (cutsWork && load.mayBeInTheWork(tally.mayQueue(typical))) {
+    } else if (cutsWork && mayBeLoad()) {
       return Optional.of("but that time may be load");
     } else if (gain(lever) < LEAST_ADVISED_GAIN) {
       return Optional.of("that is less than " + Formats.percent(LEAST_ADVISED_GAIN));

@@ -186,7 +186,6 @@ final class Causes {
                     : "",
                 percent(typical.share(main)),
                 activity(main));
-    String settle = Findings.howToSettle(tally);
     if (tally.calls() < Advisor.FEWEST_CALLS) {
       return plain(
           "It is too early to name a cause; so far, " + where + ".", "Wait for more calls.");
@@ -200,31 +199,28 @@ final class Causes {
           "Move what changes from call to call, such as the time of day, to the end of the prompt.");
     } else if (slowGroup.flatMap(SlowGroup::actionOnWork).isPresent()) {
       return plain(slowGroup.get().describe(), slowGroup.get().actionOnWork().get());
-    } else if (typical.load().isEmpty() || load.mayBeInTheWork(tally.mayQueue(typical))) {
-      return plain(
-          "The cause is not known yet: "
-              + where
-              + ", which may be the model's work or load from other callers.",
-          typical.load().isEmpty()
-              ? "Have the server report token counts, without which work and load cannot be told apart."
-              : settle);
     }
-    boolean known = !load.isUpperBound();
+    Optional<Saving> lever = advice.stream().filter(it -> it.lever().phase() == main).findFirst();
+    if (load.isUpperBound() || typical.load().isEmpty()) {
+      String cause =
+          "It is not known yet whether the cause is the model's work or load from other callers: "
+              + where
+              + ".";
+      // Shorter answers are quicker on any server, so that is no answer to the question.
+      return lever
+          .filter(saving -> saving.lever() != Lever.SHORTER_ANSWERS)
+          .map(saving -> by(saving, cause))
+          .orElse(plain(cause, Findings.howToSettle(tally, typical)));
+    }
     String cause =
-        known
-            ? "The cause is the work that the calls ask for, not load: " + where + "."
-            : "The cause is probably the work that the calls ask for: "
-                + where
-                + ", and nothing points to load.";
-    String lead = slowGroup.map(SlowGroup::describe).orElse(cause);
-    // Shorter answers are quicker on any server, so they lead only where decode is shown to be
-    // work.
-    return advice.stream()
-        .filter(saving -> saving.lever().phase() == main)
-        .filter(saving -> known || saving.lever() != Lever.SHORTER_ANSWERS)
-        .findFirst()
-        .map(saving -> by(saving, lead))
-        .orElse(plain(lead, known ? "No single change would save much of that." : settle));
+        slowGroup
+            .map(SlowGroup::describe)
+            .orElse("The cause is the work that the calls ask for, not load: " + where + ".");
+    String otherwise =
+        main == Phase.SERVER
+            ? "To see which part of the work takes the time, stream some answers."
+            : "These calls show no change that would save much of that.";
+    return lever.map(saving -> by(saving, cause)).orElse(plain(cause, otherwise));
   }
 
   private String activity(Phase phase) {

@@ -3,7 +3,6 @@ package io.llmlatency.diagnosis;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.call.Phase;
 import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
@@ -54,11 +53,6 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
 
   long allCalls() {
     return calls() + failed + rateLimited + givenUp + readSlowly;
-  }
-
-  /** Whether most of these calls' time is a wait that may be a queue which never empties. */
-  boolean mayQueue(Breakdown typical) {
-    return typical.mainPhase() == Phase.SERVER && 2 * queueOrPrefill > calls();
   }
 
   /** A cache that works is read far more often than it is written from nothing. */

@@ -33,7 +33,10 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
     return sentences;
   }
 
-  static String howToSettle(DiagnosisTally tally) {
+  static String howToSettle(DiagnosisTally tally, Breakdown typical) {
+    if (typical.load().isEmpty()) {
+      return "To tell work from load, have the server report its token counts.";
+    }
     return tally.server().isPresent()
         ? "To tell work from load, measure the server once while it is idle (probe --calibrate --save-floors)."
         : "To tell work from load, give this library the address of the server's metrics (llm-latency.server-metrics, serverMetrics(...) or probe --server-metrics).";
@@ -104,7 +107,7 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
             ? "Nothing shows what this server takes when it is idle."
             : "The server %s busy: %s. Even its fastest calls may hold load."
                 .formatted(sign.showsLoad() ? "is" : "may be", words(sign)),
-        howToSettle(tally));
+        howToSettle(tally, typical));
   }
 
   static String words(Sign sign) {

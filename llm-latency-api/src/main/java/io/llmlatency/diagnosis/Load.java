@@ -76,11 +76,6 @@ final class Load {
     return isUpperBound() && usualSigns().stream().anyMatch(Sign::showsLoad);
   }
 
-  /** Whether something suggests that the time which looks like work holds load. */
-  boolean mayBeInTheWork(boolean mayQueue) {
-    return isUpperBound() && (mayQueue || !usualSigns().isEmpty());
-  }
-
   double shareOfAllTime() {
     return sum(calls, this::removable) / sum(calls, it -> it.call.duration);
   }

@@ -92,14 +92,14 @@ record Opening(Snapshot snapshot) {
         .max(Comparator.comparing(alert -> alert.current().minus(alert.baseline())))
         .map(
             alert ->
-                "%s has been slower than before since %s"
+                "since %2$s, %1$s has taken longer than before"
                     .formatted(
                         switch (alert.phase()) {
                           case CLIENT -> "the wait in the HTTP client";
                           case NETWORK -> "the network";
                           case QUEUE, PREFILL -> "the wait for the first token";
                           case SERVER, TAIL -> "the server";
-                          case DECODE -> "generating";
+                          case DECODE -> "generating the answer";
                         },
                         Formats.moment(alert.startedAt())));
   }
