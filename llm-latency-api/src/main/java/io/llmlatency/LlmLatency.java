@@ -16,7 +16,7 @@ import io.llmlatency.internal.Dependencies;
 import io.llmlatency.internal.Names;
 import io.llmlatency.internal.floor.FloorCache;
 import io.llmlatency.internal.floor.Histories;
-import io.llmlatency.internal.floor.UnmatchedFloors;
+import io.llmlatency.internal.floor.UnmatchedNames;
 import io.llmlatency.internal.formats.PathAlias;
 import io.llmlatency.internal.recording.DefaultHttpRecorder;
 import io.llmlatency.internal.recording.Exclusion;
@@ -73,7 +73,10 @@ public final class LlmLatency implements AutoCloseable {
     this.histories = new Histories(floors, builder.alikeScenarios);
     List<CallListener> listeners = builder.rules.addTo(builder.listeners);
     if (!builder.floors.isEmpty()) {
-      listeners.add(new UnmatchedFloors(builder.floors.keySet()));
+      listeners.add(UnmatchedNames.ofFloors(builder.floors.keySet()));
+    }
+    if (!builder.serverMetrics.isEmpty()) {
+      listeners.add(UnmatchedNames.ofServerMetrics(builder.serverMetrics.keySet()));
     }
     this.pipeline =
         new Pipeline(

@@ -92,7 +92,7 @@ final class Causes {
                       ? "how much of the time that takes is unknown"
                       : "at least "
                           + percent(typicalLoad)
-                          + " of a typical call is load, and more may be");
+                          + " of a typical call is load, and the rest may be too");
     } else {
       boolean sure = load.isCorroborated() || share(call -> call.queue) >= LEAST_SHARE;
       cause =
@@ -116,7 +116,7 @@ final class Causes {
     String roundTrip = time(median(call -> distance.applyAsDouble(call.network)));
     weigh(
         call -> call.saved(Lever.CLIENT_WAIT),
-        "The cause is in this application: %s passes before the request is sent, in the HTTP client's own queue or between retries.",
+        "The cause is in this application: %s is spent before the request is sent, in the HTTP client's own queue or between retries.",
         advised(Lever.CLIENT_WAIT),
         "Let the HTTP client run more calls at once, or find out why calls are retried.");
     weigh(
@@ -131,9 +131,9 @@ final class Causes {
         "Fix the name lookup, for example a resolver that does not answer, and reuse connections.");
     weigh(
         call -> Math.max(0, call.network.connecting() - 3 * distance.applyAsDouble(call.network)),
-        "The cause is opening connections, which takes %s, far more than distance explains.",
+        "The cause is opening connections, which takes %s, far more than the network's round trips need.",
         Optional.empty(),
-        "Reuse connections, and check that the server answers on the first address of its name, which may be IPv6.");
+        "Reuse connections, and check whether the server's name resolves first to an address that does not answer, such as an IPv6 one.");
     weigh(
         call -> call.network.explainedBy(distance.applyAsDouble(call.network)),
         "The cause is distance: a round trip to the server takes "
@@ -143,12 +143,12 @@ final class Causes {
         "Call a server that is nearer.");
     weigh(
         call -> call.network.sending(),
-        "The cause is on the way to the server: %s passes before the request is written, as with a full connection pool or a large upload.",
+        "The cause is on the way to the server: %s is spent before the request is written, as with a full connection pool or a large upload.",
         Optional.empty(),
         "Give the HTTP client more connections, or make the requests smaller.");
     weigh(
         call -> Math.max(0, call.network.there() - distance.applyAsDouble(call.network)),
-        "The cause is not the model: %s passes outside the server and is not distance, so calls probably wait for the client's connection pool, or in a proxy.",
+        "The cause is not the model: %s is spent outside the server, far more than the network needs, so calls probably wait in the client's connection pool or in a proxy.",
         Optional.empty(),
         "Give the HTTP client more connections (maxConnections in the AWS SDK), and check any proxy.");
   }
@@ -215,7 +215,7 @@ final class Causes {
     String cause =
         slowGroup
             .map(SlowGroup::describe)
-            .orElse("The cause is the work that the calls ask for, not load: " + where + ".");
+            .orElse("The cause is the model's own work, not load: " + where + ".");
     String otherwise =
         main == Phase.SERVER
             ? "To see which part of the work takes the time, stream some answers."
@@ -259,7 +259,7 @@ final class Causes {
   private Optional<String> unreadCache() {
     return tally.hasUnreadCache()
         ? Optional.of(
-            "The prompt cache is of no use: %s of %s wrote to it, and %s read from it."
+            "The prompt cache never helps: %s of %s wrote to it, and %s read from it."
                 .formatted(
                     Formats.count(tally.cacheWrites),
                     Formats.count(tally.calls(), "call"),

@@ -117,7 +117,7 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
       case REPORTED_QUEUE -> "its own timings show a queue";
       case CALLS_IN_FLIGHT -> "calls take longer when more are in flight";
       case STALLS -> "streams stall";
-      case SHARED_DELAYS -> "neighbouring calls are slow together";
+      case SHARED_DELAYS -> "calls that are close in time are slow together";
       case SLOWER_THAN_FLOOR -> "many calls are far slower than earlier ones";
       case UNSTEADY_WAIT -> "the wait varies widely, whatever the prompt's size";
     };
@@ -141,8 +141,7 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
     }
     if (typical.mainPhase() == Phase.PREFILL && 2 * tally.flatPrefill > tally.calls()) {
       sentences.add(
-          "Prefill was not seen to grow with the prompt: it is fixed overhead, or the prompts are"
-              + " too alike to tell.");
+          "Prefill was not seen to grow with the prompt: it is fixed overhead, or the prompts are too alike to tell.");
     }
     if (load.isUpperBound() && typical.load().filter(LoadShare::isLowerBound).isPresent()) {
       sentences.addAll(doubt());

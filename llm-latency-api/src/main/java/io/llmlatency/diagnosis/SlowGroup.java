@@ -111,7 +111,7 @@ record SlowGroup(Trait trait, List<SampledCall> slow, List<SampledCall> others) 
   String describe() {
     double time = slow.size() * mean(slow, call -> call.duration);
     double otherTime = others.size() * mean(others, call -> call.duration);
-    return "The slow calls are those %s: they take %s where the others take %s, and are %s of the calls but %s of the time."
+    return "The slow calls are those %s: they typically take %s where the others take %s, and are %s of the calls but %s of the time."
         .formatted(
             trait.describe(),
             Formats.time(Durations.ofMillis(median(slow))),

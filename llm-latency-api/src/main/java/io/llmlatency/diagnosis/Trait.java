@@ -14,14 +14,16 @@ import org.jspecify.annotations.Nullable;
 record Trait(Kind kind, String value) {
   /** Of two kinds that set the same calls apart, the earlier says more. */
   enum Kind {
-    UPSTREAM("that the router sent to %s", "Have the router send these calls to another upstream."),
+    UPSTREAM(
+        "that the router sent to the upstream %s",
+        "Have the router send these calls to another upstream."),
     TIER("in the service tier %s", "Use a faster tier for these calls, or buy more of one."),
     CAP(
         "whose answers run until max_tokens stops them",
         "Find out why these answers do not end, or lower max_tokens."),
     IDLE(
         "that come after five idle minutes or more",
-        "Keep the model loaded between calls (keep_alive in Ollama), or else its prompt cache."),
+        "Have the server keep the model loaded (keep_alive in Ollama), or the prompt cached, through such pauses."),
     CACHE_MISS(
         "that miss the prompt cache",
         "Keep the start of these prompts the same, so that they hit the cache too."),

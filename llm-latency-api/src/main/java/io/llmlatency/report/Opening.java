@@ -127,7 +127,7 @@ record Opening(Snapshot snapshot) {
         known
             ? "Calls fail because they run into %s at \"%s\"."
                 .formatted(limit, Formats.name(finding.hop()))
-            : "Calls all fail after the same time, which points to %s in the HTTP client or a proxy."
+            : "The failed calls all end after the same time, which points to %s in the HTTP client or a proxy."
                 .formatted(limit);
     String action =
         (known ? "Raise that timeout" : "Find that timeout, and raise it")

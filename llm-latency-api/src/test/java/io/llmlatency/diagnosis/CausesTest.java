@@ -28,7 +28,8 @@ class CausesTest {
               return call(i, slow ? 50 : 5).reply(it -> it.upstream(slow ? "far" : "near"));
             });
 
-    assertThat(found.cause()).startsWith("The slow calls are those that the router sent to far:");
+    assertThat(found.cause())
+        .startsWith("The slow calls are those that the router sent to the upstream far:");
     assertThat(found.action()).contains("another upstream");
   }
 

@@ -192,6 +192,16 @@ class FleetFloorsTest {
   }
 
   @Test
+  void soAreServerMetricsForAnEndpointThatNoCallGoesTo() {
+    run(LlmLatency.builder().serverMetrics(ServerMetrics.at("http://127.0.0.1:9/metrics")), 60);
+
+    assertThat(warnings)
+        .singleElement()
+        .asString()
+        .contains("metrics for [127.0.0.1:9]", "llm.test:443");
+  }
+
+  @Test
   void withFewCallsItIsLoggedAfterFiveMinutes() {
     LlmLatency latency = LlmLatency.builder().floor(FloorKey.of(null, "m"), DECLARED).build();
 
