@@ -13,7 +13,6 @@
   <description>The command line: demo, probe and report.</description>
 
   <properties>
-    <unpublished>true</unpublished>
     <!-- The OTLP exporter needs OkHttp 5. -->
     <okhttp.version>5.5.1</okhttp.version>
   </properties>
@@ -128,4 +127,66 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- One jar that runs with `java -jar` and no checkout. -->
+      <id>standalone</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <version>3.6.2</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <shadedArtifactAttached>true</shadedArtifactAttached>
+                  <shadedClassifierName>all</shadedClassifierName>
+                  <filters>
+                    <filter>
+                      <artifact>*:*</artifact>
+                      <excludes>
+                        <exclude>**/module-info.class</exclude>
+                        <exclude>META-INF/MANIFEST.MF</exclude>
+                        <exclude>META-INF/versions/*/OSGI-INF/**</exclude>
+                      </excludes>
+                    </filter>
+                    <filter>
+                      <artifact>org.webjars.npm:echarts</artifact>
+                      <includes>
+                        <include>**/dist/echarts.common.min.js</include>
+                        <include>**/LICENSE*</include>
+                        <include>**/NOTICE</include>
+                      </includes>
+                    </filter>
+                  </filters>
+                  <transformers>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                      <mainClass>io.llmlatency.cli.Main</mainClass>
+                      <manifestEntries>
+                        <Implementation-Version>${project.version}</Implementation-Version>
+                        <Multi-Release>true</Multi-Release>
+                      </manifestEntries>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/NOTICE</resource>
+                    </transformer>
+                  </transformers>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
