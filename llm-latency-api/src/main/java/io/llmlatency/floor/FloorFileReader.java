@@ -1,5 +1,7 @@
 package io.llmlatency.floor;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -18,7 +20,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.ObjDoubleConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,29 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class FloorFileReader {
   private static final int MAX_BYTES = 4 << 20;
   private static final List<String> NAMES =
-      List.of(
-          "endpoint",
-          "model",
-          "scenario",
-          "service_tier",
-          "upstream",
-          "response_model",
-          "basis",
-          "confirmed_at");
-  private static final Map<String, ObjDoubleConsumer<Floor.Builder>> NUMBERS =
-      new TreeMap<>(
-          Map.of(
-              "overhead_ms", Floor.Builder::overheadMillis,
-              "ms_per_token", Floor.Builder::millisPerToken,
-              "ms_per_token_squared", Floor.Builder::millisPerTokenSquared,
-              "ms_per_cached_token", Floor.Builder::millisPerCachedToken,
-              "ms_per_output_token", Floor.Builder::millisPerOutputToken,
-              "ms_per_output_token_per_context_token",
-                  Floor.Builder::millisPerOutputTokenPerContextToken,
-              "concurrency", Floor.Builder::concurrency,
-              "shared_tokens", (floor, tokens) -> floor.sharedTokens((long) tokens),
-              "max_tokens", (floor, tokens) -> floor.maxTokens((long) tokens),
-              "bytes_per_token", Floor.Builder::bytesPerToken));
+      FloorField.TEXTS.stream().map(FloorField.Text::name).toList();
+  private static final Map<String, FloorField.Term> TERMS =
+      new TreeMap<>(FloorField.TERMS.stream().collect(toMap(FloorField.Term::name, term -> term)));
 
   private final JsonParser json;
   private final Map<FloorKey, Floor> floors = new HashMap<>();
@@ -122,25 +103,26 @@ final class FloorFileReader {
       if (NAMES.contains(field)) {
         require(json.hasToken(JsonToken.VALUE_STRING), "\"" + field + "\" must be text");
         names.put(field, json.getText());
-      } else if (NUMBERS.containsKey(field)) {
-        NUMBERS.get(field).accept(floor, term(field));
+      } else if (TERMS.containsKey(field)) {
+        TERMS.get(field).set().accept(floor, term(TERMS.get(field)));
       } else {
-        throw unknown(field, Stream.concat(NAMES.stream(), NUMBERS.keySet().stream()).toList());
+        throw unknown(field, Stream.concat(NAMES.stream(), TERMS.keySet().stream()).toList());
       }
     }
     // Versions 1 and 2 name no basis. What the library saved in them always has these two fields.
     boolean saved = seen.contains("max_tokens") && seen.contains("bytes_per_token");
     floor
-        .basis(basis(names.getOrDefault("basis", saved ? "fastest_seen" : "declared")))
-        .responseModel(names.get("response_model"))
-        .confirmedAt(instant(names.get("confirmed_at")));
+        .basis(
+            basis(names.getOrDefault(FloorField.BASIS.name(), saved ? "fastest_seen" : "declared")))
+        .responseModel(names.get(FloorField.VERSION.name()))
+        .confirmedAt(instant(names.get(FloorField.CONFIRMED.name())));
     FloorKey key =
         new FloorKey(
-            names.get("endpoint"),
-            names.get("model"),
-            names.get("scenario"),
-            names.get("service_tier"),
-            names.get("upstream"));
+            names.get(FloorField.ENDPOINT.name()),
+            names.get(FloorField.MODEL.name()),
+            names.get(FloorField.SCENARIO.name()),
+            names.get(FloorField.TIER.name()),
+            names.get(FloorField.UPSTREAM.name()));
     require(floors.put(key, floor.build()) == null, "a second floor for this endpoint and model");
   }
 
@@ -161,9 +143,10 @@ final class FloorFileReader {
     }
   }
 
-  private double term(String field) throws IOException {
+  private double term(FloorField.Term term) throws IOException {
+    String field = term.name();
     double value = number(field);
-    if (field.endsWith("_tokens")) {
+    if (term.isCount()) {
       require(value == Math.rint(value), "\"" + field + "\" must be a whole number");
     }
     if (field.equals("max_tokens") || field.equals("bytes_per_token")) {

@@ -4,16 +4,13 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.llmlatency.text.Formats;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /** Writes the floor file, in a fixed order so that two of them compare well. */
 final class FloorFileWriter {
@@ -51,32 +48,20 @@ final class FloorFileWriter {
 
   private static void writeOne(FloorKey key, Floor floor, JsonGenerator json) throws IOException {
     json.writeStartObject();
-    writeName("endpoint", key.endpoint(), json);
-    writeName("model", key.model(), json);
-    writeName("scenario", key.scenario(), json);
-    writeName("service_tier", key.serviceTier(), json);
-    writeName("upstream", key.upstream(), json);
-    writeName("response_model", floor.responseModel().orElse(null), json);
-    writeName("basis", Formats.label(floor.basis()), json);
-    writeName("confirmed_at", floor.confirmedAt().map(Instant::toString).orElse(null), json);
-    json.writeNumberField("overhead_ms", floor.overheadMillis());
-    json.writeNumberField("ms_per_token", floor.millisPerToken());
-    json.writeNumberField("ms_per_token_squared", floor.millisPerTokenSquared());
-    json.writeNumberField("ms_per_cached_token", floor.millisPerCachedToken());
-    json.writeNumberField("ms_per_output_token", floor.millisPerOutputToken());
-    json.writeNumberField(
-        "ms_per_output_token_per_context_token", floor.millisPerOutputTokenPerContextToken());
-    json.writeNumberField("concurrency", floor.concurrency());
-    json.writeNumberField("shared_tokens", floor.sharedTokens());
-    json.writeNumberField("max_tokens", floor.maxTokens());
-    json.writeNumberField("bytes_per_token", floor.bytesPerToken());
-    json.writeEndObject();
-  }
-
-  private static void writeName(String field, @Nullable String name, JsonGenerator json)
-      throws IOException {
-    if (name != null) {
-      json.writeStringField(field, name);
+    for (FloorField.Text field : FloorField.TEXTS) {
+      String text = field.get().apply(key, floor);
+      if (text != null) {
+        json.writeStringField(field.name(), text);
+      }
     }
+    for (FloorField.Term field : FloorField.TERMS) {
+      double value = field.get().applyAsDouble(floor);
+      if (field.isCount()) {
+        json.writeNumberField(field.name(), (long) value);
+      } else {
+        json.writeNumberField(field.name(), value);
+      }
+    }
+    json.writeEndObject();
   }
 }
