@@ -74,7 +74,7 @@ final class Advisor {
     Causes causes = new Causes(tally, sample, load, typical, slowest, advice);
     return new Diagnosis(
         calls,
-        tally.allCalls() - calls,
+        tally.leftOut.count(),
         2 * tally.estimated > calls,
         load.isShown(),
         typical,

@@ -18,7 +18,6 @@ final class Causes {
   /** A cause explains this much of all the time, or half of the slowest calls'. */
   private static final double LEAST_SHARE = 0.2;
 
-  private static final double LEAST_REFUSED = 0.1;
   private static final double LEAST_STALLED = 0.01;
 
   private final DiagnosisTally tally;
@@ -64,17 +63,16 @@ final class Causes {
   }
 
   Conclusion conclusion() {
-    if (tally.rateLimited >= LEAST_REFUSED * tally.allCalls()) {
-      return plain(
-          "The cause is the provider's rate limit, which refused %s of %s."
-              .formatted(Formats.count(tally.rateLimited), Formats.count(tally.allCalls(), "call")),
-          "Ask for a higher quota, or send fewer calls.");
-    }
-    return Stream.concat(
-            besidesLoad.stream(), advised(Lever.CAPACITY).map(this::loadOnServer).stream())
-        .max(Comparator.comparingDouble(Candidate::share))
-        .map(Candidate::conclusion)
-        .orElseGet(this::atTheModel);
+    Conclusion ofFinished =
+        Stream.concat(
+                besidesLoad.stream(), advised(Lever.CAPACITY).map(this::loadOnServer).stream())
+            .max(Comparator.comparingDouble(Candidate::share))
+            .map(Candidate::conclusion)
+            .orElseGet(this::atTheModel);
+    // Load explains failed calls too.
+    return ofFinished.isLoad()
+        ? ofFinished
+        : tally.leftOut.conclusion(tally.calls()).orElse(ofFinished);
   }
 
   private Candidate loadOnServer(Saving capacity) {
@@ -113,10 +111,14 @@ final class Causes {
 
   private void weighTimeOutsideTheModel() {
     ToDoubleFunction<NetworkTime> distance = NetworkTime.distanceAmong(calls);
-    String roundTrip = time(median(call -> distance.applyAsDouble(call.network)));
+    ToDoubleFunction<SampledCall> trip = call -> distance.applyAsDouble(call.network);
+    // Weighted by itself, so that among near and far servers it is the far one's.
+    double weighted =
+        share(call -> Math.pow(trip.applyAsDouble(call), 2)) / Math.max(1e-9, share(trip));
+    String roundTrip = time(weighted);
     weigh(
         call -> call.saved(Lever.CLIENT_WAIT),
-        "The cause is in this application: %s is spent before the request is sent, in the HTTP client's own queue or between retries.",
+        "The cause is waiting in the HTTP client: %s is spent in its own queue, or on attempts that failed and were retried.",
         advised(Lever.CLIENT_WAIT),
         "Let the HTTP client run more calls at once, or find out why calls are retried.");
     weigh(
@@ -147,7 +149,7 @@ final class Causes {
         Optional.empty(),
         "Give the HTTP client more connections, or make the requests smaller.");
     weigh(
-        call -> Math.max(0, call.network.there() - distance.applyAsDouble(call.network)),
+        call -> Math.max(0, call.network.outside() - distance.applyAsDouble(call.network)),
         "The cause is not the model: %s is spent outside the server, far more than the network needs, so calls probably wait in the client's connection pool or in a proxy.",
         Optional.empty(),
         "Give the HTTP client more connections (maxConnections in the AWS SDK), and check any proxy.");
@@ -181,9 +183,7 @@ final class Causes {
     String where =
         "%s%s of a typical call is spent %s"
             .formatted(
-                main == Phase.DECODE && 2 * tally.estimatedDecode > tally.calls()
-                    ? "by estimate, "
-                    : "",
+                main == Phase.DECODE && tally.estimatedDecode > 0 ? "by estimate, " : "",
                 percent(typical.share(main)),
                 activity(main));
     if (tally.calls() < Advisor.FEWEST_CALLS) {
@@ -203,9 +203,12 @@ final class Causes {
     Optional<Saving> lever = advice.stream().filter(it -> it.lever().phase() == main).findFirst();
     if (load.isUpperBound() || typical.load().isEmpty()) {
       String cause =
-          "It is not known yet whether the cause is the model's work or load from other callers: "
-              + where
-              + ".";
+          slowGroup
+              .map(SlowGroup::describe)
+              .orElse(
+                  "It is not known yet whether the cause is the model's work or load from other callers: "
+                      + where
+                      + ".");
       // Shorter answers are quicker on any server, so that is no answer to the question.
       return lever
           .filter(saving -> saving.lever() != Lever.SHORTER_ANSWERS)
@@ -292,10 +295,6 @@ final class Causes {
   private static double shareIn(List<SampledCall> calls, ToDoubleFunction<SampledCall> time) {
     return calls.stream().mapToDouble(time).sum()
         / calls.stream().mapToDouble(call -> call.duration).sum();
-  }
-
-  private double median(ToDoubleFunction<SampledCall> time) {
-    return calls.stream().mapToDouble(time).sorted().toArray()[calls.size() / 2];
   }
 
   private Optional<Saving> advised(Lever lever) {

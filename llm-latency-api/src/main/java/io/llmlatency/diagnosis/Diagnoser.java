@@ -75,6 +75,12 @@ public final class Diagnoser implements Rule<Optional<Diagnosis>> {
     return Advisor.diagnose(tallies.total(context.instant()));
   }
 
+  /** Returns why calls in that window fail or are given up, if many do, even if none succeeded. */
+  public Optional<Conclusion> failures() {
+    DiagnosisTally total = tallies.total(context.instant());
+    return total.leftOut.conclusion(total.calls());
+  }
+
   /**
    * Returns a diagnosis for each scenario with a successful call in that window, sorted by name.
    * Scenarios beyond 32 are together under {@link Group#OVERFLOW}.

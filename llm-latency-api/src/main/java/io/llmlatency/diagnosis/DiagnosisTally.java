@@ -1,8 +1,6 @@
 package io.llmlatency.diagnosis;
 
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.call.Flag;
-import io.llmlatency.call.Outcome;
 import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
@@ -19,10 +17,7 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
   final PhasesByDuration phases = new PhasesByDuration();
   final CallSample sample;
   final @Nullable Alternative alternative;
-  long failed;
-  long givenUp;
-  long readSlowly;
-  long rateLimited;
+  final LeftOut leftOut = new LeftOut();
   long cacheWrites;
   long cacheReads;
   long estimated;
@@ -51,10 +46,6 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
         .filter(unused -> 2 * polled > calls());
   }
 
-  long allCalls() {
-    return calls() + failed + rateLimited + givenUp + readSlowly;
-  }
-
   /** A cache that works is read far more often than it is written from nothing. */
   boolean hasUnreadCache() {
     return cacheWrites >= Math.max(FEWEST_CACHE_WRITES, calls() / 2)
@@ -63,17 +54,8 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
 
   @Override
   public void add(CallRecord call) {
-    long micros = call.duration().toNanos() / 1_000;
-    if (call.outcome() != Outcome.OK && call.reply().isRateLimited()) {
-      rateLimited++;
-    } else if (call.outcome().isFailure()) {
-      failed++;
-    } else if (call.outcome() != Outcome.OK || micros == 0) {
-      givenUp++;
-    } else if (call.flags().contains(Flag.SLOW_CONSUMER)) {
-      readSlowly++;
-    } else {
-      durations.add(micros, 1);
+    if (!leftOut.add(call)) {
+      durations.add(call.duration().toNanos() / 1_000, 1);
       phases.add(call);
       sample.add(call, alternative);
       count(call);
@@ -107,13 +89,10 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
     durations.addAll(other.durations);
     phases.addAll(other.phases);
     sample.addAll(other.sample);
-    failed += other.failed;
-    givenUp += other.givenUp;
-    readSlowly += other.readSlowly;
+    leftOut.addAll(other.leftOut);
     cacheWrites += other.cacheWrites;
     cacheReads += other.cacheReads;
     estimated += other.estimated;
-    rateLimited += other.rateLimited;
     estimatedDecode += other.estimatedDecode;
     answersAlike += other.answersAlike;
     queueOrPrefill += other.queueOrPrefill;

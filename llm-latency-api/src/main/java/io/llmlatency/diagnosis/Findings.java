@@ -7,10 +7,8 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.internal.floor.Sign;
 import io.llmlatency.text.Formats;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 
 /** Says in a few sentences where the time of some calls goes, and what they cannot show. */
@@ -29,7 +27,7 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
     sentences.addAll(causes);
     tally.server().map(Findings::describe).ifPresent(sentences::add);
     addLimits(sentences);
-    leftOut().ifPresent(sentences::add);
+    tally.leftOut.describe(tally.calls()).ifPresent(sentences::add);
     return sentences;
   }
 
@@ -40,19 +38,6 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
     return tally.server().isPresent()
         ? "To tell work from load, measure the server once while it is idle (probe --calibrate --save-floors)."
         : "To tell work from load, give this library the address of the server's metrics (llm-latency.server-metrics, serverMetrics(...) or probe --server-metrics).";
-  }
-
-  private Optional<String> leftOut() {
-    Map<String, Long> reasons = new LinkedHashMap<>();
-    reasons.put("refused by rate limiting", tally.rateLimited);
-    reasons.put("failed", tally.failed);
-    reasons.put("cancelled or left unread by the caller", tally.givenUp);
-    reasons.put("read so slowly that the server's pace is hidden", tally.readSlowly);
-    reasons.values().removeIf(calls -> calls == 0);
-    return reasons.entrySet().stream()
-        .map(reason -> Formats.count(reason.getValue()) + " " + reason.getKey())
-        .reduce((first, next) -> first + ", " + next)
-        .map(list -> "Left out, of " + Formats.count(tally.allCalls(), "call") + ": " + list + ".");
   }
 
   private String loadAndWork(LoadShare share) {

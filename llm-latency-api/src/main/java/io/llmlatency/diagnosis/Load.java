@@ -57,9 +57,10 @@ final class Load {
     return share(call -> call.has(sign -> !onlySlower.contains(sign))) >= LEAST_SIGNS;
   }
 
-  /** Whether most of the calls have no floor that is known to be unloaded. */
+  /** Whether most of the time is in calls whose floor is not known to be unloaded. */
   boolean isUpperBound() {
-    return share(Judged::isSettled) < 0.5;
+    return 2 * sum(calls, it -> it.isSettled() ? it.call.duration : 0)
+        < sum(calls, it -> it.call.duration);
   }
 
   /** The signs of load around most of the calls, the most direct first. */

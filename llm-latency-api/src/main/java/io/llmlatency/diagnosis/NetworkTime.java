@@ -4,6 +4,7 @@ import static io.llmlatency.diagnosis.WhatIf.millis;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Phase;
+import io.llmlatency.call.Split;
 import io.llmlatency.call.Timeline;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.stream.Collectors;
  * @param connecting opening a connection, failed attempts included
  * @param sending the rest of the time until the request was written
  * @param there what is left: the way there and back, and any wait that the client does not show
+ * @param outside the same, or more if the server's own total leaves more over
  * @param roundTrip the round trip, which a server's total may overstate by such a wait
  * @param handshake whether the round trip was timed on a handshake, and so is only distance
  * @param trips how many round trips the call needed
@@ -26,6 +28,7 @@ record NetworkTime(
     double connecting,
     double sending,
     double there,
+    double outside,
     double roundTrip,
     boolean handshake,
     int trips) {
@@ -44,12 +47,21 @@ record NetworkTime(
     if (timeline.connect().isPresent() && call.request().bytes().orElse(0L) < LARGE_REQUEST_BYTES) {
       connecting = Math.max(connecting, untilSent - dns);
     }
+    double there = Math.max(0, millis(call.phase(Phase.NETWORK)) - untilSent);
+    double beyondTotal =
+        call.reply()
+            .reported()
+            .total()
+            .filter(total -> call.split() != Split.REPORTED)
+            .map(total -> there + millis(call.serverTime()) - millis(total))
+            .orElse(0.0);
     return new NetworkTime(
         call.request().endpoint().orElse(""),
         dns,
         connecting,
         Math.max(0, untilSent - dns - connecting),
-        Math.max(0, millis(call.phase(Phase.NETWORK)) - untilSent),
+        there,
+        Math.max(there, beyondTotal),
         millis(call.roundTrip()),
         timeline.handshake().isPresent(),
         1 + (timeline.connect().isPresent() ? 1 : 0) + (timeline.tls().isPresent() ? 1 : 0));

@@ -19,6 +19,12 @@ final class SampledCall {
   private static final Lever[] LEVERS = Lever.values();
 
   final double hash;
+
+  /** Its endpoint and model. */
+  final String route;
+
+  final long promptTokens;
+  final long outputTokens;
   final long start;
   final double duration;
   final double server;
@@ -57,6 +63,9 @@ final class SampledCall {
       saved[lever.ordinal()] = whatIf.savedMillis(lever);
     }
     this.hash = hash;
+    this.route = call.request().endpoint().orElse("") + " " + call.request().model().orElse("");
+    this.promptTokens = call.reply().usage().inputTokens().orElse(0L);
+    this.outputTokens = call.reply().usage().outputTokens().orElse(0L);
     this.start = call.request().startedAt().toEpochMilli();
     this.duration = Durations.toMillis(call.duration());
     this.server = Durations.toMillis(call.serverTime());

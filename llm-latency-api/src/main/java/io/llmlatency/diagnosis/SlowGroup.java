@@ -2,6 +2,7 @@ package io.llmlatency.diagnosis;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
+import static java.util.stream.Collectors.toSet;
 
 import io.llmlatency.internal.Durations;
 import io.llmlatency.text.Formats;
@@ -10,7 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /**
  * The calls that have a trait, where that sets the slow calls apart from the rest.
@@ -26,13 +29,9 @@ record SlowGroup(Trait trait, List<SampledCall> slow, List<SampledCall> others) 
 
   /** Finds the trait that best separates these calls, which are sorted by duration. */
   static Optional<SlowGroup> among(List<SampledCall> calls) {
-    return slowerThanNeighbours(calls).stream()
-        .map(
-            trait ->
-                new SlowGroup(
-                    trait,
-                    calls.stream().filter(call -> call.traits.contains(trait)).toList(),
-                    calls.stream().filter(call -> !call.traits.contains(trait)).toList()))
+    return Stream.of(true, false)
+        .flatMap(ofService -> slowerThanNeighbours(calls, ofService).stream())
+        .map(trait -> of(trait, calls))
         .filter(group -> median(group.slow) >= LEAST_RATIO * median(group.others))
         .max(
             comparingDouble(SlowGroup::separation)
@@ -41,28 +40,52 @@ record SlowGroup(Trait trait, List<SampledCall> slow, List<SampledCall> others) 
                 .thenComparing(group -> group.trait.value()));
   }
 
-  /**
-   * Compares calls that began one after the other. Both met the same load, so a trait that is only
-   * more common in the busy hours does not pass for a cause.
-   */
-  private static List<Trait> slowerThanNeighbours(List<SampledCall> calls) {
-    List<SampledCall> inOrder = calls.stream().sorted(comparing(call -> call.start)).toList();
-    Map<Trait, SignTest> tests = new HashMap<>();
-    for (int i = 1; i < inOrder.size(); i++) {
-      compare(inOrder.get(i - 1), inOrder.get(i), i, tests);
-      compare(inOrder.get(i), inOrder.get(i - 1), i, tests);
-    }
-    tests.values().removeIf(test -> test.lead < STANDARD_ERRORS * Math.sqrt(test.pairs));
-    return List.copyOf(tests.keySet());
+  private static SlowGroup of(Trait trait, List<SampledCall> calls) {
+    List<SampledCall> slow = calls.stream().filter(call -> call.traits.contains(trait)).toList();
+    Set<String> routes = slow.stream().map(call -> call.route).collect(toSet());
+    return new SlowGroup(
+        trait,
+        slow,
+        calls.stream()
+            .filter(call -> !call.traits.contains(trait))
+            .filter(call -> !trait.kind().isOfService() || routes.contains(call.route))
+            .toList());
   }
 
-  private static void compare(
-      SampledCall call, SampledCall neighbour, int pair, Map<Trait, SignTest> tests) {
-    for (Trait trait : call.traits) {
-      if (!neighbour.traits.contains(trait)) {
-        tests.computeIfAbsent(trait, unused -> new SignTest()).add(pair, call, neighbour);
+  /**
+   * Compares calls that began one after the other. Both met the same load, so a trait that is only
+   * more common in the busy hours does not pass for a cause. How a call was served is compared only
+   * within one model, and must make it slower than its size explains.
+   */
+  private static Set<Trait> slowerThanNeighbours(List<SampledCall> calls, boolean ofService) {
+    Comparator<SampledCall> byRoute = comparing(call -> ofService ? call.route : "");
+    List<SampledCall> inOrder =
+        calls.stream().sorted(byRoute.thenComparingLong(call -> call.start)).toList();
+    Map<Trait, SignTest> tests = new HashMap<>();
+    for (int pair = 1; pair < inOrder.size(); pair++) {
+      for (int side = 0; side < 2; side++) {
+        SampledCall call = inOrder.get(pair - side);
+        SampledCall other = inOrder.get(pair - 1 + side);
+        double allowed = other.duration * (ofService ? timesLarger(call, other) : 1);
+        for (Trait trait : call.traits) {
+          if (trait.kind().isOfService() == ofService
+              && byRoute.compare(call, other) == 0
+              && !other.traits.contains(trait)) {
+            tests
+                .computeIfAbsent(trait, unused -> new SignTest())
+                .add(pair, call.duration - allowed);
+          }
+        }
       }
     }
+    tests.values().removeIf(test -> test.lead < STANDARD_ERRORS * Math.sqrt(test.pairs));
+    return tests.keySet();
+  }
+
+  private static double timesLarger(SampledCall call, SampledCall other) {
+    double prompt = (call.promptTokens + 1.0) / (other.promptTokens + 1);
+    double answer = (call.outputTokens + 1.0) / (other.outputTokens + 1);
+    return Math.max(1, Math.max(prompt, answer));
   }
 
   /** Counts how often a call with a trait was the slower of a pair. No call is in two pairs. */
@@ -71,11 +94,11 @@ record SlowGroup(Trait trait, List<SampledCall> slow, List<SampledCall> others) 
     int lead;
     private int latestPair = -1;
 
-    void add(int pair, SampledCall with, SampledCall without) {
+    void add(int pair, double difference) {
       if (pair > latestPair + 1) {
         latestPair = pair;
         pairs++;
-        lead += Double.compare(with.duration, without.duration);
+        lead += Double.compare(difference, 0);
       }
     }
   }

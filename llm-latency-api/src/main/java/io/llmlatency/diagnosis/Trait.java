@@ -42,6 +42,11 @@ record Trait(Kind kind, String value) {
       this.calls = calls;
       this.action = action;
     }
+
+    /** Whether this is about how a call was served, and not about what it asked for. */
+    boolean isOfService() {
+      return action != null && this != CAP;
+    }
   }
 
   private static final List<Long> SIZES_IN_KB = List.of(4L, 16L, 100L, 1_000L);

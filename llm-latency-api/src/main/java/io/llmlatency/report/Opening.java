@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The three sentences that open a report: how long users wait, the cause, and what to do. */
-record Opening(Snapshot snapshot) {
+record Opening(Snapshot snapshot, Optional<Conclusion> found) {
   private static final Set<TimeoutFinding.Kind> CUTS_CALLS =
       Set.of(
           TimeoutFinding.Kind.NO_RESPONSE,
@@ -26,19 +26,19 @@ record Opening(Snapshot snapshot) {
           TimeoutFinding.Kind.UNDECLARED_HOP);
 
   List<String> sentences() {
-    Diagnosis diagnosis = snapshot.diagnosis().orElse(null);
-    if (diagnosis == null && total().filter(calls -> calls.failures() > 0).isEmpty()) {
-      return List.of();
-    }
     List<String> state = new ArrayList<>();
     snapshot.diagnosis().map(Opening::waits).ifPresent(state::add);
     failures().ifPresent(state::add);
+    if (state.isEmpty() && found.isEmpty()) {
+      return List.of();
+    } else if (state.isEmpty()) {
+      state.add("no call finished");
+    }
     missedObjectives().ifPresent(state::add);
     activeAlert().ifPresent(state::add);
     String first = Formats.capitalised(String.join("; ", state)) + ".";
 
     // Under load a longer timeout would only hide the cause.
-    Optional<Conclusion> found = snapshot.diagnosis().map(Diagnosis::conclusion);
     return found
         .filter(Conclusion::isLoad)
         .or(this::timeout)

@@ -5,6 +5,7 @@ import io.llmlatency.alert.Change;
 import io.llmlatency.alert.TrendAlerts;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.Rule;
+import io.llmlatency.diagnosis.Conclusion;
 import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.diagnosis.Diagnosis;
 import io.llmlatency.floor.Floors;
@@ -44,6 +45,7 @@ public final class Snapshot {
 
   private final List<TimeoutFinding> timeouts;
   private final Optional<Diagnosis> diagnosis;
+  private final Optional<Conclusion> conclusion;
   private final Optional<TraceSnapshot> traces;
   private final Floors floors;
 
@@ -53,6 +55,10 @@ public final class Snapshot {
     this.alerts = read(rules, TrendAlerts.class);
     this.timeouts = read(rules, TimeoutCheck.class).orElse(List.of());
     this.diagnosis = read(rules, Diagnoser.class).orElse(Optional.empty());
+    this.conclusion =
+        diagnosis
+            .map(Diagnosis::conclusion)
+            .or(() -> first(rules, Diagnoser.class).flatMap(Diagnoser::failures));
     this.traces = read(rules, Traces.class);
     this.floors = read(rules, ServerState.class).orElse(new Floors(Map.of()));
   }
@@ -67,7 +73,7 @@ public final class Snapshot {
    * without a diagnosis or a failed call.
    */
   public List<String> summary() {
-    return new Opening(this).sentences();
+    return new Opening(this, conclusion).sentences();
   }
 
   /** What is worse than the alerts' baseline, the worst first. */
@@ -154,6 +160,10 @@ public final class Snapshot {
 
   private static <S> Optional<S> read(
       List<? extends CallListener> rules, Class<? extends Rule<S>> kind) {
-    return rules.stream().filter(kind::isInstance).findFirst().map(kind::cast).map(Rule::snapshot);
+    return first(rules, kind).map(Rule::snapshot);
+  }
+
+  private static <R> Optional<R> first(List<? extends CallListener> rules, Class<R> kind) {
+    return rules.stream().filter(kind::isInstance).findFirst().map(kind::cast);
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.Gap;
+import io.llmlatency.call.Outcome;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.testing.Made;
 import java.util.SplittableRandom;
@@ -56,6 +57,48 @@ class CausesTest {
 
     assertThat(diagnosis.toString()).doesNotContain("export");
     assertThat(diagnosis.conclusion().isLoad()).isTrue();
+  }
+
+  @Test
+  void norIsATierOrACacheMissWhoseCallsOnlyHaveLongerAnswers() {
+    Conclusion found =
+        conclude(
+            i ->
+                random.nextBoolean()
+                    ? call(i, 10).cached(400)
+                    : call(i, 10)
+                        .tokens(500, 2_001)
+                        .decode(16_000)
+                        .cached(0)
+                        .reply(it -> it.serviceTier("priority")));
+
+    assertThat(found.cause() + found.action()).doesNotContain("tier", "cache");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "503, most often with HTTP 503",
+    "429, rate limit",
+    "0, gave up on 150 of 200 calls after waiting 30 s"
+  })
+  void manyCallsThatDoNotFinishComeBeforeTheWorkOfTheRest(int status, String cause) {
+    Conclusion found =
+        conclude(
+            i ->
+                i % 4 == 0
+                    ? call(i, 10)
+                    : status > 0
+                        ? Made.at(30 * i).refused(status)
+                        : Made.at(30 * i).endsEmpty(Outcome.CANCELLED, 30_000));
+
+    assertThat(found.cause()).contains(cause);
+  }
+
+  @Test
+  void oneRefusalIsNoCause() {
+    Diagnosis diagnosis = diagnose(8, i -> i == 3 ? Made.at(30 * i).refused(429) : call(i, 10));
+
+    assertThat(diagnosis.conclusion().cause()).doesNotContain("rate limit");
   }
 
   @Test

@@ -49,7 +49,8 @@ class FleetFloorsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "alone 200 0 v1, fastest_seen 100 1 v1",
+    "alone 105 0 v1, fastest_seen 100 1 v1",
+    "fastest_seen 100 1 v1, alone 200 0 v1",
     "alone 100 0 v1, alone 200 1 v1",
     "alone 100 1 v1, alone 200 0 v1",
     "alone 100 0 v1, fastest_seen 200 8 v1",
@@ -79,6 +80,27 @@ class FleetFloorsTest {
     assertThat(file).hasContent(saved);
     assertThat(LlmLatency.builder().floorCache(file).build().floors().find(KEY)).isPresent();
     assertThat(warnings).isEmpty();
+  }
+
+  @Test
+  void aDeclarationIsNotCachedBeyondItsRemoval() {
+    run(LlmLatency.builder().floorCache(file).floor(KEY, DECLARED.withPace(ofMillis(2))), 40);
+
+    assertThat(FloorCache.load(file).values()).noneMatch(floor -> floor.basis() == Basis.DECLARED);
+  }
+
+  @Test
+  void aLearnedFloorDoesNotServeAnotherTier() {
+    run(LlmLatency.builder().floorCache(file), 20);
+
+    assertThat(
+            Made.at(0)
+                .tokens(100, 101)
+                .unreported()
+                .reply(reply -> reply.serviceTier("flex"))
+                .into(LlmLatency.builder().floorCache(file).build())
+                .floor())
+        .isEmpty();
   }
 
   @Test
@@ -118,7 +140,7 @@ class FleetFloorsTest {
     assertThat(run(LlmLatency.builder().floorCache(file), 20).find(KEY).map(Floor::basis))
         .contains(Basis.DECLARED);
     assertThat(Floors.load(file).find(KEY)).contains(DECLARED);
-    assertThat(warnings).hasSize(2).allMatch(warning -> warning.contains("not writable"));
+    assertThat(warnings).singleElement().asString().contains("not writable");
   }
 
   @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.llmlatency.CallBuilder;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecorder;
+import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.guard.QueuedException;
 import io.llmlatency.objective.Objectives;
@@ -17,6 +18,7 @@ import io.llmlatency.timeout.Hop;
 import io.llmlatency.timeout.TimeoutCheck;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -48,6 +50,15 @@ class SnapshotTest {
         .contains("{\"objective\":\"ttft.p95<1.5s\",\"status\":\"missed\",")
         .endsWith(
             "\"alerts\":[],\"workload_changes\":[],\"judged_windows\":0,\"slow_calls\":[],\"timeouts\":[]}");
+  }
+
+  @Test
+  void saysWhyEveryCallFails() {
+    LlmLatency latency =
+        LlmLatency.builder().listener(Diagnoser.builder().wholeRun().build()).build();
+    IntStream.range(0, 5).forEach(i -> Made.at(i).refused(401).into(latency));
+
+    assertThat(latency.snapshot().summary()).endsWith("Check the API key and its permissions.");
   }
 
   @Test

@@ -78,7 +78,9 @@ public final class FloorCache {
     boolean inOrder = !confirmed(one).isAfter(confirmed(other));
     Floor earlier = inOrder ? one : other;
     Floor later = inOrder ? other : one;
-    if (showsChange(earlier, later)) {
+    boolean fell =
+        usualCall(later, earlier) < Math.exp(-FloorChange.SAME) * usualCall(earlier, later);
+    if (fell || showsChange(earlier, later)) {
       return later;
     } else if (earlier.basis() != later.basis()) {
       return earlier.basis().compareTo(later.basis()) > 0 ? earlier : later;

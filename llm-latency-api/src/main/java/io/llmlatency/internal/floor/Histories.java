@@ -3,6 +3,7 @@ package io.llmlatency.internal.floor;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.PromptSize;
+import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
@@ -55,6 +56,8 @@ public final class Histories {
   public Map<FloorKey, Floor> learned() {
     Map<FloorKey, Floor> floors = new HashMap<>(floors().byKey());
     floors.entrySet().removeAll(given.entrySet());
+    // A declaration must end when it is withdrawn.
+    floors.values().removeIf(floor -> floor.basis() == Basis.DECLARED);
     return floors;
   }
 

@@ -5,6 +5,7 @@ import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.PromptSize;
 import io.llmlatency.call.Usage;
+import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.internal.BoundedMap;
@@ -170,6 +171,8 @@ public final class ModelHistory {
 
   /** A floor that was declared for a model serves each of its tiers until they show their own. */
   private @Nullable Floor givenFor(FloorKey name) {
-    return given.getOrDefault(name, given.get(name.servedBy(null, null)));
+    Floor ofModel = given.get(name.servedBy(null, null));
+    return given.getOrDefault(
+        name, ofModel != null && ofModel.basis() == Basis.DECLARED ? ofModel : null);
   }
 }

@@ -33,11 +33,21 @@ record MetricsPage(Map<String, Map<Quantity, Double>> byModel) {
     return new MetricsPage(byModel);
   }
 
-  /** Returns the figures of the model with either name, or of the only one there is. */
+  /** Returns the figures of the model with either name, or those that name no model. */
   Optional<Map<Quantity, Double>> of(@Nullable String model, @Nullable String responseModel) {
+    return Optional.ofNullable(
+        byModel.getOrDefault(model, byModel.getOrDefault(responseModel, byModel.get(""))));
+  }
+
+  /** Returns this page so that its figures serve any name, if it has only one model. */
+  MetricsPage forAnyName() {
     return byModel.size() == 1
-        ? byModel.values().stream().findFirst()
-        : Optional.ofNullable(byModel.getOrDefault(model, byModel.get(responseModel)));
+        ? new MetricsPage(new HashMap<>(Map.of("", byModel.values().iterator().next())))
+        : this;
+  }
+
+  boolean hasCalls() {
+    return byModel.values().stream().anyMatch(sums -> sums.getOrDefault(Quantity.RUNNING, 0.0) > 0);
   }
 
   /** Whether a counter is lower than on an earlier page, which one server's never is. */

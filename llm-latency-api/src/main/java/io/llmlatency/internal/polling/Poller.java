@@ -38,6 +38,9 @@ public final class Poller implements AutoCloseable {
   /** Behind a load balancer, counters that went back will soon do it again. */
   private static final int POLLS_TO_TRUST_AGAIN = 15;
 
+  /** A page that stands still for so many polls during our calls is not that of their server. */
+  private static final int MOST_EMPTY_POLLS = 3;
+
   private final ServerMetrics metrics;
   private final Duration interval;
   private final BooleanSupplier hasCalls;
@@ -45,11 +48,14 @@ public final class Poller implements AutoCloseable {
   private final AtomicReference<@Nullable Thread> thread = new AtomicReference<>();
   private volatile LoadHistory history = LoadHistory.EMPTY;
   private volatile int pollsLeft;
+  private volatile boolean showsCalls;
   private volatile boolean closed;
 
   // Only on the polling thread.
   private List<MetricsPage> lastPages = List.of();
   private int distrustedPolls;
+  private int emptyPolls;
+  private @Nullable HttpClient client;
 
   /** A reason why a reading is of no use, which holds nothing that the server or the user sent. */
   private static final class BadReading extends RuntimeException {
@@ -86,7 +92,7 @@ public final class Poller implements AutoCloseable {
   public Optional<ServerLoad> loadDuring(Evidence call) {
     LoadHistory readings = history;
     double now = seconds();
-    if (!readings.isCurrentAt(now)) {
+    if (!readings.isCurrentAt(now) || !showsCalls) {
       return Optional.empty();
     }
     Optional<ServerLoad> load =
@@ -96,7 +102,7 @@ public final class Poller implements AutoCloseable {
             call.request().model().orElse(null),
             call.reply().model().orElse(null));
     if (load.isEmpty()) {
-      warn(metrics.urls().get(0), "names several models, and not the one that was called");
+      warn(metrics.urls().get(0), "does not name the model that was called");
     }
     return load;
   }
@@ -109,16 +115,19 @@ public final class Poller implements AutoCloseable {
 
   private void run() {
     try {
-      // A client of its own has no cookies, no credentials and no redirects.
-      HttpClient client =
-          HttpClient.newBuilder()
-              .version(HttpClient.Version.HTTP_1_1)
-              .connectTimeout(TIMEOUT)
-              .build();
+      if (client == null) {
+        // A client of its own has no cookies, no credentials and no redirects.
+        client =
+            HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(TIMEOUT)
+                .build();
+      }
+      HttpClient kept = client;
       for (int left = pollsLeft; left > 0 && !closed; left = pollsLeft) {
         pollsLeft = hasCalls.getAsBoolean() ? POLLS_AFTER_LAST_CALL : left - 1;
         long start = System.nanoTime();
-        poll(client, start + TIMEOUT.toNanos());
+        poll(kept, start + TIMEOUT.toNanos());
         NANOSECONDS.sleep(start + interval.toNanos() - System.nanoTime());
       }
     } catch (InterruptedException closing) {
@@ -133,7 +142,9 @@ public final class Poller implements AutoCloseable {
     List<MetricsPage> pages = new ArrayList<>();
     try {
       for (Fetch fetch : fetches) {
-        MetricsPage page = read(fetch, deadline);
+        // A server answers to any name for its one model, but a gateway has other models too.
+        MetricsPage read = read(fetch, deadline);
+        MetricsPage page = isAtEndpoint(fetch.url) ? read.forAnyName() : read;
         if (!lastPages.isEmpty() && page.wentBackFrom(lastPages.get(pages.size()))) {
           warn(
               fetch.url,
@@ -142,6 +153,7 @@ public final class Poller implements AutoCloseable {
         }
         pages.add(page);
       }
+      noteCalls(pages);
       lastPages = pages;
       history =
           distrustedPolls > 0
@@ -152,6 +164,24 @@ public final class Poller implements AutoCloseable {
       warn(fetches.get(pages.size()).url, String.valueOf(bad.getMessage()));
     } finally {
       fetches.forEach(fetch -> fetch.response.cancel(/* mayInterruptIfRunning= */ true));
+    }
+  }
+
+  private boolean isAtEndpoint(URI url) {
+    return ServerMetrics.at(url.toString()).endpoint().equals(metrics.endpoint());
+  }
+
+  /** Another server's empty page would otherwise prove that ours is idle. */
+  private void noteCalls(List<MetricsPage> pages) {
+    boolean moved = !lastPages.isEmpty() && !pages.equals(lastPages);
+    if (moved || pages.stream().anyMatch(MetricsPage::hasCalls)) {
+      emptyPolls = 0;
+      showsCalls = true;
+    } else if (hasCalls.getAsBoolean() && ++emptyPolls >= MOST_EMPTY_POLLS) {
+      showsCalls = false;
+      warn(
+          metrics.urls().get(0),
+          "shows no calls while this process has some in flight, so it may be another server's");
     }
   }
 

@@ -117,7 +117,8 @@ class MetricsPageTest {
     for (int second = 0; second <= 10; second++) {
       history =
           history.with(
-              new LoadHistory.Poll(second, List.of(MetricsPage.parse(page.apply(second)))));
+              new LoadHistory.Poll(
+                  second, List.of(MetricsPage.parse(page.apply(second)).forAnyName())));
     }
     return history.during(Duration.ofSeconds(4), 10.2, model, null);
   }

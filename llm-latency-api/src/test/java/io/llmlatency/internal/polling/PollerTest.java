@@ -108,6 +108,30 @@ class PollerTest {
   }
 
   @Test
+  void aPageThatNeverShowsOurCallsIsAnotherServers() throws InterruptedException {
+    poll(serve(exchange -> answer(exchange, 200, "llamacpp:requests_processing 0\n")));
+    await(() -> requests.size() > 10);
+
+    assertThat(load()).isEmpty();
+    assertThat(warnings).singleElement().asString().contains("another server's");
+  }
+
+  @Test
+  void behindAGatewayTheModelsNameMustMatch() throws InterruptedException {
+    String page = "vllm:num_requests_running{model_name=\"other\"} 9\n";
+    ServerMetrics metrics = serve(exchange -> answer(exchange, 200, page));
+    poll(metrics);
+    await(() -> load().isPresent());
+    poller.close();
+    requests.clear();
+
+    poll(metrics.forEndpoint("gateway.test:443"));
+    await(() -> requests.size() > 5);
+
+    assertThat(load()).isEmpty();
+  }
+
+  @Test
   void onlyTheGivenHeadersAreSentAndNoneIsLogged() throws InterruptedException {
     ServerMetrics metrics =
         serve(
