@@ -2,7 +2,6 @@ package io.llmlatency;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecorder;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Opener;
@@ -11,6 +10,7 @@ import io.llmlatency.call.TokenReader;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Endpoints;
 import io.llmlatency.internal.Names;
+import io.llmlatency.internal.recording.Caller;
 import io.llmlatency.internal.recording.MeasuredIterator;
 import io.llmlatency.internal.recording.MeasuredSpliterator;
 import io.llmlatency.internal.recording.MeasuredSubscriber;
@@ -18,7 +18,6 @@ import io.llmlatency.internal.recording.Pipeline;
 import io.llmlatency.internal.recording.Recorder;
 import java.time.Instant;
 import java.util.Iterator;
-import java.util.List;
 import java.util.concurrent.Flow;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -130,17 +129,17 @@ public final class CallBuilder {
   /** As {@link #publish(Opener)}, for elements that the reader interprets. */
   public <T> Flow.Publisher<T> publish(
       Opener<? extends Flow.Publisher<T>, ?> source, TokenReader<? super T> reader) {
-    List<CallListener> listeners = pipeline.listenersBoundToCaller();
+    Caller caller = pipeline.caller();
     CallRequest described = request.build();
     return subscriber -> {
       requireNonNull(subscriber, "subscriber");
-      Recorder recorder = Recorder.start(pipeline, listeners, described);
+      Recorder recorder = Recorder.start(pipeline, caller, described);
       MeasuredSubscriber.subscribe(recorder, source, reader, subscriber);
     };
   }
 
   private Recorder startRecorder() {
-    return Recorder.start(pipeline, pipeline.listenersBoundToCaller(), request.build());
+    return Recorder.start(pipeline, pipeline.caller(), request.build());
   }
 
   private static String name(String setting, String value) {

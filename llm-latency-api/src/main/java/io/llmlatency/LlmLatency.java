@@ -6,6 +6,7 @@ import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.ListenerContext;
+import io.llmlatency.call.Turn;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
@@ -20,6 +21,7 @@ import io.llmlatency.internal.floor.UnmatchedNames;
 import io.llmlatency.internal.formats.PathAlias;
 import io.llmlatency.internal.recording.DefaultHttpRecorder;
 import io.llmlatency.internal.recording.Exclusion;
+import io.llmlatency.internal.recording.OpenTurn;
 import io.llmlatency.internal.recording.Pipeline;
 import io.llmlatency.report.Snapshot;
 import io.llmlatency.wire.WireFormat;
@@ -57,7 +59,8 @@ public final class LlmLatency implements AutoCloseable {
   public static final String SCENARIO_HEADER = Names.SCENARIO_HEADER;
 
   /**
-   * A request header that joins the request to a wrapped call, by its handle. Adapters strip it.
+   * A request header that joins the request to a wrapped call or a turn, by its handle. Adapters
+   * strip it.
    */
   public static final String CALL_HEADER = Names.CALL_HEADER;
 
@@ -110,6 +113,21 @@ public final class LlmLatency implements AutoCloseable {
   }
 
   /**
+   * Starts a turn, the whole of what a user waits for, and makes it current on this thread until it
+   * is closed there. Within another turn, it takes the calls that are made meanwhile.
+   *
+   * @param name the kind of request, of which there should be few
+   */
+  public Turn turn(String name) {
+    return new OpenTurn(pipeline, name, /* makeCurrent= */ true);
+  }
+
+  /** Starts a turn that is current on no thread yet, for a request that ends on another thread. */
+  public Turn startTurn(String name) {
+    return new OpenTurn(pipeline, name, /* makeCurrent= */ false);
+  }
+
+  /**
    * Returns the {@link #CALL_HEADER} value for the call whose source this thread is opening, for an
    * SDK that sends from another thread. Elsewhere it is empty, and joins nothing.
    */
@@ -122,7 +140,10 @@ public final class LlmLatency implements AutoCloseable {
     return http;
   }
 
-  /** Attributes a logged call as if it had just ended, and passes it to the listeners. */
+  /**
+   * Attributes a logged call as if it had just ended, and passes it to the listeners, with any turn
+   * that it ends.
+   */
   public CallRecord replay(Evidence evidence) {
     return pipeline.replay(evidence);
   }
@@ -152,8 +173,9 @@ public final class LlmLatency implements AutoCloseable {
   }
 
   /**
-   * Records the calls still in flight as abandoned, without harming them, waits up to three seconds
-   * for those that other threads are recording, saves any floor cache, and closes the listeners.
+   * Records the calls and turns still in flight as abandoned, without harming them, waits up to
+   * three seconds for those that other threads are recording, saves any floor cache, and closes the
+   * listeners.
    */
   @Override
   public void close() {

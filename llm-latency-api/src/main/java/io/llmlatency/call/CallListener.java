@@ -14,6 +14,9 @@ public interface CallListener {
   /** Receives a finished call, exactly once, unless {@link #onStart} has sent it elsewhere. */
   void onCall(CallRecord call);
 
+  /** Receives a finished {@link Turn}, once, after all its calls. */
+  default void onTurn(TurnRecord turn) {}
+
   /** Receives the context of its {@code LlmLatency}, as that is built and before any call. */
   default void attach(ListenerContext context) {}
 

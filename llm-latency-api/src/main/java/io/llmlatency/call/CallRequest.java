@@ -20,6 +20,9 @@ public abstract class CallRequest {
   /** The trace that the call is a part of, from its span or else its {@code traceparent} header. */
   public abstract Optional<String> traceId();
 
+  /** The {@link TurnRecord#id} of the turn that the call is a part of. Known once it has ended. */
+  public abstract Optional<String> turnId();
+
   /** The wall-clock time from which the call's {@link Timeline} counts. */
   public abstract Instant startedAt();
 
@@ -99,6 +102,8 @@ public abstract class CallRequest {
     public abstract Builder id(@Nullable String id);
 
     public abstract Builder traceId(@Nullable String id);
+
+    public abstract Builder turnId(@Nullable String id);
 
     public abstract Builder startedAt(Instant time);
 

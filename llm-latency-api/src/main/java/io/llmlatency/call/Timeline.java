@@ -73,6 +73,9 @@ public abstract class Timeline {
   /** The most by which the caller's late reading can have delayed everything after that. */
   public abstract Duration consumerDelayAfterFirstToken();
 
+  /** The turn whose last call this is. Only a call from a log has it: a turn outlasts its calls. */
+  public abstract Optional<TurnRecord> endedTurn();
+
   /** Returns a builder that holds these values. */
   public abstract Builder toBuilder();
 
@@ -123,6 +126,8 @@ public abstract class Timeline {
     public abstract Builder consumerDelayBeforeFirstToken(Duration time);
 
     public abstract Builder consumerDelayAfterFirstToken(Duration time);
+
+    public abstract Builder endedTurn(@Nullable TurnRecord turn);
 
     public abstract Timeline build();
   }

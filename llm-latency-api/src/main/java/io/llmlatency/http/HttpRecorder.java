@@ -50,7 +50,10 @@ public interface HttpRecorder {
    */
   CallOrigin captureOrigin();
 
-  /** Whether a request may be an LLM call, going only by its method, host and path. */
+  /**
+   * Whether a request may be an LLM call, an embedding or a reranking, going only by its method,
+   * host and path.
+   */
   boolean matches(OutgoingRequest request);
 
   /**
@@ -62,7 +65,8 @@ public interface HttpRecorder {
 
   /**
    * Starts measuring one attempt, or returns nothing if the request is no LLM call. Where only its
-   * body or its answer can tell, listeners hear of it once one does.
+   * body or its answer can tell, listeners hear of it once one does. An embedding or a reranking is
+   * measured only within a turn.
    */
   Optional<HttpExchange> start(OutgoingRequest request, CallOrigin origin);
 

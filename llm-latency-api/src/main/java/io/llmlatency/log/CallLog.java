@@ -2,9 +2,13 @@ package io.llmlatency.log;
 
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.TurnRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -18,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * A listener that appends each call to a file. If the file is renamed or deleted, the next call
  * goes to a new one at the same path.
  *
+ * <p>A turn's figures go on the line of its last call. So the latest call of a turn is written when
+ * the next one ends, or the turn does.
+ *
  * <p>A daemon thread writes, so a slow or full disk never delays a call: what cannot be written is
  * dropped, counted, and logged once. The thread lives only while there is something to write.
  * Closing the log, or the JVM's exit, waits up to three seconds for the calls that are pending.
@@ -25,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class CallLog implements CallListener, AutoCloseable {
   private static final System.Logger LOG = System.getLogger("io.llmlatency");
   private static final int MAX_PENDING_CALLS = 8_192;
+  private static final int MAX_HELD_CALLS = 16_384;
   private static final long IDLE_MILLIS = 200;
   private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(3);
 
@@ -32,6 +40,7 @@ public final class CallLog implements CallListener, AutoCloseable {
   private final LogFile file;
   private final ThreadPoolExecutor writer;
   private final Thread exitHook = new Thread(null, this::flush, "llm-latency-log-flush", 0, false);
+  private final Map<String, CallRecord> latestOfTurn = new ConcurrentHashMap<>();
   private final AtomicLong received = new AtomicLong();
   private final AtomicLong written = new AtomicLong();
   private final AtomicLong dropped = new AtomicLong();
@@ -62,9 +71,30 @@ public final class CallLog implements CallListener, AutoCloseable {
 
   @Override
   public void onCall(CallRecord call) {
+    Optional<String> turn = call.request().turnId().filter(id -> !writer.isShutdown());
+    boolean holds = turn.isPresent() && latestOfTurn.size() < MAX_HELD_CALLS;
+    CallRecord due = holds ? latestOfTurn.put(turn.orElseThrow(), call) : call;
+    if (due != null) {
+      submit(due, due.timeline().endedTurn());
+    }
+  }
+
+  @Override
+  public void onTurn(TurnRecord turn) {
+    release(turn.id(), Optional.of(turn));
+  }
+
+  private void release(String turnId, Optional<TurnRecord> turn) {
+    CallRecord last = latestOfTurn.remove(turnId);
+    if (last != null) {
+      submit(last, turn);
+    }
+  }
+
+  private void submit(CallRecord call, Optional<TurnRecord> turn) {
     received.incrementAndGet();
     try {
-      writer.execute(() -> write(call));
+      writer.execute(() -> write(call, turn));
     } catch (RejectedExecutionException e) {
       drop("it is closed, or the disk is too slow");
     }
@@ -78,6 +108,7 @@ public final class CallLog implements CallListener, AutoCloseable {
   /** Writes what is pending, for up to three seconds, and closes the file. */
   @Override
   public void close() throws IOException {
+    releaseAll();
     writer.shutdown();
     flush();
     writer.shutdownNow();
@@ -92,8 +123,13 @@ public final class CallLog implements CallListener, AutoCloseable {
     }
   }
 
+  private void releaseAll() {
+    latestOfTurn.keySet().forEach(id -> release(id, Optional.empty()));
+  }
+
   /** Waits for the calls so far. The log stays open: other shutdown hooks may still make calls. */
   private void flush() {
+    releaseAll();
     long target = received.get();
     long start = System.nanoTime();
     while (!flushTimedOut && written.get() + dropped.get() < target) {
@@ -105,9 +141,9 @@ public final class CallLog implements CallListener, AutoCloseable {
     }
   }
 
-  private void write(CallRecord call) {
+  private void write(CallRecord call, Optional<TurnRecord> turn) {
     try {
-      file.append(CallLogFormat.line(call));
+      file.append(CallLogFormat.line(call, turn));
       written.incrementAndGet();
     } catch (IOException | RuntimeException e) {
       drop(e.toString());

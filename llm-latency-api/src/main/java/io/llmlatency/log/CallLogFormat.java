@@ -13,6 +13,8 @@ import io.llmlatency.call.Reply;
 import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Timeline;
+import io.llmlatency.call.TurnPart;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.text.Formats;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -38,9 +40,13 @@ public final class CallLogFormat {
 
   /** Returns the call's line in UTF-8, with its line break. */
   public static byte[] line(CallRecord call) {
+    return line(call, call.timeline().endedTurn());
+  }
+
+  static byte[] line(CallRecord call, Optional<TurnRecord> turn) {
     ByteArrayOutputStream line = new ByteArrayOutputStream(1_024);
     try (JsonGenerator json = JACKSON.createGenerator(line)) {
-      new CallLogFormat(json).write(call);
+      new CallLogFormat(json).write(call, turn);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -48,19 +54,40 @@ public final class CallLogFormat {
     return line.toByteArray();
   }
 
-  private void write(CallRecord call) throws IOException {
+  private void write(CallRecord call, Optional<TurnRecord> turn) throws IOException {
     json.writeStartObject();
     json.writeNumberField("v", VERSION);
     writeRequest(call.request());
     writeTimeline(call.timeline());
     writeReply(call.reply());
     writeDerivedFields(call);
+    if (turn.isPresent()) {
+      writeTurn(turn.get());
+    }
+    json.writeEndObject();
+  }
+
+  private void writeTurn(TurnRecord turn) throws IOException {
+    json.writeObjectFieldStart("turn");
+    json.writeStringField("name", turn.name());
+    json.writeStringField("started_at", turn.startedAt().toString());
+    millis("first_call_ms", Optional.of(turn.firstCall()));
+    millis("first_answer_ms", turn.firstAnswer());
+    millis("end_ms", Optional.of(turn.duration()));
+    json.writeStringField("outcome", Formats.label(turn.outcome()));
+    json.writeNumberField("calls", turn.calls());
+    json.writeObjectFieldStart("parts_ms");
+    for (TurnPart part : turn.parts().keySet()) {
+      millis(Formats.label(part), Optional.ofNullable(turn.parts().get(part)));
+    }
+    json.writeEndObject();
     json.writeEndObject();
   }
 
   private void writeRequest(CallRequest request) throws IOException {
     text("id", request.id());
     text("trace_id", request.traceId());
+    text("turn_id", request.turnId());
     json.writeStringField("started_at", request.startedAt().toString());
     text("endpoint", request.endpoint());
     text("provider", request.provider());

@@ -13,6 +13,8 @@ import io.llmlatency.call.Reply;
 import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Timeline;
+import io.llmlatency.call.TurnPart;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.call.Usage;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.Endpoints;
@@ -27,12 +29,15 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +55,7 @@ final class LineParser {
   private static final Instant EARLIEST = Instant.EPOCH.minusNanos(1);
   private static final Instant LATEST = Instant.parse("2200-01-01T00:00:00Z");
   private static final Map<String, Outcome> OUTCOMES = byName(Outcome.values());
+  private static final Map<String, TurnPart> PARTS = byName(TurnPart.values());
   private static final Map<String, Flag> FLAGS = byName(Flag.values());
   private static final Map<String, GuardDecision> GUARD_DECISIONS = byName(GuardDecision.values());
 
@@ -62,6 +68,7 @@ final class LineParser {
   private final List<String> missing =
       new ArrayList<>(List.of("v", "started_at", "outcome", "end_ms"));
   private String field = "";
+  private @Nullable Function<CallRequest, TurnRecord> turn;
 
   /** A line that is JSON, but not a call. */
   static final class InvalidCall extends IOException {
@@ -94,7 +101,7 @@ final class LineParser {
     } else if (!missing.isEmpty()) {
       throw new InvalidCall("\"" + missing.get(0) + "\" is missing");
     }
-    Timeline times = timeline.build();
+    Timeline times = timeline.endedTurn(turn == null ? null : turn.apply(request.build())).build();
     if (times.firstToken().isPresent()) {
       request.streamed(true);
     }
@@ -117,6 +124,8 @@ final class LineParser {
       case "v" -> checkVersion();
       case "id" -> request.id(text());
       case "trace_id" -> request.traceId(text());
+      case "turn_id" -> request.turnId(text());
+      case "turn" -> turn = turn();
       case "started_at" -> request.startedAt(instant());
       case "endpoint" -> request.endpoint(Endpoints.withoutUrl(text()));
       case "provider" -> request.provider(text());
@@ -183,6 +192,66 @@ final class LineParser {
       case "server_load" -> reply.serverLoad(serverLoad());
       case "flags" -> readFlags();
       default -> json.skipChildren();
+    }
+  }
+
+  /** Returns what makes the turn of its last call, whose fields may come later in the line. */
+  private Function<CallRequest, TurnRecord> turn() throws IOException {
+    require(json.isExpectedStartObjectToken(), "an object");
+    TurnFields read = new TurnFields();
+    while (nextField()) {
+      switch (field) {
+        case "name" -> read.name = text();
+        case "started_at" -> read.startedAt = instant();
+        case "first_call_ms" -> read.firstCall = millis();
+        case "first_answer_ms" -> read.firstAnswer = millis();
+        case "end_ms" -> read.end = millis();
+        case "outcome" -> read.outcome = outcome();
+        case "calls" -> read.calls = intCount();
+        case "parts_ms" -> readParts(read.parts);
+        default -> json.skipChildren();
+      }
+    }
+    String name = read.name;
+    Instant startedAt = read.startedAt;
+    Duration end = read.end;
+    if (name == null || startedAt == null || end == null) {
+      throw new InvalidCall("\"turn\" must have a name, started_at and end_ms");
+    }
+    return last ->
+        new TurnRecord(
+            last.turnId().orElse(""),
+            name,
+            last.scenario(),
+            last.traceId(),
+            startedAt,
+            end,
+            read.firstCall,
+            Optional.ofNullable(read.firstAnswer),
+            read.outcome,
+            read.calls,
+            read.parts);
+  }
+
+  private static final class TurnFields {
+    final Map<TurnPart, Duration> parts = new EnumMap<>(TurnPart.class);
+    @Nullable String name;
+    @Nullable Instant startedAt;
+    @Nullable Duration end;
+    @Nullable Duration firstAnswer;
+    Duration firstCall = Duration.ZERO;
+    Outcome outcome = Outcome.OK;
+    int calls = 1;
+  }
+
+  private void readParts(Map<TurnPart, Duration> parts) throws IOException {
+    require(json.isExpectedStartObjectToken(), "an object");
+    while (nextField()) {
+      TurnPart part = PARTS.get(field);
+      Duration time = millis();
+      if (part != null) {
+        parts.put(part, time);
+      }
     }
   }
 

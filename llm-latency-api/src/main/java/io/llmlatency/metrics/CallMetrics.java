@@ -13,6 +13,7 @@ import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.call.Usage;
 import io.llmlatency.guard.Queued;
 import io.llmlatency.internal.BoundedMap;
@@ -30,8 +31,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records calls and a guard's decisions in a backend's histograms and counters, in a bounded number
- * of series. An absent figure is not recorded. Thread-safe.
+ * Records calls, turns and a guard's decisions in a backend's histograms and counters, in a bounded
+ * number of series. An absent figure is not recorded. Thread-safe.
  *
  * @param <E> what the backend needs to offer a call's trace as an exemplar
  */
@@ -46,6 +47,7 @@ public final class CallMetrics<E> {
   private final CappedNames responseModels;
   private final CappedNames endpoints;
   private final CappedNames scenarios;
+  private final CappedNames turnNames;
   private final CappedNames errorTypes = new CappedNames(DEFAULT_MAX_NAMES);
   private final BoundedMap<Target, Target> targets;
 
@@ -84,6 +86,7 @@ public final class CallMetrics<E> {
     this.responseModels = new CappedNames(maxNames);
     this.endpoints = new CappedNames(maxNames);
     this.scenarios = new CappedNames(maxNames);
+    this.turnNames = new CappedNames(maxNames);
     this.targets = new BoundedMap<>((int) Math.min(2L * maxNames, Integer.MAX_VALUE));
   }
 
@@ -98,6 +101,29 @@ public final class CallMetrics<E> {
     Instruments known = byKind.get(kind); // Found only if all its names have been admitted.
     (known != null ? known : byKind.computeIfAbsent(admit(kind), Instruments::new))
         .record(call, exemplar);
+  }
+
+  /** Records a finished turn. */
+  public void recordTurn(TurnRecord turn) {
+    String name = turnNames.admit(turn.name());
+    recordTime(
+        Catalog.TURN_DURATION,
+        Map.of(Labels.TURN_NAME, name, Labels.OUTCOME, Formats.label(turn.outcome())),
+        turn.duration());
+    turn.firstAnswer()
+        .ifPresent(
+            time -> recordTime(Catalog.TURN_FIRST_ANSWER, Map.of(Labels.TURN_NAME, name), time));
+    turn.parts()
+        .forEach(
+            (part, time) ->
+                recordTime(
+                    Catalog.TURN_PARTS,
+                    Map.of(Labels.TURN_NAME, name, Labels.TURN_PART, Formats.label(part)),
+                    time));
+  }
+
+  private void recordTime(Metric metric, Map<String, Object> labels, Duration time) {
+    bySeries.computeIfAbsent(new Series(metric, labels), backend).accept(null, seconds(time));
   }
 
   /** Counts a queue guard's decision, and returns the series that it went to. */

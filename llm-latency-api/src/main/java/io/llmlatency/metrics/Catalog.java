@@ -19,6 +19,8 @@ import static io.llmlatency.metrics.Labels.SERVICE_TIER;
 import static io.llmlatency.metrics.Labels.SPLIT;
 import static io.llmlatency.metrics.Labels.TIMEOUT_HOP;
 import static io.llmlatency.metrics.Labels.TIMEOUT_KIND;
+import static io.llmlatency.metrics.Labels.TURN_NAME;
+import static io.llmlatency.metrics.Labels.TURN_PART;
 import static io.llmlatency.metrics.Labels.UPSTREAM;
 
 import io.llmlatency.metrics.Metric.Kind;
@@ -70,6 +72,13 @@ final class Catalog {
   static final Metric REASONING =
       usage("reasoning.output_tokens", "Output tokens that were reasoning.");
 
+  static final Metric TURN_DURATION =
+      turn("duration", "Duration of a user's whole request.", Buckets.DURATION, TURN_NAME, OUTCOME);
+  static final Metric TURN_FIRST_ANSWER =
+      turn("time_to_first_answer", "Time to a turn's first answer.", Buckets.DURATION, TURN_NAME);
+  static final Metric TURN_PARTS =
+      turn("part.duration", "Time in one part of a turn.", Buckets.PHASE, TURN_NAME, TURN_PART);
+
   static final Metric GUARD_DECISIONS =
       counter(
           OWN + "guard.decisions",
@@ -111,6 +120,10 @@ final class Catalog {
   static final Metric SERVER_WAITING = load("waiting", "Calls in the server's queue.");
 
   private Catalog() {}
+
+  private static Metric turn(String name, String about, List<Double> buckets, String... labels) {
+    return new Metric(OWN + "turn." + name, Kind.HISTOGRAM, "s", about, List.of(labels), buckets);
+  }
 
   private static Metric floor(String name, String about) {
     return gauge(

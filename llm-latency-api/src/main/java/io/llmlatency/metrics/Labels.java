@@ -21,6 +21,8 @@ public final class Labels {
   public static final String GUARD_REASON = "llm.latency.guard.reason";
   public static final String TIMEOUT_HOP = "llm.latency.timeout.hop";
   public static final String TIMEOUT_KIND = "llm.latency.timeout.kind";
+  static final String TURN_NAME = "llm.latency.turn.name";
+  static final String TURN_PART = "llm.latency.turn.part";
   static final String FLOOR_BASIS = "llm.latency.floor.basis";
   static final String SERVICE_TIER = "llm.latency.service_tier";
   static final String UPSTREAM = "llm.latency.upstream";

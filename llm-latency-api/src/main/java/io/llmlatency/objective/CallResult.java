@@ -4,13 +4,14 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Gap;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.aggregation.Calls;
 import io.llmlatency.internal.aggregation.Samples;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** What one call means for one objective. */
+/** What one call or turn means for one objective. */
 enum CallResult {
   GOOD,
   SLOW,
@@ -35,6 +36,16 @@ enum CallResult {
         call.outcome() != Outcome.OK
             && timeSoFar(figure, call).filter(time -> !objective.allows(time)).isPresent();
     return overdue ? OVERDUE : UNMEASURED;
+  }
+
+  static CallResult of(Objective objective, TurnRecord turn) {
+    Optional<Duration> value = objective.turnFigure().orElseThrow().in(turn);
+    if (turn.outcome().isFailure()) {
+      return FAILED;
+    } else if (value.isPresent()) {
+      return objective.allows(value.get()) ? GOOD : SLOW;
+    }
+    return turn.outcome() == Outcome.OK || objective.allows(turn.duration()) ? UNMEASURED : OVERDUE;
   }
 
   boolean isMiss() {

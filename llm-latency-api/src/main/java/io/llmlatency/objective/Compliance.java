@@ -6,7 +6,8 @@ import java.util.Optional;
 
 /**
  * The result of one objective. For inter-token latency, {@code good}, {@code slow} and {@code
- * failed} count gaps, and a failed call counts as many as the average call has.
+ * failed} count gaps, and a failed call counts as many as the average call has. For a {@link
+ * TurnFigure}, they count turns.
  *
  * @param objective what was promised
  * @param good calls within the limit

@@ -1,6 +1,7 @@
 package io.llmlatency.objective;
 
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.aggregation.Calls;
 import io.llmlatency.internal.aggregation.Samples;
 import java.time.Duration;
@@ -28,6 +29,15 @@ final class ComplianceTally {
     }
     retriedAttempts += Calls.isSeparateRetry(call) ? 1 : Math.max(0, call.request().attempt() - 1);
     return result;
+  }
+
+  void add(TurnRecord turn) {
+    CallResult result = CallResult.of(objective, turn);
+    results[result.ordinal()]++;
+    if (result == CallResult.GOOD || result == CallResult.SLOW) {
+      objective.turnFigure().flatMap(figure -> figure.in(turn)).ifPresent(values::add);
+      goodValues += result == CallResult.GOOD ? 1 : 0;
+    }
   }
 
   void retractFailure() {
@@ -75,8 +85,8 @@ final class ComplianceTally {
     if (rank > values.count()) {
       return Optional.empty();
     }
-    return Optional.of(
-        objective.figure().isPresent() ? values.atRank(rank) : values.gapAtRank(rank));
+    boolean ofGaps = objective.figure().isEmpty() && objective.turnFigure().isEmpty();
+    return Optional.of(ofGaps ? values.gapAtRank(rank) : values.atRank(rank));
   }
 
   private long count(CallResult result) {

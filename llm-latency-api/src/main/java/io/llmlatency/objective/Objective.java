@@ -8,6 +8,7 @@ import io.llmlatency.internal.Names;
 import io.llmlatency.text.Formats;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,15 +21,15 @@ public final class Objective {
   static final String INTER_TOKEN_LATENCY = "itl";
 
   private final @Nullable String scenario;
-  private final @Nullable Figure figure;
+  private final @Nullable Enum<?> figure;
   private final double percentile;
   private final Duration limit;
   private final boolean inclusive;
 
-  /** A null figure stands for inter-token latency. */
+  /** The figure is a call's or a turn's, and null stands for inter-token latency. */
   Objective(
       @Nullable String scenario,
-      @Nullable Figure figure,
+      @Nullable Enum<?> figure,
       double percentile,
       Duration limit,
       boolean inclusive) {
@@ -45,10 +46,10 @@ public final class Objective {
   }
 
   /**
-   * Reads {@code [scenario:]figure.percentile<limit}. The figure is a {@link Figure} or {@code
-   * itl}; the percentile is like {@code p95} or {@code p99.9}, or is {@code max}; {@code <=} may
-   * stand for {@code <}; the limit's unit is {@code us}, {@code ms}, {@code s}, {@code min} or
-   * {@code h}.
+   * Reads {@code [scenario:]figure.percentile<limit}. The figure is a {@link Figure}, a {@link
+   * TurnFigure} or {@code itl}; the percentile is like {@code p95} or {@code p99.9}, or is {@code
+   * max}; {@code <=} may stand for {@code <}; the limit's unit is {@code us}, {@code ms}, {@code
+   * s}, {@code min} or {@code h}.
    *
    * @throws IllegalArgumentException with the text and what is wrong with it
    */
@@ -56,14 +57,19 @@ public final class Objective {
     return ObjectiveParser.parse(requireNonNull(text, "text"));
   }
 
-  /** The scenario to which this applies. Absent if it applies to all. */
+  /** The scenario to which this applies, or the name of a turn. Absent if it applies to all. */
   public Optional<String> scenario() {
     return Optional.ofNullable(scenario);
   }
 
-  /** The figure. Absent for inter-token latency, which has many values in each call. */
+  /** The figure. Absent for turns, and for inter-token latency, which has many values a call. */
   public Optional<Figure> figure() {
-    return Optional.ofNullable(figure);
+    return figure instanceof Figure ofCall ? Optional.of(ofCall) : Optional.empty();
+  }
+
+  /** The figure, if this judges turns and not calls. */
+  public Optional<TurnFigure> turnFigure() {
+    return figure instanceof TurnFigure ofTurn ? Optional.of(ofTurn) : Optional.empty();
   }
 
   /** The percentile, such as 95. It is 100 for the maximum. */
@@ -89,7 +95,7 @@ public final class Objective {
   boolean loosens(Objective general) {
     return scenario != null
         && general.scenario == null
-        && figure == general.figure
+        && Objects.equals(figure, general.figure)
         && percentile == general.percentile
         && limit.compareTo(general.limit) > 0;
   }

@@ -53,12 +53,14 @@ final class ObjectiveParser {
         inclusive);
   }
 
-  private static @Nullable Figure figure(String name) {
+  private static @Nullable Enum<?> figure(String name) {
     if (name.equals(Objective.INTER_TOKEN_LATENCY)) {
       return null;
     }
     List<String> names = new ArrayList<>();
-    for (Figure figure : Figure.values()) {
+    List<Enum<?>> figures = new ArrayList<>(List.of(Figure.values()));
+    figures.addAll(List.of(TurnFigure.values()));
+    for (Enum<?> figure : figures) {
       if (Formats.label(figure).equals(name.replace('-', '_'))) {
         return figure;
       }

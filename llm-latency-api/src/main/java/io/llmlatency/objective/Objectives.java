@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Rule;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.RuleContext;
 import io.llmlatency.internal.aggregation.Window;
 import io.llmlatency.internal.aggregation.WindowedTally;
@@ -18,7 +19,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks calls against objectives. Thread-safe.
+ * Checks calls and turns against objectives. Thread-safe.
  *
  * <pre>{@code
  * Objectives objectives = Objectives.create("ttft.p95<1.5s", "long-document:ttft.p95<6s");
@@ -78,6 +79,13 @@ public final class Objectives implements Rule<ObjectiveSnapshot> {
         tallies.update(retried.endMillis(), tally -> tally.retract(retried));
       }
       tallies.add(call);
+    }
+  }
+
+  @Override
+  public void onTurn(TurnRecord turn) {
+    for (WindowedTally<ObjectivesTally> tallies : List.of(recent, allTime)) {
+      tallies.update(turn.endedAt().toEpochMilli(), tally -> tally.add(turn));
     }
   }
 

@@ -1,11 +1,13 @@
 package io.llmlatency.objective;
 
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.aggregation.Tally;
 import io.llmlatency.internal.aggregation.TimeSpan;
 import io.llmlatency.internal.aggregation.Window;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -30,7 +32,15 @@ final class ObjectivesTally implements Tally<ObjectivesTally> {
     }
 
     boolean covers(String scenario) {
-      return objective.scenario().map(scenario::equals).orElse(!exempt.contains(scenario));
+      return objective.turnFigure().isEmpty()
+          && objective.scenario().map(scenario::equals).orElse(!exempt.contains(scenario));
+    }
+
+    /** A turn goes by its own name, and by the scenario of its last call. */
+    boolean covers(TurnRecord turn) {
+      List<String> names = List.of(turn.name(), turn.scenario());
+      return objective.turnFigure().isPresent()
+          && objective.scenario().map(names::contains).orElse(Collections.disjoint(exempt, names));
     }
   }
 
@@ -57,6 +67,15 @@ final class ObjectivesTally implements Tally<ObjectivesTally> {
       missed++;
     } else if (measured) {
       good++;
+    }
+  }
+
+  /** Goodput is of calls, so a turn counts only for its objectives. */
+  void add(TurnRecord turn) {
+    for (int i = 0; i < scopes.size(); i++) {
+      if (scopes.get(i).covers(turn)) {
+        byObjective.get(i).add(turn);
+      }
     }
   }
 

@@ -3,28 +3,30 @@ package io.llmlatency.report;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
+import io.llmlatency.call.TurnPart;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.text.Formats;
 import io.llmlatency.text.Section;
 import io.llmlatency.trace.TraceSnapshot;
-import io.llmlatency.trace.Turn;
+import io.llmlatency.trace.TurnBreakdown;
+import io.llmlatency.trace.TurnSummary;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The text and the JSON of turns and slow calls. */
 final class TraceReport {
-  private static final int LONGEST_TURNS = 3;
-
   private TraceReport() {}
 
   static List<Section> sections(TraceSnapshot traces) {
     List<Section> sections = new ArrayList<>();
-    if (!traces.turns().isEmpty()) {
-      sections.add(turnTable(traces));
+    traces.turns().ifPresent(turns -> sections.add(partTable(turns, traces)));
+    if (traces.byName().size() > 1) {
+      sections.add(nameTable(traces.byName()));
     }
     if (!traces.slowCalls().isEmpty()) {
       sections.add(
@@ -35,23 +37,14 @@ final class TraceReport {
   }
 
   static Optional<JsonObject> turnsJson(TraceSnapshot traces) {
-    List<Turn> turns = traces.turns();
-    if (turns.isEmpty()) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        new JsonObject()
-            .put("count", turns.size())
-            .put("partial", traces.partial())
-            .put("p50_ms", median(turns).duration())
-            .put(
-                "mean",
-                new JsonObject()
-                    .put("calls", meanCalls(turns))
-                    .put("duration_ms", mean(turns, Turn::duration))
-                    .put("phases_ms", meanPhases(turns))
-                    .put("between_calls_ms", mean(turns, Turn::betweenCalls)))
-            .put("longest", turns.stream().limit(LONGEST_TURNS).map(TraceReport::json).toList()));
+    return traces
+        .turns()
+        .map(
+            turns ->
+                json(turns)
+                    .put("partial", traces.partial())
+                    .put("longest", turns.longest().stream().map(TraceReport::json).toList())
+                    .put("by_name", traces.byName().stream().map(TraceReport::json).toList()));
   }
 
   static JsonObject json(CallRecord call) {
@@ -64,53 +57,121 @@ final class TraceReport {
         .put("phases_ms", call.phases());
   }
 
-  private static JsonObject json(Turn turn) {
+  private static JsonObject json(TurnSummary turns) {
     return new JsonObject()
+        .put("name", turns.name())
+        .put("count", turns.count())
+        .put("unfinished", turns.unfinished())
+        .put("begins_at_first_call", turns.beginsAtFirstCall())
+        .put("p50_ms", turns.typical().map(TurnBreakdown::duration))
+        .put("p95_ms", turns.slowest().map(TurnBreakdown::duration))
+        .put("first_answer_p50_ms", turns.firstAnswerP50())
+        .put("first_answer_p95_ms", turns.firstAnswerP95())
+        .put("findings", turns.findings())
+        .put("typical", turns.typical().map(TraceReport::json))
+        .put("slowest", turns.slowest().map(TraceReport::json))
+        .put("mean", json(turns.mean()).put("calls", turns.meanCalls()));
+  }
+
+  private static JsonObject json(TurnRecord turn) {
+    return json(new TurnBreakdown(turn.duration(), turn.firstCall(), turn.parts()))
         .put("id", turn.id())
+        .put("name", turn.name())
+        .put("trace_id", turn.traceId())
         .put("started_at", turn.startedAt())
-        .put("calls", turn.calls())
-        .put("duration_ms", turn.duration())
-        .put("phases_ms", turn.phases())
-        .put("between_calls_ms", turn.betweenCalls());
+        .put("outcome", turn.outcome())
+        .put("calls", turn.calls());
   }
 
-  private static Section turnTable(TraceSnapshot traces) {
-    List<Turn> turns = traces.turns();
-    List<Phase> phases = List.copyOf(meanPhases(turns).keySet());
-    List<String> head = new ArrayList<>(List.of("", "calls", "duration"));
-    phases.forEach(phase -> head.add(Formats.label(phase)));
-    head.add("between calls");
-    List<Section.Row> rows = new ArrayList<>();
-    if (turns.size() > 1) {
-      rows.add(row("mean", Formats.number(meanCalls(turns)), turns, phases));
-    }
-    turns.stream()
-        .limit(LONGEST_TURNS)
+  private static JsonObject json(TurnBreakdown time) {
+    JsonObject json =
+        new JsonObject()
+            .put("duration_ms", time.duration())
+            .put("cause", cause(time))
+            .put("between_calls_ms", Duration.ZERO);
+    Map<Phase, Duration> phases = new EnumMap<>(Phase.class);
+    time.parts()
         .forEach(
-            turn -> rows.add(row(turn.id(), Formats.count(turn.calls()), List.of(turn), phases)));
-    Turn typical = median(turns);
-    String summary =
-        "%s. The typical one takes %s: %s in its %s, and %s between them."
-            .formatted(
-                Formats.count(turns.size(), "turn"),
-                Formats.time(typical.duration()),
-                Formats.time(typical.duration().minus(typical.betweenCalls())),
-                Formats.count(typical.calls(), "call"),
-                Formats.time(typical.betweenCalls()));
-    return new Section(
-        "Turns",
-        List.of(Section.Line.plain(summary)),
-        head,
-        rows,
-        traces.partial() ? List.of("Only the latest calls were grouped into turns.") : List.of());
+            (part, length) ->
+                part.phase()
+                    .ifPresentOrElse(
+                        phase -> phases.put(phase, length),
+                        () -> json.put(Formats.label(part) + "_ms", length)));
+    return json.put("phases_ms", phases);
   }
 
-  private static Section.Row row(String name, String calls, List<Turn> turns, List<Phase> phases) {
+  private static String cause(TurnBreakdown time) {
+    return time.cause().map(Formats::label).orElse("model_calls");
+  }
+
+  private static Section partTable(TurnSummary turns, TraceSnapshot traces) {
+    List<Optional<TurnBreakdown>> columns = List.of(turns.typical(), turns.slowest());
+    List<Section.Row> rows = new ArrayList<>();
+    for (TurnPart part : turns.mean().parts().keySet()) {
+      rows.add(
+          row(
+              Formats.label(part).replace('_', ' '),
+              columns.stream().map(time -> time.map(it -> it.parts().get(part)))));
+    }
+    rows.add(row("whole turn", columns.stream().map(time -> time.map(TurnBreakdown::duration))));
+    rows.add(row("first answer", Stream.of(turns.firstAnswerP50(), turns.firstAnswerP95())));
+    String title =
+        Formats.count(turns.count(), "turn")
+            + (traces.byName().size() == 1 ? traces.byName().get(0).name() : turns.name())
+                .map(name -> " of " + Formats.name(name))
+                .orElse("");
+    List<Section.Line> lines = new ArrayList<>();
+    lines.add(Section.Line.plain(title + ". " + String.join(" ", turns.findings())));
+    return new Section("Turns", lines, List.of("", "P50", "P95"), rows, notes(turns, traces));
+  }
+
+  private static List<String> notes(TurnSummary turns, TraceSnapshot traces) {
+    List<String> notes = new ArrayList<>();
+    TurnRecord longest = turns.longest().get(0);
+    notes.add(
+        "A turn makes %s model calls on average. The longest took %s (%s)."
+            .formatted(
+                Formats.number(turns.meanCalls()),
+                Formats.time(longest.duration()),
+                Formats.name(longest.traceId().map("trace "::concat).orElse(longest.name()))));
+    if (turns.unfinished() > 0) {
+      notes.add(
+          "The percentiles leave out %s that failed or were given up."
+              .formatted(Formats.count(turns.unfinished(), "turn")));
+    }
+    if (turns.beginsAtFirstCall()) {
+      notes.add(
+          "These are calls that share an id, so each turn begins at its first call and users"
+              + " waited longer. To see the whole wait, open a turn: latency.turn(name).");
+    }
+    if (traces.partial()) {
+      notes.add("Only the latest turns were kept.");
+    }
+    return notes;
+  }
+
+  private static Section.Row row(String name, Stream<Optional<Duration>> times) {
+    List<String> cells = Stream.concat(Stream.of(name), times.map(Formats::time)).toList();
+    return new Section.Row(Section.Tone.PLAIN, cells, Map.of());
+  }
+
+  private static Section nameTable(List<TurnSummary> byName) {
+    List<Section.Row> rows =
+        byName.stream().limit(Section.MAX_ENTRIES).map(TraceReport::row).toList();
+    List<String> head = List.of("", "turns", "P50", "P95", "first answer", "cause");
+    return new Section("Turns by name", List.of(), head, rows, List.of())
+        .omitting(byName.size() - rows.size());
+  }
+
+  private static Section.Row row(TurnSummary turns) {
     List<String> cells =
-        new ArrayList<>(List.of(name, calls, Formats.time(mean(turns, Turn::duration))));
-    Map<Phase, Duration> times = meanPhases(turns);
-    phases.forEach(phase -> cells.add(Formats.time(Optional.ofNullable(times.get(phase)))));
-    cells.add(Formats.time(mean(turns, Turn::betweenCalls)));
+        List.of(
+            turns.name().map(Formats::name).orElse("others, from their first call"),
+            Formats.count(turns.count()),
+            Formats.time(turns.typical().map(TurnBreakdown::duration)),
+            Formats.time(turns.slowest().map(TurnBreakdown::duration)),
+            Formats.time(turns.firstAnswerP50()),
+            turns.typical().map(time -> cause(time).replace('_', ' ')).orElse(Formats.ABSENT));
     return new Section.Row(Section.Tone.PLAIN, cells, Map.of());
   }
 
@@ -132,25 +193,5 @@ final class TraceReport {
                 call.outcome() == Outcome.OK ? "" : ", " + Formats.label(call.outcome()),
                 Formats.name(call.request().scenario()),
                 Formats.moment(call.request().startedAt())));
-  }
-
-  private static Turn median(List<Turn> longestFirst) {
-    return longestFirst.get(longestFirst.size() / 2);
-  }
-
-  private static double meanCalls(List<Turn> turns) {
-    return turns.stream().mapToInt(Turn::calls).average().orElseThrow();
-  }
-
-  private static Duration mean(List<Turn> turns, Function<Turn, Duration> time) {
-    return turns.stream().map(time).reduce(Duration.ZERO, Duration::plus).dividedBy(turns.size());
-  }
-
-  private static Map<Phase, Duration> meanPhases(List<Turn> turns) {
-    Map<Phase, Duration> means = new EnumMap<>(Phase.class);
-    turns.forEach(
-        turn -> turn.phases().forEach((phase, time) -> means.merge(phase, time, Duration::plus)));
-    means.replaceAll((phase, sum) -> sum.dividedBy(turns.size()));
-    return means;
   }
 }

@@ -124,6 +124,13 @@ public abstract class Hop {
     return side() != Side.CLIENT && !name().equals(DEADLINE_HEADER);
   }
 
+  /**
+   * Whether this limits a user's whole request, so that it is compared with turns if there are any.
+   */
+  boolean limitsTurns() {
+    return side() == Side.CALLER && kind() == LimitKind.TOTAL;
+  }
+
   /** Whether the other is the same timeout, even if it was set to another length. */
   boolean isSameSetting(Hop other) {
     return kind() == other.kind() && side() == other.side() && name().equals(other.name());

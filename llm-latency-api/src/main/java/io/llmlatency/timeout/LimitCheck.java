@@ -11,14 +11,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Compares one timeout setting with the calls that ran under it, each at the value that the setting
- * had for that call. Percentiles are exact, by nearest rank.
+ * Compares one timeout setting with the calls or turns that ran under it, each at the value that
+ * the setting had for that call. Percentiles are exact, by nearest rank.
  */
 final class LimitCheck {
   /** Fewer calls than this near a limit may be chance. */
   static final int MIN_CALLS = 3;
 
   private final String scenario;
+  private final String noun;
   private final double headroom;
   private final List<Reading> readings = new ArrayList<>();
 
@@ -36,7 +37,9 @@ final class LimitCheck {
     }
   }
 
-  LimitCheck(String scenario, Hop setting, List<TimeoutSample> samples, double headroom) {
+  LimitCheck(
+      String scenario, Hop setting, List<TimeoutSample> samples, String noun, double headroom) {
+    this.noun = noun;
     this.scenario = scenario;
     this.headroom = headroom;
     for (TimeoutSample sample : samples) {
@@ -74,7 +77,7 @@ final class LimitCheck {
     String source =
         stated
             ? "that is expected"
-            : "at P99 (%s of %s calls at risk)".formatted(atRisk, readings.size());
+            : "at P99 (%s of %s %s at risk)".formatted(atRisk, readings.size(), noun);
     return Optional.of(
         TimeoutFinding.builder(
                 tooShort ? Kind.TOO_SHORT : Kind.LITTLE_HEADROOM,
@@ -124,6 +127,6 @@ final class LimitCheck {
             Micros.text(reading.time()),
             source,
             Preset.remedy(hop, suggestion(reading)),
-            hop.side() == Hop.Side.CALLER ? ", or make the calls faster" : "");
+            hop.side() == Hop.Side.CALLER ? ", or make the " + noun + " faster" : "");
   }
 }

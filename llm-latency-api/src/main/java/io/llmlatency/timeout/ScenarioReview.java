@@ -28,6 +28,7 @@ final class ScenarioReview {
   private final Settings settings;
   private final String scenario;
   private final List<TimeoutSample> samples;
+  private final List<TimeoutSample> turns;
   private final List<HopChain> chains = new ArrayList<>();
   private final Map<TimeoutFinding.Subject, TimeoutFinding> findings = new LinkedHashMap<>();
 
@@ -50,6 +51,7 @@ final class ScenarioReview {
     this.settings = settings;
     this.scenario = recent.scenario();
     this.samples = recent.samples();
+    this.turns = recent.turnSamples();
     Set<HopChain> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     for (TimeoutSample sample : samples) {
       if (chains.size() < MAX_CHAINS && seen.add(sample.chain)) {
@@ -65,7 +67,8 @@ final class ScenarioReview {
   }
 
   void addHeadroomTo(Map<Hop, Duration> byHop) {
-    distinctSettings().forEach(setting -> limitCheck(setting, samples).addHeadroomTo(byHop));
+    distinctSettings()
+        .forEach(setting -> limitCheck(setting, samples, /* stated= */ false).addHeadroomTo(byHop));
   }
 
   /**
@@ -91,7 +94,7 @@ final class ScenarioReview {
   }
 
   private void checkLimits(List<Hop> hops, List<TimeoutSample> calls, boolean stated) {
-    hops.forEach(hop -> limitCheck(hop, calls).find(stated).ifPresent(this::add));
+    hops.forEach(hop -> limitCheck(hop, calls, stated).find(stated).ifPresent(this::add));
   }
 
   private void checkExpectation(TimeoutSample expected) {
@@ -101,8 +104,10 @@ final class ScenarioReview {
         .ifPresent(this::add);
   }
 
-  private LimitCheck limitCheck(Hop setting, List<TimeoutSample> calls) {
-    return new LimitCheck(scenario, setting, calls, settings.headroom);
+  private LimitCheck limitCheck(Hop setting, List<TimeoutSample> calls, boolean stated) {
+    return setting.limitsTurns() && !turns.isEmpty() && !stated
+        ? new LimitCheck(scenario, setting, turns, "turns", settings.headroom)
+        : new LimitCheck(scenario, setting, calls, "calls", settings.headroom);
   }
 
   /**

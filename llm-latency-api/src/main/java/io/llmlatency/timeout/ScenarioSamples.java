@@ -36,6 +36,7 @@ final class ScenarioSamples {
   private volatile long lastAtRisk;
   private volatile Instant lastFullReview = Instant.EPOCH;
   private volatile @Nullable HopChain latest;
+  private volatile @Nullable ScenarioSamples turns;
 
   private record Route(@Nullable String endpoint, ClientTimeouts client) {}
 
@@ -47,6 +48,20 @@ final class ScenarioSamples {
 
   String scenario() {
     return scenario;
+  }
+
+  /** Returns the latest turns that ended with a call of this scenario, under their limits. */
+  synchronized ScenarioSamples turns() {
+    if (turns == null) {
+      List<Hop> limits = declared.stream().filter(Hop::limitsTurns).toList();
+      turns = new ScenarioSamples(scenario, limits, ring.length());
+    }
+    return turns;
+  }
+
+  List<TimeoutSample> turnSamples() {
+    ScenarioSamples known = turns;
+    return known == null ? List.of() : known.samples();
   }
 
   /** Returns the timeouts on a route, shared with the other calls that take it. */

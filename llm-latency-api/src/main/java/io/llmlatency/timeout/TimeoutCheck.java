@@ -10,6 +10,7 @@ import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Rule;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.RuleContext;
@@ -43,7 +44,8 @@ import java.util.stream.Stream;
  * LlmLatency latency = LlmLatency.builder().listener(timeouts).build();
  * }</pre>
  *
- * <p>A call that was cut counts with the time that it got, as the least that it needed.
+ * <p>A caller's total limit is compared with whole turns, where there are any. A call that was cut
+ * counts with the time that it got, as the least that it needed.
  */
 public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
   private static final int MAX_SCENARIOS = 100;
@@ -196,6 +198,20 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
         waited -> add(recent, new TimeoutSample(waited, chain), request.startedAt()));
     if (termination != null) {
       add(recent, new TimeoutSample(call, termination, chain), request.startedAt());
+    }
+  }
+
+  @Override
+  public void onTurn(TurnRecord turn) {
+    if (settings.hops().stream().noneMatch(Hop::limitsTurns)) {
+      return;
+    }
+    ScenarioSamples calls = callsOf(turn.scenario());
+    ScenarioSamples turns = calls.turns();
+    TimeoutSample sample = new TimeoutSample(turn, turns.chain(null, ClientTimeouts.UNKNOWN));
+    if (sample.isRelevant()
+        && turns.add(sample, sample.isAtRisk(settings.headroom()), turn.endedAt())) {
+      review(calls, turn.endedAt());
     }
   }
 

@@ -3,7 +3,9 @@ package io.llmlatency.timeout;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Gap;
+import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Timeline;
+import io.llmlatency.call.TurnRecord;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -75,6 +77,14 @@ final class TimeoutSample {
     headers = duration;
     endedInSilence = true;
     gotNoByte = true;
+  }
+
+  /** A turn, of which only its caller's total limit sees anything. */
+  TimeoutSample(TurnRecord turn, HopChain chain) {
+    this.chain = chain;
+    this.termination =
+        turn.outcome() == Outcome.OK ? TerminationCause.NONE : TerminationCause.CANCELLED;
+    duration = Micros.of(turn.duration());
   }
 
   TimeoutSample(Expectation expected, HopChain chain) {

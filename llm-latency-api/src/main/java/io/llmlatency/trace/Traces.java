@@ -1,12 +1,18 @@
 package io.llmlatency.trace;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.ListenerContext;
+import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Rule;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.RuleContext;
 import io.llmlatency.internal.aggregation.Striped;
+import io.llmlatency.internal.aggregation.TurnCall;
+import io.llmlatency.internal.aggregation.TurnTimeline;
 import io.llmlatency.internal.aggregation.Window;
 import io.llmlatency.internal.aggregation.WindowedTally;
 import java.time.Duration;
@@ -19,20 +25,24 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Groups calls into {@linkplain Turn turns}, and picks slow calls whose traces are worth opening.
- * Calls that share a trace id are a turn, and so are any others that share a caller's id. Calls
- * with neither cost nothing. Thread-safe.
+ * Summarises turns, and picks slow calls whose traces are worth opening. Outside of any {@link
+ * io.llmlatency.call.Turn}, two calls or more that share a trace id, or else a caller's id, are
+ * grouped into a turn that begins at the first of them. Thread-safe.
  */
 public final class Traces implements Rule<TraceSnapshot> {
 
   /** An id that comes again after so long a pause starts a new turn. */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
-  private final Striped<Stripe> stripes = new Striped<>(Stripe::new);
+  private final Striped<Latest<TurnCall>> ungrouped =
+      new Striped<>(() -> new Latest<>(TurnCall::endedAt));
+  private final Striped<Latest<TurnRecord>> whole =
+      new Striped<>(() -> new Latest<>(TurnRecord::endedAt));
   private final RuleContext context = new RuleContext(/* ownClock= */ null);
   private final Window window;
   private final int capacity;
@@ -45,14 +55,16 @@ public final class Traces implements Rule<TraceSnapshot> {
   }
 
   /**
-   * Returns a rule for the last five minutes. Its turns are those of the last 2,000 calls or more.
+   * Returns a rule for the last five minutes. It keeps the last 2,000 turns, and as many calls to
+   * group.
    */
   public static Traces create() {
     return new Traces(Window.sliding(Duration.ofMinutes(5)), 2_000);
   }
 
   /**
-   * Returns a rule for a whole run or log. Its turns are those of the last 50,000 calls or more.
+   * Returns a rule for a whole run or log. It keeps the last 50,000 turns, and as many calls to
+   * group.
    */
   public static Traces wholeRun() {
     return new Traces(Window.WHOLE_RUN, 50_000);
@@ -65,55 +77,90 @@ public final class Traces implements Rule<TraceSnapshot> {
 
   @Override
   public void onCall(CallRecord call) {
-    if (call.request().traceId().isPresent()) {
+    CallRequest request = call.request();
+    if (request.traceId().isPresent()) {
       slowest.add(call);
-    } else if (call.request().id().isEmpty()) {
-      return;
     }
-    stripes.update(stripe -> stripe.add(TracedCall.of(call)));
+    if (request.turnId().isEmpty() && request.traceId().or(request::id).isPresent()) {
+      ungrouped.update(latest -> latest.add(TurnCall.of(call)));
+    }
+  }
+
+  @Override
+  public void onTurn(TurnRecord turn) {
+    whole.update(latest -> latest.add(turn));
   }
 
   @Override
   public TraceSnapshot snapshot() {
     Instant now = context.instant();
     Instant from = window.start(now);
-    List<TracedCall> calls = new ArrayList<>();
-    stripes.forEach(stripe -> calls.addAll(stripe.latest));
+    List<TurnRecord> turns = endedAfter(from, all(whole));
+    Optional<TurnSummary> grouped = summary(endedAfter(from, group(all(ungrouped))), true);
+    Stream<TurnSummary> named =
+        turns.stream()
+            .collect(groupingBy(TurnRecord::name, TreeMap::new, toList()))
+            .entrySet()
+            .stream()
+            .map(each -> TurnSummary.of(Optional.of(each.getKey()), false, each.getValue()))
+            .sorted(Comparator.comparing(TurnSummary::count).reversed());
     return new TraceSnapshot(
-        turns(calls).filter(turn -> turn.startedAt().plus(turn.duration()).isAfter(from)).toList(),
+        summary(turns, false).or(() -> grouped),
+        Stream.concat(named, grouped.stream()).toList(),
         slowest.total(now).calls(),
-        stripes.map(stripe -> stripe.omittedUntil).anyMatch(from::isBefore));
+        turns.isEmpty() ? omitsSince(from, ungrouped) : omitsSince(from, whole));
   }
 
-  private static Stream<Turn> turns(List<TracedCall> calls) {
-    List<Turn> turns = turnsBy(TracedCall::traceId, calls);
+  private static <T> boolean omitsSince(Instant from, Striped<Latest<T>> stripes) {
+    return stripes.map(latest -> latest.omittedUntil).anyMatch(from::isBefore);
+  }
+
+  private static <T> List<T> all(Striped<Latest<T>> stripes) {
+    List<T> all = new ArrayList<>();
+    stripes.forEach(latest -> all.addAll(latest.kept));
+    return all;
+  }
+
+  private static List<TurnRecord> endedAfter(Instant from, List<TurnRecord> turns) {
+    return turns.stream().filter(turn -> turn.endedAt().isAfter(from)).toList();
+  }
+
+  private static Optional<TurnSummary> summary(List<TurnRecord> turns, boolean grouped) {
+    return turns.isEmpty()
+        ? Optional.empty()
+        : Optional.of(TurnSummary.of(Optional.empty(), grouped, turns));
+  }
+
+  private static List<TurnRecord> group(List<TurnCall> calls) {
+    List<TurnRecord> turns = groupBy(TurnCall::traceId, calls);
     Set<String> traces = new HashSet<>();
     turns.forEach(turn -> traces.add(turn.id()));
-    List<TracedCall> others =
+    List<TurnCall> others =
         calls.stream().filter(call -> call.traceId().filter(traces::contains).isEmpty()).toList();
-    turns.addAll(turnsBy(TracedCall::id, others));
-    return turns.stream()
-        .sorted(Comparator.comparing(Turn::duration).reversed().thenComparing(Turn::id));
+    turns.addAll(groupBy(TurnCall::id, others));
+    return turns;
   }
 
-  private static List<Turn> turnsBy(
-      Function<TracedCall, Optional<String>> id, List<TracedCall> calls) {
-    List<Turn> turns = new ArrayList<>();
+  private static List<TurnRecord> groupBy(
+      Function<TurnCall, Optional<String>> id, List<TurnCall> calls) {
+    List<TurnRecord> turns = new ArrayList<>();
     calls.stream()
         .filter(call -> id.apply(call).isPresent())
-        .sorted(Comparator.comparing(TracedCall::startedAt))
+        .sorted(Comparator.comparing(TurnCall::startedAt))
         .collect(groupingBy(call -> id.apply(call).orElseThrow()))
         .forEach(
             (shared, group) ->
-                splitAtPauses(group).forEach(part -> turns.add(Turn.of(shared, part))));
+                splitAtPauses(group).stream()
+                    .filter(part -> part.size() > 1)
+                    .forEach(part -> turns.add(turnOf(shared, part))));
     turns.removeIf(turn -> turn.calls() < 2);
     return turns;
   }
 
-  private static List<List<TracedCall>> splitAtPauses(List<TracedCall> calls) {
-    List<List<TracedCall>> parts = new ArrayList<>();
+  private static List<List<TurnCall>> splitAtPauses(List<TurnCall> calls) {
+    List<List<TurnCall>> parts = new ArrayList<>();
     Instant end = Instant.MIN;
-    for (TracedCall call : calls) {
+    for (TurnCall call : calls) {
       if (call.startedAt().isAfter(end.plus(LONGEST_PAUSE))) {
         parts.add(new ArrayList<>());
       }
@@ -123,14 +170,29 @@ public final class Traces implements Rule<TraceSnapshot> {
     return parts;
   }
 
-  private final class Stripe {
-    private final Deque<TracedCall> latest = new ArrayDeque<>();
+  private static TurnRecord turnOf(String id, List<TurnCall> earliestFirst) {
+    Instant start = earliestFirst.get(0).startedAt();
+    TurnTimeline timeline = new TurnTimeline();
+    earliestFirst.stream()
+        .sorted(Comparator.comparing(TurnCall::endedAt))
+        .forEach(call -> timeline.add(call, Duration.between(start, call.startedAt())));
+    timeline.endAt(timeline.lastCallEnd());
+    return timeline.finish(id, id, start, Outcome.OK).orElseThrow();
+  }
+
+  private final class Latest<T> {
+    private final Deque<T> kept = new ArrayDeque<>();
+    private final Function<T, Instant> end;
     private Instant omittedUntil = Instant.MIN;
 
-    void add(TracedCall call) {
-      latest.addLast(call);
-      if (latest.size() > capacity) {
-        omittedUntil = latest.removeFirst().endedAt();
+    Latest(Function<T, Instant> end) {
+      this.end = end;
+    }
+
+    void add(T next) {
+      kept.addLast(next);
+      if (kept.size() > capacity) {
+        omittedUntil = end.apply(kept.removeFirst());
       }
     }
   }

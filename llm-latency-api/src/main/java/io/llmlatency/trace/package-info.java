@@ -1,4 +1,4 @@
-/** What calls show together with the others of their trace: turns, and traces worth opening. */
+/** The figures of turns, and the traces that are worth opening. */
 @NullMarked
 package io.llmlatency.trace;
 

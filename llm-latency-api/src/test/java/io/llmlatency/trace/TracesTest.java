@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.Flag;
-import io.llmlatency.call.Phase;
+import io.llmlatency.call.TurnPart;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.testing.FakeClock;
 import io.llmlatency.testing.FakeRequest;
 import io.llmlatency.testing.Made;
@@ -27,15 +28,17 @@ class TracesTest {
       call(i * 0.725, "t").into(latency);
     }
 
-    Turn turn = onlyTurn();
+    TurnRecord turn = onlyTurn();
     assertThat(turn.calls()).isEqualTo(5);
     assertThat(turn.duration()).isEqualTo(ofMillis(3_200));
-    assertThat(turn.betweenCalls()).isEqualTo(ofMillis(1_700));
-    assertThat(turn.phases()).containsEntry(Phase.DECODE, ofMillis(1_000));
+    assertThat(turn.parts()).containsEntry(TurnPart.BETWEEN_CALLS, ofMillis(1_700));
+    assertThat(turn.parts()).containsEntry(TurnPart.DECODE, ofMillis(1_000));
     assertThat(latency.snapshot().toString())
         .contains(
-            "1 turn. The typical one takes 3.2 s: 1.5 s in its 5 calls, and 1.7 s between them.");
-    assertThat(latency.snapshot().toJson()).contains("\"between_calls_ms\":1700.0");
+            "Counted from its first call, a turn takes 3.2 s. 1.7 s pass between model calls",
+            "each turn begins at its first call");
+    assertThat(latency.snapshot().toJson())
+        .contains("\"between_calls_ms\":1700.0", "\"begins_at_first_call\":true");
   }
 
   @Test
@@ -44,14 +47,14 @@ class TracesTest {
     call(0.15, "t").queue(1_000).into(latency);
     call(0.2, "t").into(latency);
 
-    Turn turn = onlyTurn();
+    TurnRecord turn = onlyTurn();
     assertThat(turn.duration()).isEqualTo(ofMillis(1_450));
-    assertThat(turn.betweenCalls()).isZero();
-    assertThat(turn.phases())
-        .containsEntry(Phase.QUEUE, ofMillis(1_000))
-        .containsEntry(Phase.PREFILL, ofMillis(180))
-        .containsEntry(Phase.DECODE, ofMillis(250));
-    assertThat(turn.phases().values().stream().reduce(Duration::plus)).contains(turn.duration());
+    assertThat(turn.parts()).doesNotContainKey(TurnPart.BETWEEN_CALLS);
+    assertThat(turn.parts())
+        .containsEntry(TurnPart.QUEUE, ofMillis(1_000))
+        .containsEntry(TurnPart.PREFILL, ofMillis(180))
+        .containsEntry(TurnPart.DECODE, ofMillis(250));
+    assertThat(turn.parts().values().stream().reduce(Duration::plus)).contains(turn.duration());
   }
 
   @Test
@@ -60,7 +63,7 @@ class TracesTest {
     call(1, "b").request(request -> request.id("question-1")).into(latency);
     call(2, "c").request(request -> request.id("question-2")).into(latency);
 
-    assertThat(onlyTurn()).returns("question-1", Turn::id).returns(2, Turn::calls);
+    assertThat(onlyTurn()).returns("question-1", TurnRecord::id).returns(2, TurnRecord::calls);
   }
 
   @Test
@@ -117,10 +120,10 @@ class TracesTest {
     call(1, "t").into(running);
 
     clock.at(10_000);
-    assertThat(running.snapshot().traces().orElseThrow().turns()).hasSize(1);
+    assertThat(running.snapshot().traces().orElseThrow().turns()).isPresent();
     clock.at(370_000); // The window moves in steps of a minute.
     assertThat(running.snapshot().traces())
-        .contains(new TraceSnapshot(List.of(), List.of(), false));
+        .contains(new TraceSnapshot(Optional.empty(), List.of(), List.of(), false));
   }
 
   @ParameterizedTest
@@ -145,8 +148,9 @@ class TracesTest {
         .request(request -> request.traceId(traceId));
   }
 
-  private Turn onlyTurn() {
-    assertThat(traces.snapshot().turns()).hasSize(1);
-    return traces.snapshot().turns().get(0);
+  private TurnRecord onlyTurn() {
+    TurnSummary turns = traces.snapshot().turns().orElseThrow();
+    assertThat(turns.count()).isOne();
+    return turns.longest().get(0);
   }
 }

@@ -1,10 +1,8 @@
 package io.llmlatency.internal.recording;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Reply;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 final class Candidate {
   private final Pipeline pipeline;
   private final Attempt attempt;
-  private final @Nullable List<CallListener> untold;
+  private final @Nullable Caller untold;
   private final AtomicBoolean confirmed = new AtomicBoolean();
 
   /**
-   * @param untold the listeners that have not been told of the start, or null if all have
+   * @param untold the context whose listeners have not been told of the start, or null if they have
    */
-  Candidate(Pipeline pipeline, Attempt attempt, @Nullable List<CallListener> untold) {
+  Candidate(Pipeline pipeline, Attempt attempt, @Nullable Caller untold) {
     this.pipeline = pipeline;
     this.attempt = attempt;
     this.untold = untold;

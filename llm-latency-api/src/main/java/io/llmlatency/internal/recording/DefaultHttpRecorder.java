@@ -1,9 +1,9 @@
 package io.llmlatency.internal.recording;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
+import io.llmlatency.call.TurnPart;
 import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
@@ -79,7 +79,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
   @Override
   public boolean matches(OutgoingRequest http) {
     try {
-      return routes.readerFor(http) != null;
+      return routes.readerFor(http) != null || routes.retrievalAt(http) != null;
     } catch (Throwable fault) {
       pipeline.faults().report(http, fault);
       return false;
@@ -109,7 +109,22 @@ public final class DefaultHttpRecorder implements HttpRecorder {
 
   @Override
   public Optional<HttpExchange> start(OutgoingRequest http, CallOrigin origin) {
-    return Optional.ofNullable(startIfLlmCall(http, (RequestOrigin) origin));
+    HttpExchange call = startIfLlmCall(http, (RequestOrigin) origin);
+    return Optional.ofNullable(
+        call != null ? call : startIfRetrieval(http, (RequestOrigin) origin));
+  }
+
+  private @Nullable HttpExchange startIfRetrieval(OutgoingRequest http, RequestOrigin origin) {
+    try {
+      TurnPart part = routes.retrievalAt(http);
+      OpenTurn turn = part == null ? null : origin.caller(http.header(Names.CALL_HEADER)).turn();
+      return part == null || turn == null
+          ? null
+          : new RetrievalExchange(turn, part, origin.createdAt());
+    } catch (Throwable fault) {
+      pipeline.faults().report(http, fault);
+      return null;
+    }
   }
 
   @Override
@@ -129,7 +144,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
    */
   private boolean isRecordedByWrapper(OutgoingRequest http, RequestOrigin origin) {
     String handle = http.header(Names.CALL_HEADER);
-    if (handle != null && !handle.isEmpty()) {
+    if (handle != null && !handle.isEmpty() && !handle.startsWith(OpenTurn.HANDLE_PREFIX)) {
       return wrappedCalls.byHandle(handle) == null;
     }
     WrappedCall wrapper = origin.wrappedCall();
@@ -150,7 +165,9 @@ public final class DefaultHttpRecorder implements HttpRecorder {
 
   private @Nullable Exchange start(OutgoingRequest http, RequestReader reader, RequestOrigin origin)
       throws IOException {
-    WrappedCall named = wrappedCalls.byHandle(http.header(Names.CALL_HEADER));
+    String handle = http.header(Names.CALL_HEADER);
+    Caller caller = origin.caller(handle);
+    WrappedCall named = wrappedCalls.byHandle(handle);
     WrappedCall wrappedCall = named != null ? named : origin.wrappedCall();
     RequestOrigin.AttemptStart start = origin.nextAttempt();
     CallRequest wrapped = requestOf(wrappedCall);
@@ -169,7 +186,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
                 reading.request(),
                 start.time(),
                 origin,
-                announced ? origin.listeners() : List.of(),
+                announced ? caller : Caller.NOBODY,
                 PendingRetries.Request.of(http, reader, body));
     attempt.httpStarted(start.dispatcherWait());
     if (http.connectingSinceOrigin()) {
@@ -178,7 +195,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     }
     attempt.call().noteTraceparent(http.header("traceparent"));
     Candidate candidate =
-        certain ? null : new Candidate(pipeline, attempt, announced ? null : origin.listeners());
+        certain ? null : new Candidate(pipeline, attempt, announced ? null : caller);
     if (!reader.known()) {
       attempt.reviewWith(
           seen -> {
@@ -212,7 +229,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
       CallRequest described,
       Timestamp attemptStart,
       RequestOrigin origin,
-      List<CallListener> listeners,
+      Caller caller,
       PendingRetries.@Nullable Request retriable) {
     Timestamp earlier = origin.takeFailedCallStart();
     if (earlier == null && retriable != null && described.attempt() > 1) {
@@ -221,7 +238,7 @@ public final class DefaultHttpRecorder implements HttpRecorder {
     Timestamp start = earlier == null ? attemptStart : earlier;
     CallRequest request =
         earlier == null ? described : described.toBuilder().startedAt(start.wall()).build();
-    LiveCall call = pipeline.start(listeners, start, request);
+    LiveCall call = pipeline.start(caller, start, request);
     Consumer<@Nullable Evidence> onEnd =
         evidence -> {
           if (evidence != null && evidence.reply().outcome().isFailure()) {

@@ -3,6 +3,7 @@ package io.llmlatency.internal.recording;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.CallScope;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.internal.Durations;
@@ -35,11 +36,13 @@ final class LiveCall {
   private volatile List<Observer> observers;
   private final CompletableFuture<Optional<CallRecord>> ended = new CompletableFuture<>();
   private volatile @Nullable String traceId;
+  private volatile @Nullable OpenTurn turn;
 
   /** An observer and its listener, which a fault is blamed on. */
   record Observer(CallListener listener, CallObserver observer) {}
 
-  LiveCall(Pipeline pipeline, Timestamp start, List<Observer> observers) {
+  LiveCall(Pipeline pipeline, Timestamp start, List<Observer> observers, @Nullable OpenTurn turn) {
+    this.turn = turn;
     this.pipeline = pipeline;
     this.start = start;
     this.observers = observers;
@@ -49,6 +52,7 @@ final class LiveCall {
   /** For a call that started with no observers, since it was not yet known to be one. */
   void takeObserversOf(LiveCall announced) {
     observers = announced.observers;
+    turn = announced.turn;
     traceId = announced.traceId != null ? announced.traceId : traceId;
   }
 
@@ -129,9 +133,22 @@ final class LiveCall {
 
   /** Ends the call: without a record, if there is no evidence. This is called once. */
   void end(@Nullable Evidence evidence) {
-    CallRecord record = evidence == null ? null : pipeline.attribute(evidence, /* live= */ true);
+    OpenTurn partOf = turn;
+    CallRecord record =
+        evidence == null ? null : pipeline.attribute(inTurn(evidence, partOf), /* live= */ true);
     ended.complete(Optional.ofNullable(record));
     forEachObserver(record == null ? CallObserver::onDiscard : observer -> observer.onEnd(record));
+    if (partOf != null) {
+      partOf.callEnded(start, record);
+    }
+  }
+
+  private static Evidence inTurn(Evidence call, @Nullable OpenTurn turn) {
+    if (turn == null) {
+      return call;
+    }
+    CallRequest request = call.request().toBuilder().turnId(turn.id()).build();
+    return new Evidence(request, call.timeline(), call.reply(), call.flags());
   }
 
   @Nullable String traceId() {

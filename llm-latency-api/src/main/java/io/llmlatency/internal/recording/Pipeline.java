@@ -10,6 +10,7 @@ import io.llmlatency.call.Evidence;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.floor.ServerMetrics;
 import io.llmlatency.internal.Faults;
 import io.llmlatency.internal.attribution.Attributor;
@@ -43,6 +44,7 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
   private final Faults faults = new Faults();
   private final InFlight inFlight = new InFlight(this::startPolling);
   private final WrappedCallRegistry wrappedCalls = new WrappedCallRegistry();
+  private final OpenTurns turns = new OpenTurns();
   private final List<Consumer<CallInFlight>> watchers = new CopyOnWriteArrayList<>();
   private final Map<String, Poller> pollers = new HashMap<>();
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -124,20 +126,24 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
   public CallRecord replay(Evidence evidence) {
     CallRecord record = attribute(evidence, /* live= */ false);
     faults.forEach(listeners, listener -> listener.onCall(record));
+    evidence.timeline().endedTurn().ifPresent(this::publish);
     return record;
   }
 
-  /** Returns the listeners, bound to the current thread's context. */
-  public List<CallListener> listenersBoundToCaller() {
+  /** Captures the current thread's context. */
+  @SuppressWarnings("ReferenceEquality")
+  public Caller caller() {
     List<CallListener> bound = new ArrayList<>(listeners.size());
     faults.forEach(listeners, listener -> bound.add(requireNonNull(listener.bindToCaller())));
-    return bound;
+    OpenTurn turn = OpenTurn.current();
+    return new Caller(bound, turn != null && turn.pipeline == this ? turn : null);
   }
 
   @Override
   public void close() {
     if (closed.compareAndSet(false, true)) {
       inFlight.close();
+      turns.abandonAll();
       pollers.values().forEach(Poller::close);
       lastCallEnded.complete(null);
       for (CallListener listener : listeners) {
@@ -150,6 +156,14 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
 
   void notifyWatchers(CallInFlight call) {
     faults.forEach(watchers, watcher -> watcher.accept(call));
+  }
+
+  void publish(TurnRecord turn) {
+    faults.forEach(listeners, listener -> listener.onTurn(turn));
+  }
+
+  OpenTurns turns() {
+    return turns;
   }
 
   ErrorCodes errorCodes() {
@@ -168,14 +182,16 @@ public final class Pipeline implements ListenerContext, AutoCloseable {
     return new Timestamp(wallClock.instant().truncatedTo(ChronoUnit.MICROS), nanoTime());
   }
 
-  LiveCall start(List<CallListener> bound, Timestamp start, CallRequest request) {
+  LiveCall start(Caller caller, Timestamp start, CallRequest request) {
+    List<CallListener> bound = caller.listeners();
     List<LiveCall.Observer> observers = new ArrayList<>(bound.size());
     faults.forEach(
         bound,
         listener ->
             observers.add(
                 new LiveCall.Observer(listener, requireNonNull(listener.onStart(request)))));
-    return new LiveCall(this, start, observers);
+    OpenTurn turn = caller.turn();
+    return new LiveCall(this, start, observers, turn != null && turn.callStarted() ? turn : null);
   }
 
   CallRecord attribute(Evidence evidence, boolean live) {

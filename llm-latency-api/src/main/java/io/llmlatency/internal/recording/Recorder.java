@@ -2,7 +2,6 @@ package io.llmlatency.internal.recording;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecorder;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.CallScope;
@@ -14,7 +13,6 @@ import io.llmlatency.call.TokenReader;
 import io.llmlatency.call.Usage;
 import io.llmlatency.internal.Faults;
 import java.lang.ref.Reference;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +37,8 @@ public final class Recorder implements CallRecorder {
   }
 
   /** Starts a call now. */
-  public static Recorder start(
-      Pipeline pipeline, List<CallListener> listeners, CallRequest request) {
-    WrappedCall wrappedCall = WrappedCall.start(pipeline, listeners, request);
+  public static Recorder start(Pipeline pipeline, Caller caller, CallRequest request) {
+    WrappedCall wrappedCall = WrappedCall.start(pipeline, caller, request);
     Recorder recorder = new Recorder(pipeline, wrappedCall);
     wrappedCall.own().trackIn(pipeline.inFlight(), recorder);
     return recorder;

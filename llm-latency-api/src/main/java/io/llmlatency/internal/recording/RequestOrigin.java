@@ -1,16 +1,14 @@
 package io.llmlatency.internal.recording;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.http.CallOrigin;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What was captured on the thread that made an HTTP request. */
 final class RequestOrigin implements CallOrigin {
   private final Pipeline pipeline;
   private final @Nullable WrappedCall wrappedCall;
-  private final List<CallListener> listeners;
+  private final Caller caller;
   private final Timestamp createdAt;
   private Duration dispatcherWait = Duration.ZERO;
   private boolean inDispatcher = true;
@@ -24,7 +22,7 @@ final class RequestOrigin implements CallOrigin {
     this.pipeline = pipeline;
     this.wrappedCall = pipeline.wrappedCalls().current();
     this.createdAt = pipeline.now();
-    this.listeners = pipeline.listenersBoundToCaller();
+    this.caller = pipeline.caller();
     if (wrappedCall != null) {
       wrappedCall.own().inDispatcher(true);
     }
@@ -60,11 +58,22 @@ final class RequestOrigin implements CallOrigin {
     return start;
   }
 
+  Timestamp createdAt() {
+    return createdAt;
+  }
+
   @Nullable WrappedCall wrappedCall() {
     return wrappedCall;
   }
 
-  List<CallListener> listeners() {
-    return listeners;
+  /**
+   * Returns the context, with the turn that the request's handle names in place of the thread's.
+   */
+  Caller caller(@Nullable String handle) {
+    if (handle == null || !handle.startsWith(OpenTurn.HANDLE_PREFIX)) {
+      return caller;
+    }
+    String id = handle.substring(OpenTurn.HANDLE_PREFIX.length());
+    return new Caller(caller.listeners(), pipeline.turns().get(id));
   }
 }

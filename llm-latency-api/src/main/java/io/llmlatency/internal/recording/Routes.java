@@ -1,5 +1,6 @@
 package io.llmlatency.internal.recording;
 
+import io.llmlatency.call.TurnPart;
 import io.llmlatency.http.OutgoingRequest;
 import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.formats.WireFormats;
@@ -40,15 +41,30 @@ final class Routes {
     return null;
   }
 
+  /** Returns the part of a turn that a request to embed or to rerank is, and else null. */
+  @Nullable TurnPart retrievalAt(OutgoingRequest http) {
+    TurnPart part = http.method().equals("POST") ? RetrievalExchange.partAt(http.path()) : null;
+    return part == null || isExcluded(Server.at(http.host(), http.port()), http.path())
+        ? null
+        : part;
+  }
+
   void modelAnswered(RequestReader reader) {
     answered.getOrCreate(new Route(reader.server(), reader.path()), route -> true);
   }
 
-  private @Nullable RequestReader reader(WireFormat format, String path, Server server) {
+  private boolean isExcluded(Server server, String path) {
     for (Exclusion exclusion : exclusions) {
       if (exclusion.covers(server, path)) {
-        return null;
+        return true;
       }
+    }
+    return false;
+  }
+
+  private @Nullable RequestReader reader(WireFormat format, String path, Server server) {
+    if (isExcluded(server, path)) {
+      return null;
     }
     boolean known =
         server.provider() != null

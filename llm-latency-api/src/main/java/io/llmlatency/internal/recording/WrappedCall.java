@@ -2,7 +2,6 @@ package io.llmlatency.internal.recording;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Flag;
@@ -33,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WrappedCall {
   private final Pipeline pipeline;
-  private final List<CallListener> listeners;
+  private final Caller caller;
   private final CallRequest request;
   private final Attempt own;
   private final AttemptView view;
@@ -49,24 +48,23 @@ final class WrappedCall {
   /** A call whose attempt was cancelled, for a reason that only the wrapper can tell. */
   private record Cancelled(LiveCall call, Evidence evidence) {}
 
-  static WrappedCall start(Pipeline pipeline, List<CallListener> listeners, CallRequest described) {
+  static WrappedCall start(Pipeline pipeline, Caller caller, CallRequest described) {
     WrappedCall outer = pipeline.wrappedCalls().current();
     if (outer != null && outer.request.model().equals(described.model())) {
       Waiting unstarted = outer.takeUnstarted();
       if (unstarted != null) {
         return new WrappedCall(
-            pipeline, outer.listeners, outer.mergedWithInner(described), unstarted.call());
+            pipeline, outer.caller, outer.mergedWithInner(described), unstarted.call());
       }
     }
     Timestamp start = pipeline.now();
     CallRequest started = described.toBuilder().startedAt(start.wall()).build();
-    return new WrappedCall(pipeline, listeners, started, pipeline.start(listeners, start, started));
+    return new WrappedCall(pipeline, caller, started, pipeline.start(caller, start, started));
   }
 
-  private WrappedCall(
-      Pipeline pipeline, List<CallListener> listeners, CallRequest started, LiveCall call) {
+  private WrappedCall(Pipeline pipeline, Caller caller, CallRequest started, LiveCall call) {
     this.pipeline = pipeline;
-    this.listeners = listeners;
+    this.caller = caller;
     this.own = new Attempt(call, started, seen -> wrapperEnded(requireNonNull(seen)));
     this.waiting = new Waiting(call, null);
     own.expectReplyFromStart();
@@ -103,7 +101,7 @@ final class WrappedCall {
     CallRequest.Builder joined = described.toBuilder();
     LiveCall call;
     if (taken == null) {
-      call = pipeline.start(listeners, start, joined.promptTokens(null).build());
+      call = pipeline.start(caller, start, joined.promptTokens(null).build());
     } else {
       call = taken.call();
       joined.startedAt(call.start().wall());

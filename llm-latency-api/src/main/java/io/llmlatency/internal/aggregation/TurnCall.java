@@ -1,35 +1,42 @@
-package io.llmlatency.trace;
+package io.llmlatency.internal.aggregation;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
-import io.llmlatency.internal.aggregation.Calls;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
 /** As much of a call as a turn needs, since thousands are kept. */
-record TracedCall(
+public record TurnCall(
     Optional<String> traceId,
     Optional<String> id,
+    String scenario,
     Instant startedAt,
     Duration duration,
+    Optional<Duration> firstAnswer,
+    Outcome outcome,
     Map<Phase, Duration> phases,
     boolean isRetry) {
 
-  static TracedCall of(CallRecord call) {
+  public static TurnCall of(CallRecord call) {
     CallRequest request = call.request();
-    return new TracedCall(
+    boolean cameWhole = !request.streamed() && call.outcome() == Outcome.OK;
+    return new TurnCall(
         request.traceId(),
         request.id(),
+        request.scenario(),
         request.startedAt(),
         call.duration(),
+        cameWhole ? Optional.of(call.duration()) : call.timeline().firstAnswer(),
+        call.outcome(),
         call.phases(),
         Calls.isSeparateRetry(call));
   }
 
-  Instant endedAt() {
+  public Instant endedAt() {
     return startedAt.plus(duration);
   }
 }

@@ -1,0 +1,86 @@
+package io.llmlatency.trace;
+
+import io.llmlatency.call.TurnPart;
+import io.llmlatency.call.TurnRecord;
+import io.llmlatency.text.Formats;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Where the time of some turns went.
+ *
+ * @param duration the time that stands for those turns, such as their median
+ * @param firstCall how much of it passed until the first model call, embeddings included
+ * @param parts that time, divided in the shares that the parts have in those turns
+ */
+public record TurnBreakdown(Duration duration, Duration firstCall, Map<TurnPart, Duration> parts) {
+
+  static TurnBreakdown of(List<TurnRecord> turns, Duration duration) {
+    double scale = duration.toNanos() / Math.max(1, nanos(turns, TurnRecord::duration));
+    Map<TurnPart, Duration> parts = new EnumMap<>(TurnPart.class);
+    for (TurnPart part : TurnPart.values()) {
+      double sum = nanos(turns, turn -> turn.parts().getOrDefault(part, Duration.ZERO));
+      if (sum > 0) {
+        parts.put(part, micros(sum * scale));
+      }
+    }
+    Duration firstCall = micros(nanos(turns, TurnRecord::firstCall) * scale);
+    return new TurnBreakdown(duration, firstCall, Collections.unmodifiableMap(parts));
+  }
+
+  /** The time in model calls, which is the most that any change to them can save. */
+  public Duration modelTime() {
+    return parts.entrySet().stream()
+        .filter(part -> part.getKey().phase().isPresent())
+        .map(Map.Entry::getValue)
+        .reduce(Duration.ZERO, Duration::plus);
+  }
+
+  /**
+   * The longest part, if it takes longer than all the model calls. Absent if they are the cause.
+   */
+  public Optional<TurnPart> cause() {
+    return parts.entrySet().stream()
+        .max(Map.Entry.comparingByValue())
+        .filter(part -> part.getValue().compareTo(modelTime()) > 0)
+        .map(Map.Entry::getKey);
+  }
+
+  /** Names the cause in a sentence, with what a faster model could save if it is not the model. */
+  public String explanation() {
+    String inModel = Formats.time(modelTime());
+    return cause()
+        .map(part -> describe(part) + ", so a faster model would save at most " + inModel + ".")
+        .orElse("Model calls take " + inModel + " of that.");
+  }
+
+  /** Estimates the time saved if calls that took {@code before} took {@code after}. */
+  Duration saving(Duration before, Duration after) {
+    double share = 1 - (double) after.toNanos() / Math.max(1, before.toNanos());
+    return micros(modelTime().toNanos() * Math.max(0, share));
+  }
+
+  private String describe(TurnPart part) {
+    String time = Formats.time(parts.getOrDefault(part, Duration.ZERO));
+    return switch (part) {
+      case BEFORE_FIRST_CALL -> Formats.time(firstCall) + " pass before the first model call";
+      case BETWEEN_CALLS -> time + " pass between model calls, as in tools";
+      case AFTER_LAST_CALL -> time + " pass after the last model call";
+      case RERANK -> time + " go to reranking";
+      default -> time + " go to " + Formats.label(part);
+    };
+  }
+
+  private static double nanos(List<TurnRecord> turns, Function<TurnRecord, Duration> time) {
+    return turns.stream().map(time).mapToDouble(Duration::toNanos).sum();
+  }
+
+  private static Duration micros(double nanos) {
+    return Duration.ofNanos(1_000 * Math.round(nanos / 1_000));
+  }
+}
