@@ -143,7 +143,13 @@ public final class Sections {
       if (result.status() == Compliance.Status.NO_DATA) {
         notes.add(whyUnjudged(result));
       } else if (!result.hasEnoughCalls()) {
-        notes.add("There are too few calls for " + result.objective() + " to allow a single miss.");
+        String noun = result.objective().turnFigure().isPresent() ? "turns" : "calls";
+        notes.add(
+            "There are too few "
+                + noun
+                + " for "
+                + result.objective()
+                + " to allow a single miss.");
       }
     }
     return new Section(
@@ -156,7 +162,9 @@ public final class Sections {
 
   private static String whyUnjudged(Compliance result) {
     Objective objective = result.objective();
-    if (result.unmeasured() == 0) {
+    if (objective.turnFigure().isPresent()) {
+      return "There are no turns for " + objective + " to judge; see docs/turns.md.";
+    } else if (result.unmeasured() == 0) {
       return "There are no calls for " + objective + " to judge.";
     }
     boolean needsStream = objective.figure().map(NEED_A_STREAM::contains).orElse(true);

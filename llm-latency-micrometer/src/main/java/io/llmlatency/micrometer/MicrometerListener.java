@@ -7,6 +7,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.ListenerContext;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.guard.GuardListener;
 import io.llmlatency.guard.Queued;
 import io.llmlatency.metrics.CallMetrics;
@@ -64,6 +65,11 @@ public final class MicrometerListener implements CallListener, GuardListener {
     if (attached != null) {
       attached.registerSoon();
     }
+  }
+
+  @Override
+  public void onTurn(TurnRecord turn) {
+    metrics.recordTurn(turn);
   }
 
   @Override

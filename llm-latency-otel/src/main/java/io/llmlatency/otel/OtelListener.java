@@ -8,6 +8,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.ListenerContext;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.guard.GuardListener;
 import io.llmlatency.guard.Queued;
 import io.llmlatency.metrics.CallMetrics;
@@ -90,6 +91,11 @@ public final class OtelListener implements CallListener, GuardListener {
   @Override
   public CallObserver onStart(CallRequest request) {
     return start(Context.current(), parentHasUsage.getAsBoolean(), request);
+  }
+
+  @Override
+  public void onTurn(TurnRecord turn) {
+    metrics.recordTurn(turn);
   }
 
   @Override

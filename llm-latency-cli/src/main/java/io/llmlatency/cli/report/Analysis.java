@@ -144,7 +144,10 @@ public final class Analysis {
   private void addToPeriod(CallRecord call, @Nullable Step step) {
     if (!period.equals(Period.ALL)) {
       timeouts.onCall(call);
+      call.timeline().endedTurn().ifPresent(timeouts::onTurn);
     }
+    call.timeline().endedTurn().ifPresent(traces::onTurn);
+    call.timeline().endedTurn().ifPresent(objectives::onTurn);
     // A probe repeats its ids in each step, so they do not mark turns.
     if (call.request().id().isEmpty() || step == null) {
       traces.onCall(call);
