@@ -5,6 +5,8 @@ import com.openai.core.http.AsyncStreamResponse;
 import com.openai.models.chat.completions.ChatCompletionCreateParams;
 import com.openai.services.async.ChatServiceAsync;
 import com.openai.services.async.chat.ChatCompletionServiceAsync;
+import io.llmlatency.LlmLatency;
+import io.llmlatency.call.Turn;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
@@ -24,8 +26,9 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Keeps the streams of Spring AI 2's OpenAI model in their trace. The SDK changes threads before
- * any HTTP hook runs, and the model is final, so its observation is handed over in three steps:
+ * Keeps the streams of Spring AI 2's OpenAI model in their trace and their turn. The SDK changes
+ * threads before any HTTP hook runs, and the model is final, so its observation is handed over in
+ * three steps:
  *
  * <ol>
  *   <li>{@link #onStart} notes it on the subscribing thread.
@@ -65,7 +68,7 @@ final class OpenAiStreamParents implements ObservationHandler<Observation.Contex
             OpenAiChatModel.class,
             "openAiClientAsync",
             OpenAIClientAsync.class,
-            "each of its streams gets a trace of its own")
+            "each of its streams gets a trace of its own, and no turn")
         .ifPresent(
             field -> {
               if (ReflectionUtils.getField(field, model) instanceof OpenAIClientAsync client) {
@@ -99,6 +102,7 @@ final class OpenAiStreamParents implements ObservationHandler<Observation.Contex
   /** Follows {@code client.chat().completions().createStreaming(params, options)}. */
   private @Nullable Object intercept(Proxies.Call call) throws Throwable {
     if (call.method().getName().equals("createStreaming")) {
+      joinTurn(call.arguments());
       return numbered(call);
     }
     Object result = call.proceed();
@@ -108,6 +112,16 @@ final class OpenAiStreamParents implements ObservationHandler<Observation.Contex
       return Proxies.intercept(ChatCompletionServiceAsync.class, completions, this::intercept);
     }
     return result;
+  }
+
+  private static void joinTurn(@Nullable Object[] arguments) {
+    Turn turn = Turn.current().orElse(null);
+    if (turn != null
+        && arguments[0] instanceof ChatCompletionCreateParams params
+        && params._additionalHeaders().values(LlmLatency.CALL_HEADER).isEmpty()) {
+      arguments[0] =
+          params.toBuilder().putAdditionalHeader(LlmLatency.CALL_HEADER, turn.handle()).build();
+    }
   }
 
   private @Nullable Object numbered(Proxies.Call call) throws Throwable {
