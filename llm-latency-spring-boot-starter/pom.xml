@@ -73,6 +73,16 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>context-propagation</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
       <scope>provided</scope>
@@ -229,6 +239,7 @@
                 <exclude>io.opentelemetry*:*</exclude>
                 <exclude>io.projectreactor*:*</exclude>
                 <exclude>io.prometheus:*</exclude>
+                <exclude>jakarta.servlet:*</exclude>
                 <exclude>org.apache.tomcat*:*</exclude>
                 <exclude>org.springframework*:*</exclude>
                 <exclude>tools.jackson*:*</exclude>

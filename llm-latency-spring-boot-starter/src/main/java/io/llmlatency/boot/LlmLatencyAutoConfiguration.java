@@ -46,6 +46,7 @@ import org.springframework.util.StringUtils;
 @Import({
   RestClientHook.class,
   WebClientHook.class,
+  WebTurns.class,
   SdkHooks.OpenAi.class,
   SdkHooks.Anthropic.class
 })

@@ -11,6 +11,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * The properties under {@code llm-latency}.
  *
  * @param enabled Whether to measure LLM calls.
+ * @param turns Whether each incoming HTTP request that calls a model is measured as a whole.
  * @param objectives Latency objectives, such as "ttft.p95<1.5s".
  * @param timeouts Timeouts on a call's way that the client cannot see, outermost first, such as
  *     "user=total:30s" or "nginx".
@@ -28,6 +29,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties(prefix = LlmLatencyProperties.PREFIX, ignoreUnknownFields = false)
 record LlmLatencyProperties(
     @DefaultValue("true") boolean enabled,
+    @DefaultValue("true") boolean turns,
     @DefaultValue List<String> objectives,
     @DefaultValue List<String> timeouts,
     @DefaultValue Map<String, Long> scenariosByPromptTokens,

@@ -28,6 +28,10 @@ final class ModelServer implements AutoCloseable {
   /** A request that says "hold" is answered only once this completes. */
   final CompletableFuture<Void> release = new CompletableFuture<>();
 
+  private static final String EMBEDDING =
+      "{'object':'list','model':'e','data':[{'object':'embedding','index':0,'embedding':[0.5]}],"
+          + "'embeddings':[[0.5]],'usage':{'prompt_tokens':1,'total_tokens':1}}";
+
   private final HttpServer server;
 
   ModelServer() {
@@ -61,9 +65,11 @@ final class ModelServer implements AutoCloseable {
     boolean tool = body.contains("\"tools\":[{") && !body.contains("21 degrees");
     String path = exchange.getRequestURI().getPath();
     String answer =
-        path.endsWith("/messages")
-            ? anthropic(stream, tool)
-            : path.endsWith("/api/chat") ? ollama(stream, tool) : openAi(stream, tool);
+        path.contains("/embed")
+            ? EMBEDDING
+            : path.endsWith("/messages")
+                ? anthropic(stream, tool)
+                : path.endsWith("/api/chat") ? ollama(stream, tool) : openAi(stream, tool);
     String streamType = path.endsWith("/api/chat") ? "application/x-ndjson" : "text/event-stream";
     exchange.getResponseHeaders().set("Content-Type", stream ? streamType : "application/json");
     exchange.sendResponseHeaders(200, 0);

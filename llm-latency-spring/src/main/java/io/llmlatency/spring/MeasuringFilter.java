@@ -1,5 +1,7 @@
 package io.llmlatency.spring;
 
+import io.llmlatency.call.CallScope;
+import io.llmlatency.call.Turn;
 import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpRecorder;
@@ -49,7 +51,9 @@ final class MeasuringFilter implements ExchangeFilterFunction {
                 .orElseGet(() -> next.exchange(marked)));
   }
 
-  /** Reactor carries the caller's observation in its context, and by default on no thread. */
+  /**
+   * Reactor carries the caller's observation and turn in its context, and by default on no thread.
+   */
   private CallOrigin origin(ContextView context) {
     Observation observation =
         context.<Observation>getOrEmpty(OBSERVATION_KEY).orElse(Observation.NOOP);
@@ -58,7 +62,9 @@ final class MeasuringFilter implements ExchangeFilterFunction {
         && !parent.isNoop()) {
       observation = parent;
     }
-    try (Observation.Scope unused = observation.isNoop() ? null : observation.openScope()) {
+    Turn turn = context.getOrDefault(Turn.class, null);
+    try (Observation.Scope unused = observation.isNoop() ? null : observation.openScope();
+        CallScope unusedToo = turn == null ? null : turn.makeCurrent()) {
       return recorder.captureOrigin();
     }
   }

@@ -45,7 +45,8 @@ public final class WebClientLatency {
   /**
    * Returns a filter. Add it last, so that it sees each try of a retrying filter, with its final
    * URL. A call's span is a child of the caller's Micrometer observation in Reactor's context, if
-   * any.
+   * any. It joins the turn that the context has under the key {@code Turn.class}, or else the
+   * thread's.
    */
   public ExchangeFilterFunction filter() {
     return new MeasuringFilter(recorder, null);

@@ -1,0 +1,106 @@
+package io.llmlatency.boot;
+
+import io.llmlatency.call.CallScope;
+import io.llmlatency.call.Turn;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.reactivestreams.Subscription;
+import org.springframework.util.ClassUtils;
+import reactor.core.CoreSubscriber;
+import reactor.core.Scannable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Hooks;
+import reactor.core.publisher.Operators;
+import reactor.core.scheduler.Schedulers;
+import reactor.util.context.Context;
+
+/**
+ * Moves a turn between the thread, where blocking clients look for it, and Reactor's context.
+ * Reactor's automatic propagation would do this too, but for all the application's thread-locals,
+ * which changes what its code sees. The hooks hold no state, and stay for the life of the JVM.
+ */
+final class ReactorTurns {
+  private static final String HOOK = ReactorTurns.class.getName();
+
+  private ReactorTurns() {}
+
+  static void install() {
+    Hooks.onLastOperator(
+        HOOK,
+        Operators.liftPublisher(
+            source -> Turn.current().isPresent(), (source, subscriber) -> withTurn(subscriber)));
+    Schedulers.onScheduleHook(HOOK, ReactorTurns::inTurn);
+    if (ClassUtils.isPresent(SdkHooks.OPENAI_CUSTOMIZER, ReactorTurns.class.getClassLoader())) {
+      // Spring AI 2 calls OpenAI's SDK from within Flux.create, and shows it no context.
+      Hooks.onEachOperator(
+          HOOK,
+          source ->
+              source.getClass().getName().equals("reactor.core.publisher.FluxCreate")
+                  ? Flux.from(subscribedInTurn(source))
+                  : source);
+    }
+  }
+
+  /** Returns a publisher that subscribes to the source with its subscriber's turn current. */
+  static <T> Publisher<T> subscribedInTurn(Publisher<T> source) {
+    return subscriber -> {
+      Turn turn = turnOf(subscriber);
+      try (CallScope unused = turn == null ? null : turn.makeCurrent()) {
+        source.subscribe(subscriber);
+      }
+    };
+  }
+
+  /** The task of {@code publishOn} or {@code subscribeOn} is a subscriber, or leads to one. */
+  private static Runnable inTurn(Runnable task) {
+    Turn turn =
+        task instanceof Scannable operator
+            ? turnOf(operator.scanUnsafe(Scannable.Attr.ACTUAL))
+            : Turn.current().orElse(null);
+    if (turn == null) {
+      return task;
+    }
+    return () -> {
+      try (CallScope unused = turn.makeCurrent()) {
+        task.run();
+      }
+    };
+  }
+
+  private static @Nullable Turn turnOf(@Nullable Object subscriber) {
+    return subscriber instanceof CoreSubscriber<?> known
+        ? known.currentContext().getOrDefault(Turn.class, null)
+        : null;
+  }
+
+  /** Under automatic propagation, {@code contextWrite} would clear other thread-locals. */
+  private static <T> CoreSubscriber<T> withTurn(CoreSubscriber<T> subscriber) {
+    Turn turn = Turn.current().orElse(null);
+    return turn == null || turnOf(subscriber) != null
+        ? subscriber
+        : new WithContext<>(subscriber, subscriber.currentContext().put(Turn.class, turn));
+  }
+
+  private record WithContext<T>(CoreSubscriber<T> actual, Context currentContext)
+      implements CoreSubscriber<T> {
+    @Override
+    public void onSubscribe(Subscription subscription) {
+      actual.onSubscribe(subscription);
+    }
+
+    @Override
+    public void onNext(T element) {
+      actual.onNext(element);
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      actual.onError(failure);
+    }
+
+    @Override
+    public void onComplete() {
+      actual.onComplete();
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package io.llmlatency.boot;
+
+import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallScope;
+import io.llmlatency.call.Turn;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
+import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.context.request.async.CallableProcessingInterceptor;
+import org.springframework.web.context.request.async.WebAsyncUtils;
+
+/** Makes each request a turn, until its response ends. It wraps neither request nor response. */
+final class ServletTurnFilter implements Filter, Ordered {
+  /** Spelt out, since the application may have no Spring MVC. */
+  private static final String ROUTE =
+      "org.springframework.web.servlet.HandlerMapping.bestMatchingPattern";
+
+  private final Supplier<LlmLatency> latency;
+
+  ServletTurnFilter(Supplier<LlmLatency> latency) {
+    this.latency = latency;
+  }
+
+  @Override
+  public int getOrder() {
+    return HIGHEST_PRECEDENCE + 1;
+  }
+
+  @Override
+  public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    if (request.getDispatcherType() != DispatcherType.REQUEST
+        || !(request instanceof HttpServletRequest http)
+        || !(response instanceof HttpServletResponse answer)) {
+      chain.doFilter(request, response);
+      return;
+    }
+    Turn turn = latency.get().startTurn(WebTurns.UNROUTED);
+    Exchange exchange = new Exchange(turn, answer);
+    WebAsyncUtils.getAsyncManager(request).registerCallableInterceptor(Exchange.class, exchange);
+    try (CallScope unused = turn.makeCurrent()) {
+      try {
+        chain.doFilter(request, response);
+      } finally {
+        WebTurns.name(turn, http.getMethod(), request.getAttribute(ROUTE));
+      }
+    } catch (Throwable failure) {
+      WebTurns.fail(turn, failure, response.isCommitted());
+      throw failure;
+    }
+    exchange.endWith(request);
+  }
+
+  /** Ends a turn with its response, and carries it to the thread of a controller's callable. */
+  private static final class Exchange implements AsyncListener, CallableProcessingInterceptor {
+    private final Turn turn;
+    private final HttpServletResponse response;
+    private @Nullable CallScope callable;
+
+    Exchange(Turn turn, HttpServletResponse response) {
+      this.turn = turn;
+      this.response = response;
+    }
+
+    void endWith(ServletRequest request) {
+      try {
+        if (request.isAsyncStarted()) {
+          request.getAsyncContext().addListener(this);
+        } else {
+          WebTurns.end(turn, response.getStatus());
+        }
+      } catch (IllegalStateException brokeMeanwhile) {
+        turn.fail(brokeMeanwhile);
+      }
+    }
+
+    @Override
+    public void onStartAsync(AsyncEvent again) {
+      again.getAsyncContext().addListener(this);
+    }
+
+    @Override
+    public void onComplete(AsyncEvent event) {
+      WebTurns.end(turn, response.getStatus());
+    }
+
+    @Override
+    public void onTimeout(AsyncEvent event) {
+      turn.fail(new TimeoutException());
+    }
+
+    /** A container reports a client that has gone as a failure to write. */
+    @Override
+    public void onError(AsyncEvent event) {
+      boolean clientLeft = event.getThrowable() instanceof IOException;
+      turn.fail(clientLeft ? new CancellationException() : new ServletException());
+    }
+
+    @Override
+    public <T> void preProcess(NativeWebRequest request, Callable<T> task) {
+      callable = turn.makeCurrent();
+    }
+
+    @Override
+    public <T> void postProcess(
+        NativeWebRequest request, Callable<T> task, @Nullable Object result) {
+      if (callable != null) {
+        callable.close();
+      }
+    }
+  }
+}
