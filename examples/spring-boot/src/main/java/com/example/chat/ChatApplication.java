@@ -5,6 +5,7 @@ import io.opentelemetry.exporter.zipkin.ZipkinSpanExporter;
 import java.util.Map;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.model.ChatModel;
+import org.springframework.ai.embedding.EmbeddingModel;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -22,10 +23,18 @@ import reactor.core.publisher.Flux;
 @RestController
 public class ChatApplication {
   private final Map<String, ChatModel> models;
+  private final Map<String, EmbeddingModel> embeddings;
+  private final Shop shop;
   private final ObservationRegistry observations;
 
-  ChatApplication(Map<String, ChatModel> models, ObservationRegistry observations) {
+  ChatApplication(
+      Map<String, ChatModel> models,
+      Map<String, EmbeddingModel> embeddings,
+      Shop shop,
+      ObservationRegistry observations) {
     this.models = models;
+    this.embeddings = embeddings;
+    this.shop = shop;
     this.observations = observations;
   }
 
@@ -51,6 +60,14 @@ public class ChatApplication {
   @GetMapping("/{provider}/stream")
   Flux<String> stream(@PathVariable String provider, @RequestParam String question) {
     return client(provider).prompt(question).stream().content();
+  }
+
+  /** Embeds the question, searches, lets the model call a tool, and streams its answer. */
+  @GetMapping("/{provider}/ask")
+  Flux<String> ask(@PathVariable String provider, @RequestParam String question) {
+    ChatClient client = client(provider);
+    String passage = shop.search(embeddings.get(provider + "EmbeddingModel").embed(question));
+    return client.prompt(question).system(passage).tools(shop).stream().content();
   }
 
   private ChatClient client(String provider) {
