@@ -121,7 +121,10 @@ final class TraceReport {
                 .map(name -> " of " + Formats.name(name))
                 .orElse("");
     List<Section.Line> lines = new ArrayList<>();
-    lines.add(Section.Line.plain(title + ". " + String.join(" ", turns.findings())));
+    if (turns.typical().isPresent()) {
+      lines.add(new Section.Line(Section.Tone.STRONG, String.join(" ", turns.findings())));
+    }
+    lines.add(Section.Line.plain(title + "."));
     return new Section("Turns", lines, List.of("", "P50", "P95"), rows, notes(turns, traces));
   }
 
@@ -134,6 +137,9 @@ final class TraceReport {
                 Formats.number(turns.meanCalls()),
                 Formats.time(longest.duration()),
                 Formats.name(longest.traceId().map("trace "::concat).orElse(longest.name()))));
+    if (turns.mean().parts().containsKey(TurnPart.PREFILL)) {
+      notes.add("Queue, prefill and decode are estimates where those of the calls are.");
+    }
     if (turns.unfinished() > 0) {
       notes.add(
           "The percentiles leave out %s that failed or were given up."
