@@ -6,6 +6,7 @@ import static io.llmlatency.call.TurnPart.BETWEEN_CALLS;
 import static io.llmlatency.call.TurnPart.EMBEDDINGS;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
@@ -22,6 +23,7 @@ import io.llmlatency.diagnosis.Saving;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.log.CallLog;
 import io.llmlatency.log.CallLogReader;
+import io.llmlatency.metrics.CallMetrics;
 import io.llmlatency.objective.Compliance;
 import io.llmlatency.testing.FakeRequest;
 import io.llmlatency.testing.Rig;
@@ -32,8 +34,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
@@ -174,6 +178,34 @@ class TurnsTest {
     for (String key : List.of("turns", "objectives", "timeouts")) {
       assertThat(replay.snapshot().toMap().get(key)).isNotNull().isEqualTo(live.get(key));
     }
+  }
+
+  @Test
+  void aTurnWithoutItsEndIsABadLine() throws IOException {
+    String line = "{'v':1,'started_at':'2026-01-01T00:00:00Z','outcome':'ok','end_ms':1,'turn':{}}";
+    Path file = Files.writeString(log.resolveSibling("bad"), line.replace('\'', '"') + "\n");
+
+    try (CallLogReader reader = CallLogReader.open(file, warning -> {})) {
+      assertThatThrownBy(reader::next).hasMessageContaining("\"turn\" must have");
+    }
+  }
+
+  @Test
+  void theHistogramsHaveTheTurnItsFirstAnswerAndItsParts() {
+    ask(6_000, 400);
+    Map<String, Double> seconds = new HashMap<>();
+    new CallMetrics<Void>(
+            10,
+            series ->
+                (exemplar, value) ->
+                    seconds.put(
+                        series.metric().name() + new TreeMap<>(series.labels()).values(), value))
+        .recordTurn(onlyTurn());
+
+    assertThat(seconds)
+        .containsEntry("llm.latency.turn.duration[ok, ask]", 8.65)
+        .containsEntry("llm.latency.turn.time_to_first_answer[ask]", 7.2)
+        .containsEntry("llm.latency.turn.part.duration[ask, embeddings]", 0.3);
   }
 
   @Test

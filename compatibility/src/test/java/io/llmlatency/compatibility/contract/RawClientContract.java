@@ -6,11 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.call.Turn;
+import io.llmlatency.call.TurnPart;
+import io.llmlatency.compatibility.testing.Await;
 import io.llmlatency.compatibility.testing.Dialect;
 import io.llmlatency.compatibility.testing.Signatures;
 import io.llmlatency.compatibility.testing.Task;
+import io.llmlatency.trace.Traces;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;
@@ -46,6 +51,35 @@ abstract class RawClientContract extends AdapterContract {
     assertThat(reading.get()).asString().isEqualTo("{}");
     assertThat(server.headers()).doesNotContainKeys("traceparent", LlmLatency.SCENARIO_HEADER);
     assertThat(fixture.spans()).isEmpty();
+  }
+
+  @Test
+  void anEmbeddingIsAPartOfItsTurnAndNoCall() {
+    Traces traces = Traces.wholeRun();
+    LlmLatency latency = fixture.using(fixture.builder().listener(traces).build());
+    RawCaller caller = (RawCaller) use(latency, LONG_TIMEOUT, null);
+    String vectors = "{\"data\":[" + "0.125,".repeat(MEGABYTE) + "0]}";
+    Task<byte[]> reading =
+        Task.start(
+            () -> {
+              try (Turn unused = latency.turn("ask");
+                  InputStream body = caller.post("/v1/embeddings", Map.of(), "{}").body()) {
+                byte[] answer = body.readAllBytes();
+                caller.ask(Map.of()).rest();
+                return answer;
+              }
+            });
+    server = fixture.server.accept();
+    fixture.at(300);
+    server.reply(200, vectors);
+    dialect.serve(fixture.server.accept());
+
+    assertThat(Arrays.mismatch(reading.get(), vectors.getBytes(UTF_8))).isEqualTo(-1);
+    assertThat(server.body()).isEqualTo("{}");
+    assertThat(fixture.answeredCall().request().turnId()).isPresent();
+    Await.until("the turn", () -> traces.snapshot().turns().isPresent());
+    assertThat(traces.snapshot().turns().orElseThrow().mean().parts())
+        .containsExactly(Map.entry(TurnPart.EMBEDDINGS, Duration.ofMillis(300)));
   }
 
   @ParameterizedTest
