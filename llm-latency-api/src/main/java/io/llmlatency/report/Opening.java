@@ -11,6 +11,7 @@ import io.llmlatency.stats.PercentileSnapshot;
 import io.llmlatency.stats.Summary;
 import io.llmlatency.text.Formats;
 import io.llmlatency.timeout.TimeoutFinding;
+import io.llmlatency.trace.TurnSummary;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -27,7 +28,11 @@ record Opening(Snapshot snapshot, Optional<Conclusion> found) {
 
   List<String> sentences() {
     List<String> state = new ArrayList<>();
-    snapshot.diagnosis().map(Opening::waits).ifPresent(state::add);
+    snapshot
+        .wholeTurns()
+        .map(Opening::waits)
+        .or(() -> snapshot.diagnosis().map(Opening::waits))
+        .ifPresent(state::add);
     failures().ifPresent(state::add);
     if (state.isEmpty() && found.isEmpty()) {
       return List.of();
@@ -45,6 +50,15 @@ record Opening(Snapshot snapshot, Optional<Conclusion> found) {
         .or(() -> found)
         .map(conclusion -> List.of(first, conclusion.cause(), conclusion.action()))
         .orElse(List.of(first));
+  }
+
+  private static String waits(TurnSummary turns) {
+    return "users typically wait "
+        + Formats.time(turns.typical().orElseThrow().duration())
+        + turns
+            .slowest()
+            .map(tail -> ", and the slowest 5% wait " + Formats.time(tail.duration()) + " or more")
+            .orElse("");
   }
 
   private static String waits(Diagnosis diagnosis) {

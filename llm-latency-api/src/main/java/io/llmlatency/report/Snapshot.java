@@ -20,6 +20,7 @@ import io.llmlatency.timeout.TimeoutCheck;
 import io.llmlatency.timeout.TimeoutFinding;
 import io.llmlatency.trace.TraceSnapshot;
 import io.llmlatency.trace.Traces;
+import io.llmlatency.trace.TurnSummary;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -54,12 +55,17 @@ public final class Snapshot {
     this.objectives = read(rules, Objectives.class);
     this.alerts = read(rules, TrendAlerts.class);
     this.timeouts = read(rules, TimeoutCheck.class).orElse(List.of());
-    this.diagnosis = read(rules, Diagnoser.class).orElse(Optional.empty());
+    this.traces = read(rules, Traces.class);
+    this.diagnosis =
+        read(rules, Diagnoser.class)
+            .orElse(Optional.empty())
+            .map(
+                calls ->
+                    wholeTurns().map(all -> new TurnAdvice(all, calls).diagnosis()).orElse(calls));
     this.conclusion =
         diagnosis
             .map(Diagnosis::conclusion)
             .or(() -> first(rules, Diagnoser.class).flatMap(Diagnoser::failures));
-    this.traces = read(rules, Traces.class);
     this.floors = read(rules, ServerState.class).orElse(new Floors(Map.of()));
   }
 
@@ -101,7 +107,9 @@ public final class Snapshot {
     return timeouts;
   }
 
-  /** Where the time goes, and what would help. Also absent if no call succeeded. */
+  /**
+   * Where the time goes, and what would shorten turns or calls. Also absent if no call succeeded.
+   */
   public Optional<Diagnosis> diagnosis() {
     return diagnosis;
   }
@@ -156,6 +164,13 @@ public final class Snapshot {
         .map(section -> section.toText(/* coloured= */ false))
         .collect(Collectors.joining())
         .strip();
+  }
+
+  /** The turns that show all of a user's wait, if any succeeded. */
+  Optional<TurnSummary> wholeTurns() {
+    return traces
+        .flatMap(TraceSnapshot::turns)
+        .filter(turns -> !turns.beginsAtFirstCall() && turns.typical().isPresent());
   }
 
   private static <S> Optional<S> read(

@@ -36,11 +36,12 @@ record ChainCheck(String scenario, HopChain chain, List<TimeoutSample> samples) 
         .atRisk(count(sample -> sample.exceeds(outer)), samples.size())
         .suggested(outer.limit())
         .withMessage(
-            ("%s is shorter than %s inside it, so work can continue unused for %s;"
-                    + " set %s to %s or less")
+            "\"%s\" gives up after %s, but \"%s\" only after %s, so a call can run for %s with nobody waiting; set %s to %s or less"
                 .formatted(
-                    outer.phrase(),
-                    inner.phrase(),
+                    outer.name(),
+                    Micros.text(outer.limitMicros()),
+                    inner.name(),
+                    Micros.text(inner.limitMicros()),
                     Micros.text(inner.limitMicros() - outer.limitMicros()),
                     inner.name(),
                     Micros.text(outer.limitMicros())));

@@ -102,9 +102,7 @@ class NoTrafficTest {
   void findsAnOuterDeadlineThatIsShorterThanAnInnerOne() {
     assertThat(new Traffic(Hop.total("lb", ofSeconds(45)), USER).onlyFinding())
         .hasToString(
-            "In scenario default, the total limit of 30 s at user is shorter than the total limit"
-                + " of 45 s at lb inside it, so work can continue unused for 15 s; set lb to 30 s"
-                + " or less.");
+            "In scenario default, \"user\" gives up after 30 s, but \"lb\" only after 45 s, so a call can run for 15 s with nobody waiting; set lb to 30 s or less.");
   }
 
   @Test

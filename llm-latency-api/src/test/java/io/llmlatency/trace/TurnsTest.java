@@ -162,6 +162,20 @@ class TurnsTest {
   }
 
   @Test
+  void theAnswerStartsFromTurnsAndAdvisesNothingThatHardlyShortensThem() {
+    for (int i = 0; i < 5; i++) {
+      ask(20_000, 0);
+    }
+
+    List<String> summary = rig.latency.snapshot().summary();
+    assertThat(summary.get(0)).startsWith("Users typically wait 2");
+    assertThat(summary.get(1))
+        .startsWith("The cause is not the model")
+        .contains("before the first");
+    assertThat(rig.latency.snapshot().diagnosis().orElseThrow().advice()).isEmpty();
+  }
+
+  @Test
   void theLogHasALineForEachCallAndReplaysToTheSameTurns() throws IOException {
     ask(6_000, 400);
     ask(10, 3_000);

@@ -70,19 +70,26 @@ public final class LlmLatencyAutoConfiguration {
         ObjectProvider<LlmLatencyCustomizer> customizers,
         ResourceLoader resources,
         ListableBeanFactory beans) {
-      if (!beans.containsBean("llmLatencyEndpoint") && !StringUtils.hasText(properties.callLog())) {
-        System.getLogger("io.llmlatency")
-            .log(
-                System.Logger.Level.INFO,
-                "Measuring LLM calls. To read the diagnosis, have Actuator expose llmlatency"
-                    + " (management.endpoints.web.exposure.include), or set llm-latency.call-log.");
-      }
+      System.getLogger("io.llmlatency")
+          .log(
+              System.Logger.Level.INFO,
+              "Measuring LLM calls through Spring AI and the auto-configured RestClient and WebClient. "
+                  + whereToRead(properties, beans));
       List<CallListener> own = listeners.orderedStream().toList();
       LlmLatency.Builder builder = LlmLatency.builder().defaultRules();
       own.forEach(builder::listener);
       Settings.apply(properties, own, resources, builder);
       customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
       return builder.build();
+    }
+
+    private static String whereToRead(LlmLatencyProperties properties, ListableBeanFactory beans) {
+      if (beans.containsBean("llmLatencyEndpoint")) {
+        return "The diagnosis is at Actuator's endpoint llmlatency.";
+      }
+      return StringUtils.hasText(properties.callLog())
+          ? "For the diagnosis, run: llm-latency report " + properties.callLog()
+          : "To read the diagnosis, have Actuator expose llmlatency (management.endpoints.web.exposure.include), or set llm-latency.call-log.";
     }
   }
 
