@@ -78,13 +78,13 @@ public final class CallLogReader implements Closeable {
       start = isLast ? end : lineEnd + 1;
       lineNumber++;
       try {
-        Evidence call = skipped ? null : LineParser.parse(buffer, from, lineEnd);
+        Evidence call = skipped ? null : LineDraft.parse(buffer, from, lineEnd);
         if (call != null) {
           callStart = from;
           callEnd = lineEnd;
           return Optional.of(call);
         }
-      } catch (LineParser.InvalidCall e) {
+      } catch (ValueReader.InvalidCall e) {
         skipIfTorn(from, lineEnd, String.valueOf(e.getMessage()));
       } catch (JsonProcessingException | CharConversionException malformed) {
         // Its message is not passed on, since it quotes the line.

@@ -33,6 +33,6 @@ class TimeoutsInLogTest {
 
     byte[] line = CallLogFormat.line(new Rig().latency.replay(evidence));
 
-    assertThat(LineParser.parse(line, 0, line.length).request().timeouts()).isEqualTo(timeouts);
+    assertThat(LineDraft.parse(line, 0, line.length).request().timeouts()).isEqualTo(timeouts);
   }
 }
