@@ -19,7 +19,7 @@ public final class Costs {
     List<String> rest = new ArrayList<>(List.of(args));
     boolean quick = rest.remove("--quick");
     if (rest.size() > 1 || rest.stream().anyMatch(name -> name.startsWith("-"))) {
-      System.err.println("Usage: benchmarks/run [--quick] [Chunk|Sdk|Prompt|Scaling]");
+      System.err.println("Usage: benchmarks/run [--quick] [Chunk|Sdk|Ending|Prompt|Scaling]");
       System.exit(2);
     }
     Options options =

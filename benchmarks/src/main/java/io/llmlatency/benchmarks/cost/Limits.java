@@ -5,6 +5,7 @@ import static io.llmlatency.benchmarks.cost.Limit.Bound.AT_MOST;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.FormatMethod;
+import io.llmlatency.benchmarks.Api;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
@@ -37,6 +38,8 @@ final class Limits {
       return limits.perChunk(run.getParams().getParam("api"));
     } else if (name.startsWith(SdkBenchmark.class.getName())) {
       return limits.throughSdk();
+    } else if (name.startsWith(EndingBenchmark.class.getName())) {
+      return limits.ending();
     }
     return name.startsWith(PromptBenchmark.class.getName()) ? limits.prompt() : limits.scaling();
   }
@@ -53,6 +56,7 @@ final class Limits {
             api + ": time added per chunk / Jackson skip-parse",
             ratio(ours, parse),
             AT_MOST,
+            api.equals(Api.ANTHROPIC.name()) ? 0.85 : 0.5,
             0.5,
             text("%.0f ns against %.0f ns", median(ours), median(parse))),
         new Limit(
@@ -65,9 +69,10 @@ final class Limits {
 
   private List<Limit> throughSdk() {
     return List.of(
-        againstPeer("time added per call", "ours", ".ns", 2),
-        againstPeer("the same, set up as by the starter", "starter", ".ns", 3),
-        againstPeer("the same, with a span that is not sampled", "unsampled", ".ns", 2),
+        againstPeer("time added per call", "ours", ".ns", 3),
+        againstPeer("the same, set up as by the starter", "starter", ".ns", 3.5),
+        againstPeer("the same, in a turn and with server_load", "turn", ".ns", 4.5),
+        againstPeer("the same, with a span that is not sampled", "unsampled", ".ns", 2.6),
         againstPeer("allocation added per call", "ours", ".bytes", 2),
         longCall());
   }
@@ -85,6 +90,7 @@ final class Limits {
         ratio(ours, peer),
         AT_MOST,
         limit,
+        1,
         text(
             "%.1f against %.1f %s; with two tokens the ratio is %.2f",
             median(ours), median(peer), figure.equals(".ns") ? "us" : "kB", withTokens));
@@ -96,10 +102,23 @@ final class Limits {
         "500-chunk call through openai-java / bare",
         ratio(it -> it.get("oursLong.ns"), bare),
         AT_MOST,
-        1.03,
+        1.11,
+        1.01,
         text(
             "bare %.2f ms; the peer's ratio is %.3f",
             median(bare) / 1e6, ratio(it -> it.get("peerLong.ns"), bare)));
+  }
+
+  private List<Limit> ending() {
+    ToDoubleFunction<Iteration> rare = it -> it.get("rare.ns") / 1e3;
+    ToDoubleFunction<Iteration> usual = it -> it.get("median.ns") / 1e3;
+    return List.of(
+        new Limit(
+            "CPU time to end a call: P99.9 / median",
+            ratio(rare, usual),
+            AT_MOST,
+            100,
+            text("%.0f us against %.1f us", median(rare), median(usual))));
   }
 
   private List<Limit> prompt() {

@@ -18,7 +18,7 @@ final class Ours implements AutoCloseable {
   final SimulatedTime time = new SimulatedTime();
 
   private @Nullable CallRecord last;
-  private final LlmLatency latency;
+  final LlmLatency latency;
   final OkHttpLatency adapter;
 
   /** Records every span and metric with OpenTelemetry. */

@@ -12,6 +12,7 @@ import io.llmlatency.benchmarks.MemoryServer;
 import io.llmlatency.benchmarks.SimulatedTime;
 import io.llmlatency.benchmarks.Telemetry;
 import io.llmlatency.benchmarks.cost.Tally.Variant;
+import io.llmlatency.call.Turn;
 import io.opentelemetry.instrumentation.openai.v1_1.OpenAITelemetry;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -42,10 +43,14 @@ public class SdkBenchmark {
   private static final Timeout NO_TIMEOUTS =
       Timeout.builder().request(ZERO).read(ZERO).write(ZERO).build();
 
+  private final MetricsServer metrics = new MetricsServer();
+  private final Ours withTurns =
+      new Ours(Telemetry.asInStarter().serverMetrics(metrics.forEndpoint(MemoryServer.url(""))));
   private final Map<String, Ours> ours =
       Map.of(
           "ours", new Ours(),
           "starter", new Ours(Telemetry.asInStarter()),
+          "turn", withTurns,
           "unsampled", new Ours(Telemetry.unsampled()));
   private final OpenAITelemetry peer = OpenAITelemetry.create(Telemetry.recording());
   private final List<Variant> variants = new ArrayList<>();
@@ -66,6 +71,7 @@ public class SdkBenchmark {
   @TearDown
   public void tearDown() {
     ours.values().forEach(Ours::close);
+    metrics.close();
   }
 
   private void add(String length, List<String> answer, int repeats, Blackhole sink) {
@@ -79,7 +85,11 @@ public class SdkBenchmark {
                 name, sdk(setUp.bare(answer)).addInterceptor(setUp.adapter.interceptor()).build()));
     clients.forEach(
         (name, client) ->
-            variants.add(new Variant(name + length, repeats, () -> chat(client, sink))));
+            variants.add(
+                new Variant(
+                    name + length,
+                    repeats,
+                    name.equals("turn") ? () -> inTurn(client, sink) : () -> chat(client, sink))));
   }
 
   private static OpenAIOkHttpClient.Builder sdk(OkHttpClient client) {
@@ -88,6 +98,12 @@ public class SdkBenchmark {
         .apiKey("dummy")
         .timeout(NO_TIMEOUTS)
         .okHttpClient(client);
+  }
+
+  private void inTurn(OpenAIClient client, Blackhole sink) {
+    try (Turn unused = withTurns.latency.turn("ask")) {
+      chat(client, sink);
+    }
   }
 
   private static void chat(OpenAIClient client, Blackhole sink) {
