@@ -28,6 +28,11 @@ public interface CallObserver {
     return Optional.empty();
   }
 
+  /** Returns whether the sampler kept the trace that {@link #traceId} names. */
+  default boolean traceSampled() {
+    return true;
+  }
+
   /** Makes this call the current thread's context while the request is made, until closed. */
   default AutoCloseable makeCurrent() {
     return () -> {};

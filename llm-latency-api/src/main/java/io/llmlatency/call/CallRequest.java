@@ -20,6 +20,9 @@ public abstract class CallRequest {
   /** The trace that the call is a part of, from its span or else its {@code traceparent} header. */
   public abstract Optional<String> traceId();
 
+  /** False if the trace is known to have been dropped by its sampler, so that no backend has it. */
+  public abstract boolean traceSampled();
+
   /** The {@link TurnRecord#id} of the turn that the call is a part of. Known once it has ended. */
   public abstract Optional<String> turnId();
 
@@ -90,6 +93,7 @@ public abstract class CallRequest {
         .asksForReasoning(false)
         .refersToStoredInput(false)
         .tracedByClient(false)
+        .traceSampled(true)
         .timeouts(ClientTimeouts.UNKNOWN)
         .attempt(1);
   }
@@ -102,6 +106,8 @@ public abstract class CallRequest {
     public abstract Builder id(@Nullable String id);
 
     public abstract Builder traceId(@Nullable String id);
+
+    public abstract Builder traceSampled(boolean sampled);
 
     public abstract Builder turnId(@Nullable String id);
 

@@ -138,6 +138,12 @@ final class LogFields {
       new Fields<CallRequest, CallRequest.Builder>()
           .add("id", TEXT, CallRequest::id, CallRequest.Builder::id)
           .add("trace_id", TEXT, CallRequest::traceId, CallRequest.Builder::traceId)
+          .unless(
+              true,
+              "trace_sampled",
+              BOOLEAN,
+              CallRequest::traceSampled,
+              CallRequest.Builder::traceSampled)
           .add("turn_id", TEXT, CallRequest::turnId, CallRequest.Builder::turnId)
           .add(
               "endpoint",

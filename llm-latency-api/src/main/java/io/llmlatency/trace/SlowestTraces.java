@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The slowest call of each of the few slowest traces. */
+/** The slowest call of each of the few slowest traces that were sampled, and so can be opened. */
 final class SlowestTraces implements Tally<SlowestTraces> {
   private static final int TRACES = 3;
 
@@ -25,6 +25,9 @@ final class SlowestTraces implements Tally<SlowestTraces> {
 
   @Override
   public void add(CallRecord call) {
+    if (!call.request().traceSampled()) {
+      return;
+    }
     if (calls.size() < TRACES || SLOWEST_FIRST.compare(call, calls.get(TRACES - 1)) < 0) {
       merge(List.of(call));
     }

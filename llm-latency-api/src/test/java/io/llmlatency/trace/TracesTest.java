@@ -139,6 +139,16 @@ class TracesTest {
     assertThat(rig.onlyCall().request().traceId()).isEqualTo(Optional.ofNullable(traceId));
   }
 
+  @ParameterizedTest
+  @CsvSource({"00, false", "01, true", "02, false", "03, true"})
+  void withoutATracerTheRequestsFlagsTellWhetherItWasSampled(String flags, boolean sampled) {
+    Rig rig = new Rig();
+    String traceparent = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-" + flags;
+    rig.open(FakeRequest.chat().withHeader("traceparent", traceparent)).closed();
+
+    assertThat(rig.onlyCall().request().traceSampled()).isEqualTo(sampled);
+  }
+
   /** A call of 300 ms. */
   private static Made call(double second, String traceId) {
     return Made.at(second)

@@ -92,6 +92,11 @@ final class CallSpan implements CallObserver {
   }
 
   @Override
+  public boolean traceSampled() {
+    return span.getSpanContext().isSampled();
+  }
+
+  @Override
   @SuppressWarnings("MustBeClosedChecker") // The recorder closes it.
   public AutoCloseable makeCurrent() {
     // Only the span: instrumentation further up the stack keeps its own state in the context.

@@ -342,7 +342,7 @@ final class Attempt {
     }
     reply.firstOutputTokens(firstOutput.tokens(usage));
     reply.outcome(ending.outcome()).errorType(ending.errorType()).usage(usage).reported(timings);
-    request = request.toBuilder().inFlightAtStart(othersInFlight).traceId(call.traceId()).build();
+    request = call.addTrace(request.toBuilder()).inFlightAtStart(othersInFlight).build();
     return new Evidence(request, timeline.build(), reply.build(), flags);
   }
 }

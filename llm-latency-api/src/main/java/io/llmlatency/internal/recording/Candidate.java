@@ -47,7 +47,7 @@ final class Candidate {
     } else if (!tellListeners()) {
       return seen;
     }
-    CallRequest traced = seen.request().toBuilder().traceId(attempt.call().traceId()).build();
+    CallRequest traced = attempt.call().addTrace(seen.request().toBuilder()).build();
     return new Evidence(traced, seen.timeline(), seen.reply(), seen.flags());
   }
 

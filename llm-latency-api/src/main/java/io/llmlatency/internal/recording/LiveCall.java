@@ -27,16 +27,18 @@ import org.jspecify.annotations.Nullable;
  * observers throw.
  */
 final class LiveCall {
-  /** W3C Trace Context: a version, and then a trace id that is not all zeros. */
+  /** W3C Trace Context: a version, a trace id that is not all zeros, a span id and flags. */
   private static final Pattern TRACEPARENT =
-      Pattern.compile("[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-");
+      Pattern.compile("[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?:[0-9a-f]{16}-([0-9a-f]{2}))?");
 
   private final Pipeline pipeline;
   private final Timestamp start;
   private volatile List<Observer> observers;
   private final CompletableFuture<Optional<CallRecord>> ended = new CompletableFuture<>();
-  private volatile @Nullable String traceId;
   private volatile @Nullable OpenTurn turn;
+  private volatile @Nullable Trace trace;
+
+  private record Trace(String id, boolean sampled) {}
 
   /** An observer and its listener, which a fault is blamed on. */
   record Observer(CallListener listener, CallObserver observer) {}
@@ -46,14 +48,18 @@ final class LiveCall {
     this.pipeline = pipeline;
     this.start = start;
     this.observers = observers;
-    forEachObserver(observer -> observer.traceId().ifPresent(id -> traceId = Names.capped(id)));
+    forEachObserver(
+        observer ->
+            observer
+                .traceId()
+                .ifPresent(id -> trace = new Trace(Names.capped(id), observer.traceSampled())));
   }
 
   /** For a call that started with no observers, since it was not yet known to be one. */
   void takeObserversOf(LiveCall announced) {
     observers = announced.observers;
     turn = announced.turn;
-    traceId = announced.traceId != null ? announced.traceId : traceId;
+    trace = announced.trace != null ? announced.trace : trace;
   }
 
   Timestamp start() {
@@ -151,15 +157,18 @@ final class LiveCall {
     return new Evidence(request, call.timeline(), call.reply(), call.flags());
   }
 
-  @Nullable String traceId() {
-    return traceId;
+  /** Names the call's trace, if it has one. */
+  CallRequest.Builder addTrace(CallRequest.Builder request) {
+    Trace known = trace;
+    return known == null ? request : request.traceId(known.id()).traceSampled(known.sampled());
   }
 
   /** Notes the trace of a request that other instrumentation has given a {@code traceparent}. */
   void noteTraceparent(@Nullable String header) {
-    Matcher parts = header == null || traceId != null ? null : TRACEPARENT.matcher(header);
+    Matcher parts = header == null || trace != null ? null : TRACEPARENT.matcher(header);
     if (parts != null && parts.lookingAt()) {
-      traceId = parts.group(1);
+      String flags = parts.group(2);
+      trace = new Trace(parts.group(1), flags == null || Integer.parseInt(flags, 16) % 2 == 1);
     }
   }
 
