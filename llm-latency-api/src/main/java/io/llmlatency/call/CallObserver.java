@@ -33,7 +33,10 @@ public interface CallObserver {
     return true;
   }
 
-  /** Makes this call the current thread's context while the request is made, until closed. */
+  /**
+   * Makes this call the current thread's context, until closed: while the request is made, and
+   * while the observers are told of its end.
+   */
   default AutoCloseable makeCurrent() {
     return () -> {};
   }

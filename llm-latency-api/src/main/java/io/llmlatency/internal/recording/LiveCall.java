@@ -143,7 +143,11 @@ final class LiveCall {
     CallRecord record =
         evidence == null ? null : pipeline.attribute(inTurn(evidence, partOf), /* live= */ true);
     ended.complete(Optional.ofNullable(record));
-    forEachObserver(record == null ? CallObserver::onDiscard : observer -> observer.onEnd(record));
+    // Micrometer takes an exemplar from the current span, and a stream may end on any thread.
+    try (CallScope unused = makeCurrent()) {
+      forEachObserver(
+          record == null ? CallObserver::onDiscard : observer -> observer.onEnd(record));
+    }
     if (partOf != null) {
       partOf.callEnded(start, record);
     }
