@@ -31,17 +31,25 @@ final class PhaseSpans {
       }
       long end = start + time.toNanos();
       if (phase != Phase.CLIENT || time.compareTo(SHORTEST_CLIENT_SPAN) >= 0) {
-        Span span =
-            tracer
-                .spanBuilder(Formats.label(phase))
-                .setParent(parent)
-                .setStartTimestamp(start, NANOSECONDS)
-                .startSpan();
+        Span span = startSpan(tracer, Formats.label(phase), parent, start);
         describe(phase, call, span);
+        if (Figure.of(phase).isEstimateIn(call)) {
+          // A trace view shows only names until a span is unfolded, and queries rely on the
+          // phase's.
+          startSpan(tracer, "estimated", parent.with(span), start).end(end, NANOSECONDS);
+        }
         span.end(end, NANOSECONDS);
       }
       start = end;
     }
+  }
+
+  private static Span startSpan(Tracer tracer, String name, Context parent, long startNanos) {
+    return tracer
+        .spanBuilder(name)
+        .setParent(parent)
+        .setStartTimestamp(startNanos, NANOSECONDS)
+        .startSpan();
   }
 
   private static void describe(Phase phase, CallRecord call, Span span) {
