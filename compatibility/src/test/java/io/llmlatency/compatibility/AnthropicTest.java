@@ -59,7 +59,11 @@ class AnthropicTest {
     AnthropicClient client = measured(traced());
     play(() -> fixture.underParent(() -> count(client)));
 
-    fixture.assertLineage("parent", SDK_SPAN, "chat m");
+    fixture.assertLineage("parent", SDK_SPAN, "attempt");
+    assertThat(fixture.spans())
+        .filteredOn(span -> span.getAttributes().toString().contains("gen_ai.request.model"))
+        .extracting(SpanData::getName)
+        .containsExactly(SDK_SPAN);
     assertThat(outputTokensInTrace()).containsExactly(3L);
     assertThat(fixture.metrics())
         .anyMatch(metric -> metric.getName().endsWith("usage.output_tokens"));
@@ -100,7 +104,7 @@ class AnthropicTest {
     assertThat(fixture.answeredCall().flags()).contains(Flag.BACK_OFF, Flag.ATTEMPTS_RECORDED);
     fixture.assertLineage("parent", SDK_SPAN);
     String sdks = fixture.span(SDK_SPAN).getSpanId();
-    assertThat(fixture.spans("chat m"))
+    assertThat(fixture.spans("attempt"))
         .extracting(SpanData::getParentSpanId)
         .containsExactly(sdks, sdks);
   }

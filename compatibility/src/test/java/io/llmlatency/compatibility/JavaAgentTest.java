@@ -87,9 +87,9 @@ class JavaAgentTest {
             "JDK > chat m > POST",
             "JDK_ASYNC > chat m > POST",
             "OPENAI > chat m > chat m > POST",
-            "ANTHROPIC > anthropic.messages.create > chat m",
+            "ANTHROPIC > anthropic.messages.create > attempt",
             "ANTHROPIC > anthropic.messages.create > POST",
-            "BEDROCK > chat m",
+            "BEDROCK > attempt",
             "BEDROCK > chat m");
   }
 

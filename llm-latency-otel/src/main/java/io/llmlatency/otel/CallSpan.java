@@ -1,44 +1,55 @@
 package io.llmlatency.otel;
 
-import static io.llmlatency.otel.Keys.seconds;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
-import io.llmlatency.call.Reply;
-import io.llmlatency.call.Timeline;
+import io.llmlatency.call.Outcome;
 import io.llmlatency.metrics.CallMetrics;
-import io.llmlatency.metrics.Labels;
 import io.llmlatency.otel.SpanTargets.Target;
-import io.llmlatency.text.Formats;
-import io.opentelemetry.api.common.AttributeKey;
+import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.SpanKind;
-import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.Scope;
 import io.opentelemetry.context.propagation.TextMapPropagator;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The span of one call, from its start. */
+/**
+ * The span of one call, from its start. A trace holds one model span for each call, since backends
+ * count those. Where a framework or an SDK makes it, this class makes no second one.
+ */
 final class CallSpan implements CallObserver {
+  /** The name of a call's span where another is the model span. */
+  private static final String ATTEMPT = "attempt";
+
   private final Shared shared;
   private final boolean parentHasUsage;
   private final long start;
+  private final Role role;
   private final Target target;
   private final Span span;
   private final Context context;
+
+  private enum Role {
+    /** The span is the model span, and made here. */
+    MODEL,
+    /** It is made here, beside or under an SDK's model span. */
+    ATTEMPT,
+    /** It is a framework's model span, which the framework names and ends. */
+    BORROWED
+  }
+
+  /** What was current where the call was made. */
+  record Caller(Context parent, boolean hasUsage, Optional<Span> modelSpan) {}
 
   /** What the spans of one listener share. It has no metrics if they would go nowhere. */
   record Shared(
@@ -48,23 +59,24 @@ final class CallSpan implements CallObserver {
       @Nullable CallMetrics<Context> metrics,
       TimeoutAttributes timeouts) {}
 
-  CallSpan(Shared shared, Context parent, boolean parentHasUsage, CallRequest request) {
+  CallSpan(Shared shared, Caller caller, CallRequest request) {
     this.shared = shared;
-    this.parentHasUsage = parentHasUsage;
+    this.parentHasUsage = caller.hasUsage();
     Instant startedAt = request.startedAt();
     this.start = SECONDS.toNanos(startedAt.getEpochSecond()) + startedAt.getNano();
     // With no model this may yet turn out to be no LLM call, and attributes cannot be removed.
     this.target = shared.targets().of(request, /* withOperation= */ request.model().isPresent());
-    this.span =
-        shared
-            .tracer()
-            .spanBuilder(target.name())
-            .setParent(parent)
-            .setSpanKind(SpanKind.CLIENT)
-            .setStartTimestamp(start, NANOSECONDS)
-            .setAllAttributes(target.attributes())
-            .startSpan();
-    this.context = parent.with(span);
+    if (caller.modelSpan().isPresent()) {
+      this.role = Role.BORROWED;
+      this.span = caller.modelSpan().get().setAllAttributes(target.withoutModel());
+    } else if (request.tracedByClient()) {
+      this.role = Role.ATTEMPT;
+      this.span = startSpan(ATTEMPT, caller.parent(), target.withoutModel());
+    } else {
+      this.role = Role.MODEL;
+      this.span = startSpan(target.name(), caller.parent(), target.attributes());
+    }
+    this.context = caller.parent().with(span);
   }
 
   boolean isRecording() {
@@ -105,21 +117,20 @@ final class CallSpan implements CallObserver {
 
   @Override
   public void onEnd(CallRecord call) {
+    // The framework may try again, and its span must not keep this attempt's error.
+    boolean borrowed = role == Role.BORROWED && span.isRecording() && call.outcome() == Outcome.OK;
+    Span described =
+        role == Role.BORROWED && !borrowed
+            ? startSpan(ATTEMPT, context, target.withoutModel())
+            : span;
     try {
-      if (span.isRecording()) {
-        describeRequest(call.request());
-        describeReply(call.reply());
-        // A backend adds up the token counts of all the spans in a trace.
-        if (!parentHasUsage && !call.request().tracedByClient()) {
-          describeUsage(call.reply());
-        }
-        describeConclusions(call);
-        shared.timeouts().describe(call, span);
-        addEvents(call.timeline());
-        PhaseSpans.add(shared.tracer(), context, start, call);
+      if (described.isRecording()) {
+        describe(call, described);
       }
     } finally {
-      span.end(start + call.duration().toNanos(), NANOSECONDS);
+      if (!borrowed) {
+        described.end(start + call.duration().toNanos(), NANOSECONDS);
+      }
     }
     if (shared.metrics() != null) {
       shared.metrics().record(call, context);
@@ -129,77 +140,42 @@ final class CallSpan implements CallObserver {
   /** The span has been propagated, so it ends as that of a plain request. */
   @Override
   public void onDiscard() {
-    span.updateName("POST").end();
+    if (role != Role.BORROWED) {
+      span.updateName("POST").end();
+    }
   }
 
-  private void describeRequest(CallRequest request) {
+  private Span startSpan(String name, Context parent, Attributes attributes) {
+    return shared
+        .tracer()
+        .spanBuilder(name)
+        .setParent(parent)
+        .setSpanKind(SpanKind.CLIENT)
+        .setStartTimestamp(start, NANOSECONDS)
+        .setAllAttributes(attributes)
+        .startSpan();
+  }
+
+  private void describe(CallRecord call, Span described) {
     // A wrapped call, or one whose body can be read only once, learns of its target late.
-    Target latest = shared.targets().of(request, /* withOperation= */ true);
+    Target latest = shared.targets().of(call.request(), /* withOperation= */ true);
     if (!latest.equals(target)) {
-      span.updateName(latest.name()).setAllAttributes(latest.attributes());
+      if (role == Role.MODEL) {
+        described.updateName(latest.name()).setAllAttributes(latest.attributes());
+      } else {
+        described.setAllAttributes(latest.withoutModel());
+      }
     }
-    span.setAttribute(Keys.STREAM, request.streamed());
-    set(Keys.ID, request.id());
-    set(Keys.GUARD_DECISION, request.guardDecision().map(Formats::label));
-    set(Keys.MAX_TOKENS, request.maxTokens());
-    if (request.attempt() > 1) {
-      span.setAttribute(Keys.ATTEMPT, request.attempt());
+    CallAttributes attributes = new CallAttributes(call, described);
+    attributes.addMeasurements(start);
+    if (role == Role.MODEL) {
+      attributes.addRequestAndResponse();
+      // A backend adds up the token counts of all the spans in a trace.
+      if (!parentHasUsage && !call.request().tracedByClient()) {
+        attributes.addUsage();
+      }
     }
-  }
-
-  private void describeReply(Reply reply) {
-    span.setAttribute(Keys.OUTCOME, Formats.label(reply.outcome()));
-    if (reply.outcome().isFailure()) {
-      span.setStatus(StatusCode.ERROR);
-      span.setAttribute(Keys.ERROR_TYPE, reply.errorType().orElse(Labels.OTHER));
-    }
-    set(Keys.HTTP_STATUS, reply.httpStatus().map(Integer::longValue));
-    set(Keys.RESPONSE_ID, reply.id());
-    set(Keys.RESPONSE_MODEL, reply.model());
-    Optional<String> missing =
-        reply.outcome().isFailure() ? Optional.of("error") : Optional.empty();
-    set(Keys.FINISH_REASONS, reply.finishReason().or(() -> missing).map(List::of));
-  }
-
-  private void describeUsage(Reply reply) {
-    set(Keys.INPUT_TOKENS, reply.usage().inputTokens());
-    set(Keys.CACHED_TOKENS, reply.usage().cachedTokens());
-    set(Keys.CACHE_WRITE_TOKENS, reply.usage().cacheWriteTokens());
-    set(Keys.OUTPUT_TOKENS, reply.usage().outputTokens());
-    set(Keys.REASONING_TOKENS, reply.usage().reasoningTokens());
-  }
-
-  private void describeConclusions(CallRecord call) {
-    span.setAttribute(Keys.SPLIT, Formats.label(call.split()));
-    set(Keys.FIRST_CHUNK, call.timeline().firstToken().map(Keys::seconds));
-    call.timePerOutputToken().ifPresent(time -> span.setAttribute(Keys.TPOT, seconds(time)));
-    set(Keys.WORK_OR_LOAD, call.workOrLoad().map(Keys::seconds));
-    set(Keys.SLOWDOWN, call.slowdown().map(Keys::seconds));
-    if (!call.flags().isEmpty()) {
-      List<String> flags = new ArrayList<>(call.flags().size());
-      call.flags().forEach(flag -> flags.add(Formats.label(flag)));
-      span.setAttribute(Keys.FLAGS, flags);
-    }
-  }
-
-  private void addEvents(Timeline timeline) {
-    addEvent("llm.latency.headers", timeline.headers());
-    addEvent("llm.latency.first_token", timeline.firstToken());
-    addEvent("llm.latency.tenth_token", timeline.tenthToken());
-    if (!timeline.firstAnswer().equals(timeline.firstToken())) {
-      addEvent("llm.latency.first_answer", timeline.firstAnswer());
-    }
-  }
-
-  private void addEvent(String name, Optional<Duration> moment) {
-    if (moment.isPresent()) {
-      span.addEvent(name, start + moment.get().toNanos(), NANOSECONDS);
-    }
-  }
-
-  private <T> void set(AttributeKey<T> key, Optional<T> value) {
-    if (value.isPresent()) {
-      span.setAttribute(key, value.get());
-    }
+    shared.timeouts().describe(call, described);
+    PhaseSpans.add(shared.tracer(), context.with(described), start, call);
   }
 }

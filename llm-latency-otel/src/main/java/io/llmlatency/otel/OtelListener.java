@@ -24,6 +24,7 @@ import io.opentelemetry.context.Context;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /**
  * Gives each call a span with a child for each phase, and records its figures in histograms. It
@@ -48,6 +49,7 @@ public final class OtelListener implements CallListener, GuardListener {
   private final CallSpan.Shared shared;
   private final int maxNames;
   private final BooleanSupplier parentHasUsage;
+  private final Supplier<Optional<Span>> modelSpan;
   private final CallMetrics<Context> metrics;
   private final TimeoutAttributes timeouts = new TimeoutAttributes();
   private final AtomicBoolean warnOfLostMetrics;
@@ -59,6 +61,7 @@ public final class OtelListener implements CallListener, GuardListener {
     this.meters = builder.spansOnly ? OpenTelemetry.noop() : builder.openTelemetry;
     this.maxNames = builder.maxNames;
     this.parentHasUsage = builder.parentHasUsage;
+    this.modelSpan = builder.modelSpan;
     Meter meter = meters.getMeter(SCOPE);
     this.metrics = new CallMetrics<>(maxNames, series -> Instruments.bind(meter, series));
     // An SDK that has no metric reader hands out the no-op meter.
@@ -90,7 +93,7 @@ public final class OtelListener implements CallListener, GuardListener {
 
   @Override
   public CallObserver onStart(CallRequest request) {
-    return start(Context.current(), parentHasUsage.getAsBoolean(), request);
+    return start(caller(), request);
   }
 
   @Override
@@ -100,8 +103,7 @@ public final class OtelListener implements CallListener, GuardListener {
 
   @Override
   public CallListener bindToCaller() {
-    Context caller = Context.current();
-    boolean callerHasUsage = parentHasUsage.getAsBoolean();
+    CallSpan.Caller caller = caller();
     return new CallListener() {
       @Override
       public void onCall(CallRecord call) {
@@ -110,7 +112,7 @@ public final class OtelListener implements CallListener, GuardListener {
 
       @Override
       public CallObserver onStart(CallRequest request) {
-        return start(caller, callerHasUsage, request);
+        return start(caller, request);
       }
     };
   }
@@ -137,8 +139,12 @@ public final class OtelListener implements CallListener, GuardListener {
     }
   }
 
-  private CallObserver start(Context parent, boolean hasUsage, CallRequest request) {
-    CallSpan span = new CallSpan(shared, parent, hasUsage, request);
+  private CallSpan.Caller caller() {
+    return new CallSpan.Caller(Context.current(), parentHasUsage.getAsBoolean(), modelSpan.get());
+  }
+
+  private CallObserver start(CallSpan.Caller caller, CallRequest request) {
+    CallSpan span = new CallSpan(shared, caller, request);
     if (span.isRecording() && warnOfLostMetrics.compareAndSet(true, false)) {
       LOG.log(
           System.Logger.Level.WARNING,
@@ -155,6 +161,7 @@ public final class OtelListener implements CallListener, GuardListener {
     private int maxNames = CallMetrics.DEFAULT_MAX_NAMES;
     private boolean spansOnly;
     private BooleanSupplier parentHasUsage = () -> false;
+    private Supplier<Optional<Span>> modelSpan = Optional::empty;
 
     private Builder(OpenTelemetry openTelemetry) {
       this.openTelemetry = requireNonNull(openTelemetry, "openTelemetry");
@@ -188,6 +195,19 @@ public final class OtelListener implements CallListener, GuardListener {
      */
     public Builder omitUsageWhen(BooleanSupplier test) {
       this.parentHasUsage = requireNonNull(test, "test");
+      return this;
+    }
+
+    /**
+     * Puts a call's measurements and phases on the model span of a framework, in place of a second
+     * one, so that backends count the call once. A call that does not succeed, or that outlasts
+     * that span, becomes its child {@code attempt}.
+     *
+     * @param current is asked where the call is made, and returns the framework's span if there is
+     *     one
+     */
+    public Builder modelSpanFrom(Supplier<Optional<Span>> current) {
+      this.modelSpan = requireNonNull(current, "current");
       return this;
     }
 

@@ -16,8 +16,12 @@ final class SpanTargets {
   private final UnaryOperator<String> modelNames;
   private final Map<Key, Target> kept = new ConcurrentHashMap<>();
 
-  /** A span's name, and the attributes by which samplers may decide. */
-  record Target(String name, Attributes attributes) {}
+  /**
+   * A span's name, and the attributes by which samplers may decide.
+   *
+   * @param withoutModel those that do not make a backend count the span as a model call
+   */
+  record Target(String name, Attributes attributes, Attributes withoutModel) {}
 
   private record Key(
       String operation,
@@ -60,6 +64,9 @@ final class SpanTargets {
     key.model().ifPresent(model -> labels.put(Labels.REQUEST_MODEL, model));
     key.endpoint().map(Labels::ofEndpoint).ifPresent(labels::putAll);
     String model = key.model().map(name -> " " + modelNames.apply(name)).orElse("");
-    return new Target(key.operation() + model, Keys.attributes(labels));
+    Attributes all = Keys.attributes(labels);
+    labels.remove(Labels.OPERATION);
+    labels.remove(Labels.REQUEST_MODEL);
+    return new Target(key.operation() + model, all, Keys.attributes(labels));
   }
 }

@@ -2,6 +2,7 @@ package io.llmlatency.otel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecorder;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -84,6 +86,10 @@ class SpansTest extends OtelFixture {
     }
 
     assertThat(attributes(span("decode"))).containsEntry("llm.latency.split", "estimated");
+    assertThat(spans.getFinishedSpanItems())
+        .filteredOn(span -> span.getParentSpanId().equals(span("decode").getSpanId()))
+        .extracting(SpanData::getName, SpanData::getEndEpochNanos)
+        .containsExactly(tuple("estimated", span("decode").getEndEpochNanos()));
   }
 
   @Test
@@ -161,6 +167,57 @@ class SpansTest extends OtelFixture {
         .contains(entry("server.port", 8080L), entry("gen_ai.provider.name", "openai"));
     assertThat(millis(span("client").getEndEpochNanos())).isEqualTo(5);
     assertThat(Span.current().getSpanContext().isValid()).isFalse();
+  }
+
+  @Test
+  void aFrameworksModelSpanTakesTheCallAndNotTheErrorOfAnEarlierAttempt() {
+    Span framework = sdk.getTracer("framework").spanBuilder("chat m").startSpan();
+    try (LlmLatency under = under(framework)) {
+      under.call("m").start().fail(new IOException());
+      CallRecorder call = under.call("m").scenario("support").start();
+      at(70);
+      call.token();
+      call.end();
+    }
+    assertThat(framework.isRecording()).isTrue();
+    framework.end();
+
+    SpanData model = span("chat m");
+    assertThat(model.getStatus().getStatusCode()).isEqualTo(StatusCode.UNSET);
+    assertThat(attributes(model))
+        .contains(entry("llm.latency.outcome", "ok"), entry("llm.latency.scenario", "support"))
+        .containsKey("gen_ai.provider.name")
+        .doesNotContainKey("error.type");
+    assertThat(spans.getFinishedSpanItems())
+        .filteredOn(span -> span.getParentSpanId().equals(model.getSpanId()))
+        .extracting(SpanData::getName)
+        .contains("attempt", "server");
+    assertThat(attributes(span("attempt")))
+        .contains(entry("error.type", "java.io.IOException"))
+        .doesNotContainKeys("gen_ai.operation.name", "gen_ai.request.model");
+  }
+
+  @Test
+  void aCallThatOutlastsTheFrameworksSpanLosesNothing() {
+    Span framework = sdk.getTracer("framework").spanBuilder("chat m").startSpan();
+    try (LlmLatency under = under(framework)) {
+      CallRecorder call = under.call("m").start();
+      framework.end();
+      at(70);
+      call.token();
+      call.end();
+    }
+
+    assertThat(span("attempt").getParentSpanId()).isEqualTo(span("chat m").getSpanId());
+    assertThat(attributes(span("attempt"))).contains(entry("llm.latency.outcome", "ok"));
+    assertThat(span("server").getParentSpanId()).isEqualTo(span("attempt").getSpanId());
+  }
+
+  private LlmLatency under(Span framework) {
+    return LlmLatency.builder()
+        .clock(() -> START.plusNanos(nanos.get()), nanos::get)
+        .listener(OtelListener.builder(sdk).modelSpanFrom(() -> Optional.of(framework)).build())
+        .build();
   }
 
   @Test
