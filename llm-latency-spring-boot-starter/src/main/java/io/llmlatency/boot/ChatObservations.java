@@ -4,19 +4,33 @@ import io.micrometer.common.KeyValue;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.SenderContext;
+import io.micrometer.tracing.handler.TracingObservationHandler.TracingContext;
+import io.micrometer.tracing.otel.bridge.OtelSpan;
+import io.opentelemetry.api.trace.Span;
+import java.util.Optional;
 
-/** Recognises Spring AI's observation of a chat model, whose span has the call's token counts. */
+/** Finds the span of Spring AI's observation of a chat model. */
 final class ChatObservations {
+  /** The class that this one needs, from Micrometer Tracing's bridge to OpenTelemetry. */
+  static final String BRIDGE = "io.micrometer.tracing.otel.bridge.OtelSpan";
+
   private ChatObservations() {}
 
-  /** Whether the current observation is a chat model's, or that of an HTTP request made by one. */
-  static boolean isCurrent(ObservationRegistry registry) {
+  /** Returns it if the current observation is a chat model's, or an HTTP request's made by one. */
+  static Optional<Span> currentSpan(ObservationRegistry registry) {
     Observation.Scope scope = registry.getCurrentObservationScope();
     // An HTTP client opens a scope even if it is not observed.
     while (scope != null && isHttpOrNoop(scope.getCurrentObservation())) {
       scope = scope.getPreviousObservationScope();
     }
-    return scope != null && isChat(scope.getCurrentObservation().getContextView());
+    if (scope == null || !isChat(scope.getCurrentObservation().getContextView())) {
+      return Optional.empty();
+    }
+    TracingContext tracing =
+        scope.getCurrentObservation().getContextView().get(TracingContext.class);
+    return tracing != null && tracing.getSpan() instanceof OtelSpan span
+        ? Optional.of(OtelSpan.toOtel(span))
+        : Optional.empty();
   }
 
   private static boolean isHttpOrNoop(Observation observation) {

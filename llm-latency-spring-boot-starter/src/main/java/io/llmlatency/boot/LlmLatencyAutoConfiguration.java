@@ -118,8 +118,10 @@ public final class LlmLatencyAutoConfiguration {
       if (beans.getBeanNamesForType(MicrometerListener.class, true, false).length > 0) {
         listener.spansOnly();
       }
-      observations.ifUnique(
-          registry -> listener.omitUsageWhen(() -> ChatObservations.isCurrent(registry)));
+      if (ClassUtils.isPresent(ChatObservations.BRIDGE, Tracing.class.getClassLoader())) {
+        observations.ifUnique(
+            registry -> listener.modelSpanFrom(() -> ChatObservations.currentSpan(registry)));
+      }
       return listener.build();
     }
   }

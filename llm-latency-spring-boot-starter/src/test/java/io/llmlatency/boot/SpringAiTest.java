@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.model.ChatModel;
 import org.springframework.ai.tool.annotation.Tool;
@@ -47,6 +48,7 @@ import reactor.core.scheduler.Schedulers;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class SpringAiTest {
   private static final String CHAT = "{\"model\":\"m\",\"messages\":[]}";
+  private static final String OPEN_METRICS = "application/openmetrics-text; version=1.0.0";
 
   private final ModelServer server = new ModelServer();
   private final String webApplicationType;
@@ -87,6 +89,12 @@ abstract class SpringAiTest {
     @GetMapping("/stream/{model}")
     Flux<String> stream(@PathVariable String model) {
       return prompt(model).stream().content();
+    }
+
+    /** A scenario of its own makes new series, which take an exemplar at once. */
+    @GetMapping("/named/{model}")
+    Flux<String> named(@PathVariable String model) {
+      return prompt(model).advisors(Scenario.named(model)).stream().content();
     }
 
     @GetMapping("/model/{model}")
@@ -155,7 +163,7 @@ abstract class SpringAiTest {
     "stream, openAi, 2, forecast", "stream, anthropic, 2, forecast", "stream, ollama, 2, forecast",
     "model, openAi, 1, default", "model, anthropic, 1, default", "model, ollama, 1, default"
   })
-  void eachStepHangsUnderSpringsSpanInTheRequestsTrace(
+  void eachStepIsOneModelSpanWithItsPhasesInTheRequestsTrace(
       String how, String provider, int steps, String scenario) throws Exception {
     String trace = UUID.randomUUID().toString().replace("-", "");
     server.requests.clear();
@@ -167,6 +175,23 @@ abstract class SpringAiTest {
         .flatMap(request -> request.headers().keySet())
         .noneMatch(name -> name.regionMatches(true, 0, "X-LLM-Latency", 0, 13));
     await().untilAsserted(() -> assertCalls(spans(trace), steps, scenario));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"openAi", "anthropic", "ollama"})
+  void aStreamLeavesItsTraceAsAnExemplar(String provider) throws Exception {
+    String trace = UUID.randomUUID().toString().replace("-", "");
+
+    get("/named/" + provider + "ChatModel", trace);
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(get("/actuator/prometheus", "1".repeat(32), OPEN_METRICS).lines())
+                    .filteredOn(line -> line.contains("_duration_seconds_bucket"))
+                    .anyMatch(
+                        line ->
+                            line.startsWith("gen_ai_client_inference") && line.contains(trace)));
   }
 
   @Test
@@ -204,29 +229,30 @@ abstract class SpringAiTest {
   }
 
   private static void assertCalls(Map<String, SpanData> trace, int steps, String scenario) {
+    // What a backend counts as model calls.
     List<SpanData> calls =
         trace.values().stream()
-            .filter(span -> isOurs(span) && span.getKind() == SpanKind.CLIENT)
+            .filter(span -> span.getAttributes().get(stringKey("gen_ai.request.model")) != null)
             .toList();
     assertThat(calls).hasSize(steps);
+    assertThat(trace.values()).noneMatch(span -> span.getName().equals("attempt"));
     for (SpanData call : calls) {
       assertThat(call.getName()).isEqualTo("chat m");
       assertThat(call.getAttributes().get(stringKey("llm.latency.outcome"))).isEqualTo("ok");
       assertThat(call.getAttributes().get(stringKey("llm.latency.scenario"))).isEqualTo(scenario);
-      assertThat(hasUsage(call)).isFalse();
+      assertThat(call.getAttributes().get(stringKey("gen_ai.provider.name"))).isNotEmpty();
+      assertThat(call.getAttributes().asMap().keySet())
+          .extracting(key -> key.getKey())
+          .doesNotHaveDuplicates();
+      assertThat(hasUsage(call)).isTrue();
       assertThat(trace.values())
           .anyMatch(
               phase ->
                   phase.getParentSpanId().equals(call.getSpanId())
                       && phase.getName().equals("network"));
       assertThat(Stream.iterate(call, Objects::nonNull, span -> trace.get(span.getParentSpanId())))
-          .anyMatch(span -> span.getKind() == SpanKind.SERVER)
-          .anyMatch(span -> !isOurs(span) && span.getName().equals("chat m") && hasUsage(span));
+          .anyMatch(span -> span.getKind() == SpanKind.SERVER);
     }
-  }
-
-  private static boolean isOurs(SpanData span) {
-    return span.getInstrumentationScopeInfo().getName().equals("io.llmlatency");
   }
 
   private static boolean hasUsage(SpanData span) {
