@@ -98,7 +98,7 @@ final class LineDraft {
         last.turnId().orElse(""),
         turn.name(),
         last.scenario(),
-        last.traceId(),
+        last.traceSampled() ? last.traceId() : Optional.empty(),
         turn.startedAt(),
         turn.duration(),
         turn.firstCall(),

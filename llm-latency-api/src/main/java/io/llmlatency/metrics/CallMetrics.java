@@ -104,26 +104,31 @@ public final class CallMetrics<E> {
   }
 
   /** Records a finished turn. */
-  public void recordTurn(TurnRecord turn) {
+  public void recordTurn(TurnRecord turn, @Nullable E exemplar) {
     String name = turnNames.admit(turn.name());
     recordTime(
         Catalog.TURN_DURATION,
         Map.of(Labels.TURN_NAME, name, Labels.OUTCOME, Formats.label(turn.outcome())),
-        turn.duration());
+        turn.duration(),
+        exemplar);
     turn.firstAnswer()
         .ifPresent(
-            time -> recordTime(Catalog.TURN_FIRST_ANSWER, Map.of(Labels.TURN_NAME, name), time));
+            time ->
+                recordTime(
+                    Catalog.TURN_FIRST_ANSWER, Map.of(Labels.TURN_NAME, name), time, exemplar));
     turn.parts()
         .forEach(
             (part, time) ->
                 recordTime(
                     Catalog.TURN_PARTS,
                     Map.of(Labels.TURN_NAME, name, Labels.TURN_PART, Formats.label(part)),
-                    time));
+                    time,
+                    exemplar));
   }
 
-  private void recordTime(Metric metric, Map<String, Object> labels, Duration time) {
-    bySeries.computeIfAbsent(new Series(metric, labels), backend).accept(null, seconds(time));
+  private void recordTime(
+      Metric metric, Map<String, Object> labels, Duration time, @Nullable E exemplar) {
+    bySeries.computeIfAbsent(new Series(metric, labels), backend).accept(exemplar, seconds(time));
   }
 
   /** Counts a queue guard's decision, and returns the series that it went to. */

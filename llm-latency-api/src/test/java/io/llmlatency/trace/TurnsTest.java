@@ -214,7 +214,7 @@ class TurnsTest {
                 (exemplar, value) ->
                     seconds.put(
                         series.metric().name() + new TreeMap<>(series.labels()).values(), value))
-        .recordTurn(onlyTurn());
+        .recordTurn(onlyTurn(), null);
 
     assertThat(seconds)
         .containsEntry("llm.latency.turn.duration[ok, ask]", 8.65)

@@ -69,7 +69,7 @@ public final class MicrometerListener implements CallListener, GuardListener {
 
   @Override
   public void onTurn(TurnRecord turn) {
-    metrics.recordTurn(turn);
+    metrics.recordTurn(turn, null);
   }
 
   @Override

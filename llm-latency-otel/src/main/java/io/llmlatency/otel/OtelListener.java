@@ -98,7 +98,7 @@ public final class OtelListener implements CallListener, GuardListener {
 
   @Override
   public void onTurn(TurnRecord turn) {
-    metrics.recordTurn(turn);
+    metrics.recordTurn(turn, Context.current());
   }
 
   @Override

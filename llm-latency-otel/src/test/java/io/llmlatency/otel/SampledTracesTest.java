@@ -3,7 +3,11 @@ package io.llmlatency.otel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallListener;
+import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRecorder;
+import io.llmlatency.call.Turn;
+import io.llmlatency.call.TurnRecord;
 import io.llmlatency.log.CallLog;
 import io.llmlatency.log.CallLogReader;
 import io.llmlatency.trace.Traces;
@@ -12,8 +16,10 @@ import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.TraceFlags;
 import io.opentelemetry.api.trace.TraceState;
 import io.opentelemetry.context.Scope;
+import io.opentelemetry.sdk.metrics.data.HistogramPointData;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
@@ -34,9 +40,7 @@ class SampledTracesTest extends OtelFixture {
             .listener(CallLog.open(log))
             .build()) {
       for (int i = 1; i <= 45; i++) {
-        TraceFlags flags = i % 10 == 0 ? TraceFlags.getSampled() : TraceFlags.getDefault();
-        SpanContext parent = SpanContext.create(trace(i), SPAN, flags, TraceState.getDefault());
-        try (Scope unused = Span.wrap(parent).makeCurrent();
+        try (Scope unused = everyTenthSampled(i).makeCurrent();
             CallRecorder call = traced.call("m").start()) {
           nanos.addAndGet(i * 1_000_000L);
           call.end();
@@ -56,6 +60,44 @@ class SampledTracesTest extends OtelFixture {
           .extracting(call -> call.request().traceId().orElseThrow())
           .containsExactly(trace(40), trace(30), trace(20));
     }
+  }
+
+  @Test
+  void aTurnOffersItsTraceOnlyIfThatWasSampled() {
+    List<TurnRecord> turns = new ArrayList<>();
+    CallListener keepsTurns =
+        new CallListener() {
+          @Override
+          public void onCall(CallRecord call) {}
+
+          @Override
+          public void onTurn(TurnRecord turn) {
+            turns.add(turn);
+          }
+        };
+    try (LlmLatency traced =
+        LlmLatency.builder().listener(OtelListener.create(sdk)).listener(keepsTurns).build()) {
+      for (int i = 9; i <= 11; i++) {
+        // The span is no longer current when the turn ends.
+        try (Turn unusedTurn = traced.turn("ask");
+            Scope unused = everyTenthSampled(i).makeCurrent()) {
+          traced.call("m").start().end();
+        }
+      }
+
+      assertThat(metric("llm.latency.turn.duration").getHistogramData().getPoints())
+          .flatExtracting(HistogramPointData::getExemplars)
+          .extracting(exemplar -> exemplar.getSpanContext().getTraceId())
+          .containsExactly(trace(10));
+    }
+    assertThat(turns)
+        .extracting(turn -> turn.traceId().orElse("none"))
+        .containsExactly("none", trace(10), "none");
+  }
+
+  private static Span everyTenthSampled(int number) {
+    TraceFlags flags = number % 10 == 0 ? TraceFlags.getSampled() : TraceFlags.getDefault();
+    return Span.wrap(SpanContext.create(trace(number), SPAN, flags, TraceState.getDefault()));
   }
 
   private static String trace(int number) {

@@ -12,6 +12,7 @@ import java.util.Optional;
 /** As much of a call as a turn needs, since thousands are kept. */
 public record TurnCall(
     Optional<String> traceId,
+    boolean traceSampled,
     Optional<String> id,
     String scenario,
     Instant startedAt,
@@ -26,6 +27,7 @@ public record TurnCall(
     boolean cameWhole = !request.streamed() && call.outcome() == Outcome.OK;
     return new TurnCall(
         request.traceId(),
+        request.traceSampled(),
         request.id(),
         request.scenario(),
         request.startedAt(),

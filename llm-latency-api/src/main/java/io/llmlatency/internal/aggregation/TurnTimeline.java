@@ -99,7 +99,7 @@ public final class TurnTimeline {
             id,
             name,
             latest.scenario(),
-            latest.traceId(),
+            latest.traceSampled() ? latest.traceId() : Optional.empty(),
             startedAt,
             end,
             min(firstCall, end),

@@ -149,7 +149,7 @@ final class LiveCall {
           record == null ? CallObserver::onDiscard : observer -> observer.onEnd(record));
     }
     if (partOf != null) {
-      partOf.callEnded(start, record);
+      partOf.callEnded(this, record);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.llmlatency.internal.recording;
 
+import static java.util.Objects.requireNonNull;
+
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallScope;
 import io.llmlatency.call.Outcome;
@@ -36,6 +38,7 @@ public final class OpenTurn implements Turn {
   private @Nullable TurnTimeline timeline;
   private @Nullable Outcome ending;
   private int callsInFlight;
+  private volatile @Nullable LiveCall lastCall;
 
   /** Starts a turn. One that is made current gives the thread back its earlier turn when closed. */
   public OpenTurn(Pipeline pipeline, String name, boolean makeCurrent) {
@@ -118,16 +121,17 @@ public final class OpenTurn implements Turn {
   }
 
   /** Takes a call that the listeners have been given, or null if it was no LLM call. */
-  void callEnded(Timestamp start, @Nullable CallRecord call) {
+  void callEnded(LiveCall live, @Nullable CallRecord call) {
     Optional<TurnRecord> record;
     synchronized (this) {
       callsInFlight--;
       if (call != null) {
-        timeline().add(TurnCall.of(call), momentOf(start.nanos()));
+        timeline().add(TurnCall.of(call), momentOf(live.start().nanos()));
+        lastCall = live;
       }
       record = finishIfOver();
     }
-    record.ifPresent(pipeline::publish);
+    record.ifPresent(this::publish);
   }
 
   /** Notes a request other than a model call, which has just ended. */
@@ -153,7 +157,18 @@ public final class OpenTurn implements Turn {
       }
       record = finishIfOver();
     }
-    record.ifPresent(pipeline::publish);
+    record.ifPresent(this::publish);
+  }
+
+  /**
+   * The last call's span is current meanwhile, so that the turn's metrics get it as an exemplar.
+   */
+  private void publish(TurnRecord record) {
+    LiveCall last = requireNonNull(lastCall);
+    lastCall = null;
+    try (CallScope unused = last.makeCurrent()) {
+      pipeline.publish(record);
+    }
   }
 
   private Optional<TurnRecord> finishIfOver() {
