@@ -13,11 +13,14 @@ import io.llmlatency.cli.workload.Limits;
 import io.llmlatency.cli.workload.Load;
 import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.cli.workload.Target;
+import io.llmlatency.floor.Floors;
+import io.opentelemetry.sdk.OpenTelemetrySdk;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,13 @@ final class DemoCommand implements Callable<Integer> {
   @Option(names = "--log", paramLabel = "FILE", description = "Add each call to this call log.")
   private @Nullable Path log;
 
+  @Option(
+      names = "--duration",
+      paramLabel = "TIME",
+      description =
+          "How long the incident lasts that follows the report if OTEL_* variables name an endpoint (default: 6min).")
+  private Duration duration = Duration.ofMinutes(6);
+
   @Mixin private ReportOptions options = new ReportOptions();
 
   DemoCommand(Terminal terminal) {
@@ -58,6 +68,10 @@ final class DemoCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     options.check(List.of(), log);
     options.requireEarlierRunForGate();
+    boolean exports;
+    try (OpenTelemetrySdk sdk = Telemetry.start(terminal.environment())) {
+      exports = sdk != null; // Wrong variables show now, and not after the report.
+    }
     Reporter reporter = new Reporter(terminal, options, Period.ALL, /* skipsBadLines= */ false);
     PrintWriter out = options.printsJson() ? terminal.err() : terminal.out();
     out.println(
@@ -69,20 +83,31 @@ final class DemoCommand implements Callable<Integer> {
     try (SimulatedServer server = SimulatedServer.start(CAPACITY, /* tls= */ null)) {
       Target target = Target.of(server.url(), "simulated-model");
       AtomicReference<CallRecord> last = new AtomicReference<>();
-      return new Run(terminal, reporter, Duration.ofMinutes(1), log, List.of())
-          .execute(
-              plan(target),
-              last::set,
-              learned -> {
-                out.print(
-                    TextReport.waterfall(
-                        "The last call", requireNonNull(last.get()), terminal.coloured()));
-                Batch burst = step(new Generator(/* seed= */ 0), BURST_CALLS, BURST_CALLS);
-                out.print(
-                    Burst.compare(new Plan.Turn(target, burst), CAPACITY, learned)
-                        .toText(terminal.coloured()));
-                out.flush();
-              });
+      AtomicReference<Floors> floors = new AtomicReference<>();
+      // These seconds would be a speck in the graphs, so only the incident is exported.
+      Terminal unexported =
+          new Terminal(terminal.out(), terminal.err(), Map.of(), terminal.coloured());
+      int status =
+          new Run(unexported, reporter, Duration.ofMinutes(1), log, List.of())
+              .execute(
+                  plan(target),
+                  last::set,
+                  learned -> {
+                    out.print(
+                        TextReport.waterfall(
+                            "The last call", requireNonNull(last.get()), terminal.coloured()));
+                    Batch burst = step(new Generator(/* seed= */ 0), BURST_CALLS, BURST_CALLS);
+                    out.print(
+                        Burst.compare(new Plan.Turn(target, burst), CAPACITY, learned)
+                            .toText(terminal.coloured()));
+                    out.flush();
+                    floors.set(learned);
+                  });
+      Floors learned = floors.get(); // Null if the run was cut short.
+      if (learned != null && exports) {
+        new Incident(terminal, duration, options.rules.objectives).play(target, CAPACITY, learned);
+      }
+      return status;
     }
   }
 

@@ -27,7 +27,7 @@ final class RuleOptions {
       paramLabel = "OBJECTIVE",
       description =
           "An objective, such as 'ttft.p95<1.5s' or 'chat:duration.p99<20s'. A miss gives exit status 1. Repeatable.")
-  private List<Objective> objectives = new ArrayList<>();
+  List<Objective> objectives = new ArrayList<>();
 
   @Option(
       names = "--timeout",

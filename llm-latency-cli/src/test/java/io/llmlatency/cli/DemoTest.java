@@ -46,10 +46,8 @@ class DemoTest {
   }
 
   @Test
-  void showsQueueAndSlowdownAndExportsItsCalls() throws IOException {
-    Cli run =
-        Cli.runWith(
-            Map.of("OTEL_EXPORTER_OTLP_ENDPOINT", url()), "demo", "--slo", "duration.p50<1min");
+  void showsQueueAndSlowdownAndThenExportsAnIncident() throws IOException {
+    Cli run = Cli.runWith(Map.of("OTEL_EXPORTER_OTLP_ENDPOINT", url()), "demo", "--duration", "6s");
 
     assertThat(run.status()).isZero();
     assertThat(run.out())
@@ -57,24 +55,30 @@ class DemoTest {
         .containsPattern("as it comes .*≈[1-9]\\d%")
         .containsPattern(
             "(?s)P50 +P95 +P99.*network.*queue.*prefill.*decode.*slowdown.*Diagnosis\n  By estimate, load .* takes over")
-        .containsPattern("is load \\(\\d\\d% queue, \\d\\d% slowdown\\)");
+        .containsPattern("% load \\(\\d\\d% queue, \\d\\d% slowdown\\)");
+    assertThat(run.err()).containsSubsequence("1/4 Quiet", "3/4 Overloaded", "4/4 Guarded");
 
     List<Span> spans = spans();
     List<Span> calls =
         spans.stream().filter(span -> span.getName().equals("chat simulated-model")).toList();
-    Span last = calls.get(calls.size() - 1);
-    assertThat(spans.stream().filter(span -> span.getParentSpanId().equals(last.getSpanId())))
+    Span first = calls.get(0);
+    assertThat(spans.stream().filter(span -> span.getParentSpanId().equals(first.getSpanId())))
         .allMatch(
             phase ->
-                phase.getStartTimeUnixNano() >= last.getStartTimeUnixNano()
-                    && phase.getEndTimeUnixNano() <= last.getEndTimeUnixNano())
+                phase.getStartTimeUnixNano() >= first.getStartTimeUnixNano()
+                    && phase.getEndTimeUnixNano() <= first.getEndTimeUnixNano())
         .extracting(Span::getName)
         .contains("network", "queue", "prefill", "decode");
     assertThat(metrics())
         .filteredOn(Metric::hasHistogram)
         .extracting(Metric::getName)
         .contains("llm.latency.phase.duration", "llm.latency.slowdown");
-    assertThat(metrics()).extracting(Metric::getName).contains("llm.latency.objective.good");
+    assertThat(metrics())
+        .extracting(Metric::getName)
+        .contains(
+            "llm.latency.objective.good",
+            "llm.latency.guard.decisions",
+            "llm.latency.floor.overhead");
   }
 
   @Test
