@@ -2,10 +2,11 @@
 name: llm-latency
 
 services:
-  jaeger:
+  traces:
     image: jaegertracing/jaeger:2.19.0
     ports:
       - 127.0.0.1:4318:4318 # OTLP over HTTP
+      - 127.0.0.1:9411:9411 # Zipkin's format, which the Spring Boot example sends
       - 127.0.0.1:16686:16686
 
   prometheus:
@@ -29,6 +30,7 @@ services:
     environment:
       # Anyone on this machine may look, and nobody can sign in with the default password.
       GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_USERS_VIEWERS_CAN_EDIT: "true" # A trace opens in Explore, which is otherwise for editors.
       GF_AUTH_BASIC_ENABLED: "false"
       GF_AUTH_DISABLE_LOGIN_FORM: "true"
       GF_ANALYTICS_REPORTING_ENABLED: "false"
@@ -38,11 +40,12 @@ services:
     ports:
       - 127.0.0.1:3000:3000
     volumes:
-      - ./grafana/datasources:/etc/grafana/provisioning/datasources:ro
+      - ./grafana/datasources/jaeger.yml:/etc/grafana/provisioning/datasources/llm-latency.yml:ro
       - ./grafana/dashboards:/etc/grafana/provisioning/dashboards:ro
       - ../../dashboards/llm-latency.json:/etc/dashboards/llm-latency.json:ro
     depends_on:
       - prometheus
+      - traces
 
 volumes:
   prometheus:

@@ -8,9 +8,13 @@ datasources:
     url: http://prometheus:9090
     isDefault: true
     jsonData:
-      timeInterval: 15s # The applications' export interval. Rates span four of them.
       exemplarTraceIdDestinations:
-        # The browser follows this link, so it names the published port.
         - name: trace_id
-          url: http://127.0.0.1:16686/trace/$${__value.raw}
+          datasourceUid: tempo
           urlDisplayLabel: Open the trace
+
+  - name: Tempo
+    uid: tempo
+    type: tempo
+    access: proxy
+    url: http://traces:3200
