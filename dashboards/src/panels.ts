@@ -17,33 +17,63 @@ interface Spec {
   noValue?: string;
   /** The value that divides good from bad. */
   limit?: { redAbove: number } | { redBelow: number };
-  /** Colours, by how a series' name starts. */
+  decimals?: number;
+  /** Colours, by a pattern for a series' whole name. */
   colors?: Record<string, string>;
 }
 
+interface GraphSpec extends Spec {
+  /** Patterns for the names of the lines that are drawn so. */
+  dashed?: string;
+  thin?: string;
+  /** The axis reaches at least this. */
+  softMax?: number;
+}
+
+/**
+ * Grafana's rates span four of these, which holds two samples of an export every minute. Only a
+ * query's own minimum has that effect, and not a panel's.
+ */
+const MIN_STEP = '30s';
+
+export function legend(...labels: string[]): string {
+  return labels.map((label) => `{{${label}}}`).join(' ');
+}
+
 /** Lines over time. */
-export function graph(spec: Spec): grafana.Panel {
+export function graph(spec: GraphSpec): grafana.Panel {
   const { Dashed, Off } = grafana.GraphThresholdsStyleMode;
-  return timeSeries(spec, { axisSoftMin: 0, thresholdsStyle: { mode: spec.limit ? Dashed : Off } });
+  const thresholdsStyle = { mode: spec.limit ? Dashed : Off };
+  const panel = timeSeries(spec, { lineWidth: 2, axisSoftMax: spec.softMax, thresholdsStyle });
+  const overrides = panel.fieldConfig!.overrides;
+  if (spec.dashed)
+    overrides.push(override(spec.dashed, 'custom.lineStyle', { fill: 'dash', dash: [8, 6] }));
+  if (spec.thin) overrides.push(override(spec.thin, 'custom.lineWidth', 1));
+  return panel;
 }
 
 /** Parts of a whole over time. */
 export function stack(spec: Spec): grafana.Panel {
   const stacking = { mode: grafana.StackingMode.Normal, group: 'A' };
-  return timeSeries(spec, { axisSoftMin: 0, fillOpacity: 70, lineWidth: 0, stacking });
+  return timeSeries(spec, { fillOpacity: 75, lineWidth: 0, stacking });
 }
 
-/** One number for each series, as of the range's end. */
-export function stat(spec: Spec): grafana.Panel {
-  const named = spec.queries.some((query) => query.legendFormat);
+/** One named number for each series: as of the range's end, or else the `latest` in the range. */
+export function stat(spec: Spec & { latest?: boolean }): grafana.Panel {
   const options = {
     reduceOptions: { calcs: ['lastNotNull'] },
-    orientation: grafana.VizOrientation.Auto,
+    orientation: grafana.VizOrientation.Vertical,
     graphMode: grafana.BigValueGraphMode.None,
-    colorMode: spec.limit ? grafana.BigValueColorMode.Value : grafana.BigValueColorMode.None,
-    textMode: named ? grafana.BigValueTextMode.ValueAndName : grafana.BigValueTextMode.Value,
+    colorMode: grafana.BigValueColorMode.Value,
+    justifyMode: grafana.BigValueJustifyMode.Center,
+    textMode: grafana.BigValueTextMode.ValueAndName,
+    wideLayout: false,
+    text: { titleSize: 15, valueSize: 36 },
   } satisfies Partial<StatOptions>;
-  return panel('stat', spec, options, { color: { mode: grafana.FieldColorModeId.Thresholds } });
+  const color = spec.limit
+    ? { mode: grafana.FieldColorModeId.Thresholds }
+    : { mode: grafana.FieldColorModeId.Fixed, fixedColor: 'text' };
+  return panel('stat', spec, options, { color }, !spec.latest);
 }
 
 function timeSeries(spec: Spec, custom: grafana.GraphFieldConfig): grafana.Panel {
@@ -57,31 +87,37 @@ function timeSeries(spec: Spec, custom: grafana.GraphFieldConfig): grafana.Panel
     tooltip: { mode: grafana.TooltipDisplayMode.Multi, sort: grafana.SortOrder.Descending },
   } satisfies GraphOptions;
   const color = { mode: grafana.FieldColorModeId.PaletteClassic };
-  return panel('timeseries', spec, options, { color, custom: { ...custom } });
+  // Points would be taken for exemplars.
+  const style = { axisSoftMin: 0, showPoints: grafana.VisibilityMode.Never, ...custom };
+  return panel('timeseries', spec, options, { color, custom: style }, false);
 }
 
 function panel(
   type: 'stat' | 'timeseries',
-  { title, description, unit, queries, noValue, limit, colors = {} }: Spec,
+  { title, description, unit, decimals, queries, noValue, limit, colors = {} }: Spec,
   options: Record<string, unknown>,
-  field: grafana.FieldConfig
+  field: grafana.FieldConfig,
+  instant: boolean
 ): grafana.Panel {
-  const instant = type === 'stat';
+  const timing = { instant, range: !instant, interval: instant ? undefined : MIN_STEP };
   return {
     type,
     title,
     description,
     datasource,
-    targets: queries.map((query, i) => ({ refId: 'ABCDEF'[i], ...query, instant, range: !instant })),
+    targets: queries.map((query, i) => ({ refId: 'ABCDEF'[i], ...query, ...timing })),
     options,
     fieldConfig: {
-      defaults: { ...field, unit, noValue, thresholds: limit && thresholds(limit) },
-      overrides: Object.entries(colors).map(([name, fixedColor]) => ({
-        matcher: { id: 'byRegexp', options: `/^${name}.*/` },
-        properties: [{ id: 'color', value: { mode: grafana.FieldColorModeId.Fixed, fixedColor } }],
-      })),
+      defaults: { ...field, unit, decimals, noValue, thresholds: limit && thresholds(limit) },
+      overrides: Object.entries(colors).map(([names, fixedColor]) =>
+        override(names, 'color', { mode: grafana.FieldColorModeId.Fixed, fixedColor })
+      ),
     },
   };
+}
+
+function override(names: string, id: string, value: unknown) {
+  return { matcher: { id: 'byRegexp', options: `/^${names}$/` }, properties: [{ id, value }] };
 }
 
 function thresholds(limit: NonNullable<Spec['limit']>): grafana.ThresholdsConfig {
@@ -96,21 +132,41 @@ function thresholds(limit: NonNullable<Spec['limit']>): grafana.ThresholdsConfig
 
 const COLUMNS = 24;
 
-/** Places each section's lines under its title. The panels of a line share its width. */
-export function layOut(sections: Record<string, grafana.Panel[][]>): grafana.Dashboard['panels'] {
-  const placed: Array<grafana.Panel | grafana.RowPanel> = [];
-  let y = 0;
-  for (const [title, lines] of Object.entries(sections)) {
-    const gridPos = { x: 0, y: y++, w: COLUMNS, h: 1 };
-    placed.push({ id: placed.length + 1, type: 'row', title, collapsed: false, panels: [], gridPos });
-    for (const line of lines) {
-      const w = COLUMNS / line.length;
-      const h = line.every(({ type }) => type === 'stat') ? 4 : 8;
-      line.forEach((each, i) =>
-        placed.push({ id: placed.length + 1, ...each, gridPos: { x: i * w, y, w, h } })
-      );
+/** Panels side by side. They share the width equally, unless it is given in columns. */
+export interface Line {
+  height: number;
+  widths?: number[];
+  panels: grafana.Panel[];
+}
+
+/** Places the first screen's lines, and under them a collapsed row for each section. */
+export function layOut(
+  first: Line[],
+  sections: Record<string, Line[]>
+): grafana.Dashboard['panels'] {
+  let id = 0;
+  const place = (lines: Line[], y: number) =>
+    lines.flatMap(({ height: h, widths, panels }) => {
+      let x = 0;
       y += h;
-    }
-  }
-  return placed;
+      return panels.map((each, i) => {
+        const w = widths?.[i] ?? COLUMNS / panels.length;
+        x += w;
+        return { id: ++id, ...each, gridPos: { x: x - w, y: y - h, w, h } };
+      });
+    });
+  const top = place(first, 0);
+  const below = first.reduce((y, { height }) => y + height, 0);
+  const rows = Object.entries(sections).map(([title, lines], i): grafana.RowPanel => {
+    const gridPos = { x: 0, y: below + i, w: COLUMNS, h: 1 };
+    return {
+      id: ++id,
+      type: 'row',
+      title,
+      collapsed: true,
+      gridPos,
+      panels: place(lines, gridPos.y + 1),
+    };
+  });
+  return [...top, ...rows];
 }

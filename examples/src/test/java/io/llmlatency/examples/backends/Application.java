@@ -5,13 +5,14 @@ import static java.time.Duration.ofSeconds;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRecorder;
+import io.llmlatency.call.Turn;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.okhttp.OkHttpLatency;
 import io.llmlatency.otel.OtelListener;
-import io.llmlatency.otel.RuleMetrics;
+import io.llmlatency.stats.ServerState;
 import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
 import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.exporter.prometheus.PrometheusHttpServer;
@@ -73,11 +74,13 @@ final class Application {
     openTelemetry = telemetry(metricsPort, histograms);
     Objectives objectives =
         Objectives.create(scenario + ":ttft.p95<" + TTFT_LIMIT.toMillis() + "ms");
-    RuleMetrics.export(openTelemetry, objectives);
     latency =
         LlmLatency.builder()
-            .floor(FloorKey.of(null, MODEL), Floor.of(Duration.ofMillis(10)))
+            .floor(
+                FloorKey.of(null, MODEL),
+                Floor.of(Duration.ofMillis(10)).withPace(Duration.ofMillis(1)))
             .listener(objectives)
+            .listener(ServerState.create())
             .listener(OtelListener.create(openTelemetry))
             .listener(calls::add)
             .build();
@@ -98,7 +101,9 @@ final class Application {
     for (int i = 0; i < WITHOUT_TIMINGS; i++) {
       iterate();
     }
-    guard.route(latency.call(MODEL).request(), () -> send(chat(scenario, false, 2)));
+    try (Turn unused = latency.turn("ask")) {
+      guard.route(latency.call(MODEL).request(), () -> send(chat(scenario, false, 2)));
+    }
     send(chat(DECOY, true, 48));
     send(request(scenario, "{\"model\": \"%s\", \"messages\": 0}".formatted(MODEL)));
     endLate();

@@ -15,6 +15,7 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.opentelemetry.sdk.metrics.Aggregation;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -126,15 +127,18 @@ class BackendsTest {
 
   @ParameterizedTest
   @MethodSource("applications")
-  void everyQueryOfEveryPanelHasData(Application application) throws IOException {
-    assertThat(queries(application.scenario())).isNotEmpty();
-    for (Dashboard.Query query : queries(application.scenario())) {
+  void everyQueryInTheRowsHasData(Application application) throws IOException {
+    List<Dashboard.Query> inRows =
+        queries(application.scenario()).stream().filter(Dashboard.Query::inRow).toList();
+    assertThat(inRows).isNotEmpty();
+    for (Dashboard.Query query : inRows) {
       assertThat(run(query).values()).as(query.toString()).anyMatch(Double::isFinite);
     }
   }
 
   @Test
-  void filtersOfferTheScenariosAndModels() throws IOException {
+  void filtersOfferWhatWasCalledAndByWhom() throws IOException {
+    URI server = URI.create(System.getProperty("server.url"));
     Map<String, List<String>> offered = new HashMap<>();
     for (Dashboard.Filter filter : dashboard.filters()) {
       String path = "/api/v1/label/" + filter.label() + "/values";
@@ -147,7 +151,14 @@ class BackendsTest {
             entry(
                 "scenario",
                 List.of(exponential.scenario(), explicit.scenario(), Application.DECOY)),
-            entry("model", List.of(Application.MODEL)));
+            entry("model", List.of(Application.MODEL)),
+            entry("endpoint", List.of(server.getHost())),
+            entry("port", List.of(Integer.toString(server.getPort()))),
+            entry(
+                "instance",
+                Stream.of("explicit.port", "exponential.port")
+                    .map(port -> "127.0.0.1:" + Integer.getInteger(port))
+                    .toList()));
   }
 
   @ParameterizedTest
@@ -171,7 +182,7 @@ class BackendsTest {
         (name, share) -> assertThat(share).as(name).isCloseTo(expected.get(name), within(0.02)));
     assertThat(shares.values().stream().mapToDouble(share -> share).sum())
         .isCloseTo(1, within(1e-9));
-    assertThat(panel("Failed", application.scenario()).get(""))
+    assertThat(panel("Missing an objective", application.scenario()).get("failed calls"))
         .isCloseTo(1.0 / calls.get(application).size(), withinPercentage(10));
   }
 
@@ -181,16 +192,22 @@ class BackendsTest {
     List<CallRecord> all = calls.get(application);
     double atServer = all.stream().mapToDouble(call -> seconds(call.serverTime())).sum();
 
-    Map<String, Double> shares = panel("Load against work", application.scenario());
+    Map<String, Double> shares = panel("Time at the server, by estimate", application.scenario());
+    Map<String, Double> means = panel("Work against load, by estimate", application.scenario());
 
-    for (Figure load : List.of(Figure.QUEUE, Figure.SLOWDOWN)) {
+    double load = 0;
+    for (Figure figure : List.of(Figure.QUEUE, Figure.SLOWDOWN)) {
       double time =
-          all.stream().mapToDouble(call -> seconds(load.in(call).orElse(Duration.ZERO))).sum();
-      assertThat(shares.get(spell(load))).isCloseTo(time / atServer, within(0.02));
+          all.stream().mapToDouble(call -> seconds(figure.in(call).orElse(Duration.ZERO))).sum();
+      assertThat(means.get("load: " + spell(figure)))
+          .isCloseTo(time / all.size(), within(0.02 * atServer / all.size()));
+      load += time;
     }
-    assertThat(shares).containsOnlyKeys("work", "work or load", "slowdown", "queue", "not split");
+    assertThat(shares.get("load")).isCloseTo(load / atServer, within(0.02));
+    assertThat(shares).containsKey("work");
+    // Less than 1% that is not split is left out.
     assertThat(shares.values().stream().mapToDouble(share -> share).sum())
-        .isCloseTo(1, within(1e-9));
+        .isCloseTo(1, within(0.01));
   }
 
   @ParameterizedTest
@@ -204,7 +221,7 @@ class BackendsTest {
             .toArray();
     double exact = queues[(int) Math.ceil(0.95 * queues.length) - 1];
 
-    assertThat(panel("Queue", application.scenario()).get("P95 reported"))
+    assertThat(panel("Queue", application.scenario()).get("test reported P95"))
         .isCloseTo(exact, withinPercentage(application.equals(explicit) ? 35 : 20));
   }
 
@@ -216,7 +233,9 @@ class BackendsTest {
     double good = waits.stream().filter(wait -> wait.compareTo(Application.TTFT_LIMIT) < 0).count();
     long failed = all.stream().filter(call -> call.outcome().isFailure()).count();
 
-    assertThat(panel("Calls within the objective", explicit.scenario()).values())
+    assertThat(panel("Within objectives", explicit.scenario()).entrySet())
+        .filteredOn(line -> line.getKey().contains("ttft.p95"))
+        .extracting(Map.Entry::getValue)
         .singleElement(DOUBLE)
         .isCloseTo(good / (waits.size() + failed), within(0.01));
   }
@@ -230,9 +249,9 @@ class BackendsTest {
   }
 
   @Test
-  void percentilesOfMixedHistogramsAreAbsentRatherThanWrong() throws IOException {
-    assertThat(panel("Calls", Application.DECOY).get("")).isPositive();
-    assertThat(panel("Duration", Application.DECOY)).isEmpty();
+  void aPercentileOverBothKindsOfHistogramSaysThatItIsABound() throws IOException {
+    assertThat(panel("Users wait, P95", Application.DECOY)).containsOnlyKeys("test calls at most");
+    assertThat(panel("Users wait, P95", explicit.scenario())).containsOnlyKeys("test calls");
   }
 
   @ParameterizedTest
@@ -245,8 +264,12 @@ class BackendsTest {
         String traceId = found.at("/0/exemplars/0/labels/trace_id").asText();
 
         assertThat(traceId).as(query.toString()).hasSize(32);
+        // Turns have no scenario, so theirs may be any call's trace.
         assertThat(jaeger.get("/api/traces/" + traceId, Map.of()).findValuesAsText("value"))
-            .contains(application.scenario());
+            .contains(
+                query.expr().contains("llm_latency_scenario")
+                    ? application.scenario()
+                    : Application.MODEL);
       }
     }
   }

@@ -13,16 +13,17 @@ import java.util.regex.Pattern;
 
 /** The Grafana dashboard's queries, with its variables filled in as Grafana does it. */
 final class Dashboard {
-  private static final Path FILE = Path.of("../dashboards/llm-latency.json");
+  static final Path FILE = Path.of("../dashboards/llm-latency.json");
   private static final Pattern LABEL = Pattern.compile("\\{\\{(\\w+)}}");
-  private static final Pattern LABEL_VALUES = Pattern.compile("label_values\\((\\w+), (\\w+)\\)");
+  private static final Pattern LABEL_VALUES = Pattern.compile("label_values\\((.+), (\\w+)\\)");
 
-  record Query(String panel, String expr, String legend, boolean exemplars) {
+  record Query(String panel, boolean inRow, String expr, String legend, boolean exemplars) {
     /** What the legend calls the line with these labels. */
     String name(JsonNode labels) {
       return LABEL
           .matcher(legend)
           .replaceAll(label -> Matcher.quoteReplacement(labels.path(label.group(1)).asText()))
+          .replaceAll(" +", " ")
           .strip();
     }
   }
@@ -38,21 +39,25 @@ final class Dashboard {
   /** The queries for one scenario and the application's model. */
   List<Query> queries(String scenario, Duration window) {
     List<Query> queries = new ArrayList<>();
-    for (JsonNode panel : json.get("panels")) {
-      for (JsonNode target : panel.path("targets")) {
-        String expr =
-            target
-                .get("expr")
-                .asText()
-                .replaceAll("\\$__(rate_interval|range)", window.toMillis() + "ms")
-                .replace("${scenario:regex}", escape(scenario))
-                .replace("${model:regex}", escape(Application.MODEL));
-        queries.add(
-            new Query(
-                panel.get("title").asText(),
-                expr,
-                target.path("legendFormat").asText(),
-                target.path("exemplar").asBoolean()));
+    for (JsonNode panelOrRow : json.get("panels")) {
+      for (JsonNode panel : panelOrRow.findParents("targets")) {
+        for (JsonNode target : panel.get("targets")) {
+          String expr =
+              target
+                  .get("expr")
+                  .asText()
+                  .replaceAll("\\$__(rate_interval|range)", window.toMillis() + "ms")
+                  .replace("${scenario:regex}", escape(scenario))
+                  .replace("${model:regex}", escape(Application.MODEL))
+                  .replaceAll("\\$\\{(instance|endpoint|port):regex}", ".*");
+          queries.add(
+              new Query(
+                  panel.get("title").asText(),
+                  panelOrRow.has("collapsed"),
+                  expr,
+                  target.path("legendFormat").asText(),
+                  target.path("exemplar").asBoolean()));
+        }
       }
     }
     return queries;
