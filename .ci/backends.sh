@@ -38,7 +38,7 @@ start_jaeger() {
 start_prometheus() {
   install_prometheus
   local home=$work/prometheus-$1 rules targets
-  targets=$(printf '"%s",' "${@:3}")
+  targets=$(for target in "${@:3}"; do printf '"%s",' "$target"; done)
   mkdir -p "$home/rules"
   for rules in dashboards/rules/*.yml; do
     sed 's/interval: 1m/interval: 200ms/' "$rules" >"$home/rules/${rules##*/}"
@@ -50,6 +50,6 @@ scrape_configs: [{job_name: test, metrics_path: $2, static_configs: [{targets: [
 EOF
   start "prometheus-$1" "$prometheus/prometheus" --config.file="$home/prometheus.yml" \
     --storage.tsdb.path="$home/tsdb" --web.listen-address="$here:$1" \
-    --enable-feature=native-histograms,exemplar-storage
+    --enable-feature=native-histograms,exemplar-storage --web.enable-remote-write-receiver
   await "http://$here:$1/-/ready"
 }
