@@ -1,6 +1,7 @@
 package io.llmlatency.internal.floor;
 
 import io.llmlatency.call.ServerLoad;
+import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +44,38 @@ public record Sample(When when, Size size, double untilOutput, double afterOutpu
       double stalls,
       @Nullable String version,
       @Nullable ServerLoad server) {
-    static final Clues NONE = new Clues("", false, 0, 0, 0, null, null);
+    public static final Clues NONE = new Clues("", false, 0, 0, 0, null, null);
+  }
+
+  /** Returns a call that was at the server from its start to its end. */
+  public static Sample of(When when, Size size, Clues clues) {
+    return new Sample(when, size, when.output - when.start, when.end - when.output, clues);
+  }
+
+  /** Returns the call as if its answer had come whole. */
+  public Sample whole() {
+    return new Sample(
+        new When(when.start, when.end, when.end, when.inFlight),
+        new Size(size.uncached(), size.cached(), size.generated(), 0),
+        untilOutput + afterOutput,
+        0,
+        clues);
+  }
+
+  /** Returns the call with the same durations, and its place among others by another clock. */
+  public Sample on(DoubleUnaryOperator clock) {
+    When moved =
+        new When(
+            clock.applyAsDouble(when.start),
+            clock.applyAsDouble(when.output),
+            clock.applyAsDouble(when.end),
+            when.inFlight);
+    return new Sample(moved, size, untilOutput, afterOutput, clues);
+  }
+
+  /** Whether the server's metrics show how many tokens it wrote meanwhile. */
+  public boolean hasServerTokens() {
+    return clues.server != null && clues.server.outputTokens().isPresent();
   }
 
   /** Its own time per output token, or zero if it shows none. */
@@ -52,12 +84,12 @@ public record Sample(When when, Size size, double untilOutput, double afterOutpu
   }
 
   /** All of its time at the server. */
-  double total() {
+  public double total() {
     return clues.queue + clues.remainder + untilOutput + afterOutput;
   }
 
   /** The calls that the server's metrics showed, this one included, or NaN without them. */
-  double callsAtServer() {
+  public double callsAtServer() {
     ServerLoad server = clues.server;
     return server == null
         ? Double.NaN

@@ -12,13 +12,13 @@ import io.llmlatency.floor.Floor;
  * @param seen tokens generated after that, whose time was measured
  */
 public record Size(long uncached, long cached, long unseen, long seen) {
-  static final Size NONE = new Size(0, 0, 0, 0);
+  public static final Size NONE = new Size(0, 0, 0, 0);
 
-  long prompt() {
+  public long prompt() {
     return uncached + cached;
   }
 
-  long generated() {
+  public long generated() {
     return unseen + seen;
   }
 

@@ -9,10 +9,10 @@ import java.util.function.ToDoubleFunction;
  *
  * @param count how many remain
  */
-record Statistics(int count, double mean, double variance) {
+public record Statistics(int count, double mean, double variance) {
   static final Statistics NONE = new Statistics(0, 0, 0);
 
-  static <T> Statistics of(List<T> items, ToDoubleFunction<T> value) {
+  public static <T> Statistics of(List<T> items, ToDoubleFunction<T> value) {
     Statistics all = NONE;
     for (T item : items) {
       all = all.with(value.applyAsDouble(item));
@@ -21,12 +21,12 @@ record Statistics(int count, double mean, double variance) {
   }
 
   /** Returns a quantile of the finite values, or NaN if there is none. */
-  static <T> double quantile(List<T> items, double share, ToDoubleFunction<T> value) {
+  public static <T> double quantile(List<T> items, double share, ToDoubleFunction<T> value) {
     double[] sorted = items.stream().mapToDouble(value).filter(Double::isFinite).sorted().toArray();
     return sorted.length == 0 ? Double.NaN : sorted[(int) (share * sorted.length)];
   }
 
-  static <T> double median(List<T> items, ToDoubleFunction<T> value) {
+  public static <T> double median(List<T> items, ToDoubleFunction<T> value) {
     return quantile(items, 0.5, value);
   }
 
@@ -35,7 +35,7 @@ record Statistics(int count, double mean, double variance) {
     return quantile(items, 0.79, item -> Math.abs(error.applyAsDouble(item))) / 1.25;
   }
 
-  static <T> double share(List<T> items, Predicate<T> test) {
+  public static <T> double share(List<T> items, Predicate<T> test) {
     return (double) items.stream().filter(test).count() / items.size();
   }
 
@@ -48,7 +48,7 @@ record Statistics(int count, double mean, double variance) {
     return new Statistics(count + 1, next, squares / Math.max(1, count));
   }
 
-  double standardError() {
+  public double standardError() {
     return Math.sqrt(variance / count);
   }
 }
