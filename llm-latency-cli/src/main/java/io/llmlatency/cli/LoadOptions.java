@@ -50,7 +50,8 @@ final class LoadOptions {
   @Option(
       names = "--duration",
       paramLabel = "TIME",
-      description = "Start calls for this long in each step, such as 60s.")
+      description =
+          "Start calls for this long in each step, such as 60s. With --scale, in the slowest step; the others send the same calls.")
   private @Nullable Duration duration;
 
   /** Returns each load once, the lightest first, so that no step inherits another's backlog. */
@@ -81,7 +82,7 @@ final class LoadOptions {
     return Ranges.check("--concurrency", concurrency, 1, MAX_CONCURRENCY);
   }
 
-  private static Stream<Double> ascending(String option, List<Double> rates) {
+  static Stream<Double> ascending(String option, List<Double> rates) {
     for (double rate : rates) {
       if (!(rate >= MIN_RATE && rate <= MAX_RATE)) {
         throw new UserError(option + " must be from 0.001 to 100,000, but is " + rate);

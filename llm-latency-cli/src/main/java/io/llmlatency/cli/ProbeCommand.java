@@ -64,6 +64,7 @@ final class ProbeCommand implements Callable<Integer> {
     }
     Reporter reporter = new Reporter(terminal, options, Period.ALL, /* skipsBadLines= */ false);
     Plan plan = workload.plan(targets, given, terminal);
+    reporter.analysis.onWarmUp(workload::warmedUp);
     terminal.err().println("Sending " + new Cost(plan).text() + " (seed " + workload.seed() + ")");
     if (targets.stream().anyMatch(Target::sharesServer)) {
       terminal

@@ -1,5 +1,6 @@
 package io.llmlatency.cli;
 
+import io.llmlatency.call.CallRecord;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.workload.Batch;
 import io.llmlatency.cli.workload.CallShape;
@@ -77,6 +78,15 @@ final class WorkloadOptions {
           "Repeat an earlier run's prompts and arrivals. They may then hit the server's cache.")
   private long seed = new Random().nextInt(SEEDS);
 
+  private @Nullable LoggedTraffic sizedByWarmUp;
+
+  /** Takes a warm-up call of the plan. */
+  void warmedUp(CallRecord call) {
+    if (sizedByWarmUp != null) {
+      sizedByWarmUp.warmedUp(call);
+    }
+  }
+
   /** The files that the plan is read from. */
   List<Path> inputs() {
     return Stream.concat(Stream.ofNullable(requests), imitated.stream()).toList();
@@ -126,10 +136,12 @@ final class WorkloadOptions {
     Limits limits = load.limits(Limits.MAX_CALLS, /* imitatesLog= */ true);
     LoggedTraffic traffic = LoggedTraffic.read(imitated, limits.calls(), terminal::tell);
     Generator generator = new Generator(seed);
+    sizedByWarmUp = targets.size() == 1 ? traffic : null; // Several must get the same prompts.
     CallShape typical = traffic.warmUpShape();
     List<Batch> batches = calibration(generator, traffic.promptSizes(), typical);
-    for (double scale : load.scales()) {
-      batches.add(traffic.step(generator, scale, limits));
+    List<Double> scales = load.scales();
+    for (double scale : scales) {
+      batches.add(traffic.step(generator, scale, scales, limits));
     }
     return Plan.of(targets, generator.warmUp(typical, warmUp(1)), batches, /* refusalsToStop= */ 1);
   }

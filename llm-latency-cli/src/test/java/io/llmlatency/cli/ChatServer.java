@@ -19,6 +19,7 @@ final class ChatServer implements AutoCloseable {
           + "\"usage\":{\"prompt_tokens\":%d,\"completion_tokens\":1}}\n\ndata: [DONE]\n\n";
 
   final List<Request> received = new CopyOnWriteArrayList<>();
+  volatile int charactersPerToken = 4;
   private final MockWebServer server = new MockWebServer();
 
   record Request(Headers headers, JsonNode body) {
@@ -41,7 +42,7 @@ final class ChatServer implements AutoCloseable {
             return new MockResponse()
                 .setResponseCode(request.model().equals("missing") ? 404 : 200)
                 .setHeader("Content-Type", "text/event-stream")
-                .setBody(ANSWER.formatted(request.prompt().length() / 4));
+                .setBody(ANSWER.formatted(request.prompt().length() / charactersPerToken));
           }
         });
     try {

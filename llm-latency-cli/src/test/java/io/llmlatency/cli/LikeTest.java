@@ -57,6 +57,33 @@ class LikeTest {
   }
 
   @Test
+  void everyScaleSendsTheSameCallsAndNamesItsStep() throws IOException {
+    Cli run =
+        probe(
+            "--scale 100,200 --duration 25ms --warmup 0",
+            call(0, 0),
+            call(2, 0),
+            call(3, 0),
+            call(4, 0));
+
+    assertThat(server.received).hasSize(4);
+    assertThat(run.err()).contains("50/s (scale 100): 2 calls", "100/s (scale 200): 2 calls");
+    assertThat(run.out()).containsPattern("By load\\n.*\\n +50/s \\(scale 100\\) +2 ");
+  }
+
+  @Test
+  void shortensPromptsForAServerThatCountsMoreTokensInThem() throws IOException {
+    server.charactersPerToken = 2;
+
+    Cli run = probe("--scale 100", call(0, 0), call(1, 0).put("input_tokens", 600));
+
+    assertThat(server.received.subList(1, 3))
+        .extracting(call -> call.prompt().length() / 20)
+        .containsExactlyInAnyOrder(30, 60);
+    assertThat(run.err()).doesNotContain("the generated prompts were counted");
+  }
+
+  @Test
   void spendsNothingAboveTheBudgetUnlessItIsRaised() throws IOException {
     ObjectNode large = call(0, 0).put("output_tokens", 600_000);
 

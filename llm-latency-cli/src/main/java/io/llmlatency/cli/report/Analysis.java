@@ -3,6 +3,7 @@ package io.llmlatency.cli.report;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.alert.AlertSnapshot;
 import io.llmlatency.alert.TrendAlerts;
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Reply;
@@ -50,6 +51,7 @@ public final class Analysis {
   private final boolean hasObjectives;
   final Workload workload = new Workload();
   final StepTallies steps;
+  private CallListener warmUpListener = call -> {};
 
   public Analysis(Rules rules, Period period, boolean comparedWithAnotherRun) {
     this.rules = rules;
@@ -73,7 +75,12 @@ public final class Analysis {
 
   /** Returns a builder for an instance whose calls are reported apart, and give no floor. */
   public LlmLatency.Builder warmUpLibrary() {
-    return LlmLatency.builder().listener(warmUp);
+    return LlmLatency.builder().listener(warmUp).listener(warmUpListener);
+  }
+
+  /** Also passes the calls of a later {@link #warmUpLibrary} to a listener. */
+  public void onWarmUp(CallListener listener) {
+    warmUpListener = listener;
   }
 
   /** Exports the state of the objectives and the alerts. */

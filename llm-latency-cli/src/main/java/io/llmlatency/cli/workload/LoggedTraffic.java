@@ -1,5 +1,6 @@
 package io.llmlatency.cli.workload;
 
+import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.PromptSize;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
@@ -24,12 +26,26 @@ public final class LoggedTraffic {
   /** Of a longer log, only the earliest calls are kept. */
   public static final int MAX_CALLS = 1_000_000;
 
+  /** Leaves room for a chat template. */
+  private static final double MOST_TOKENS_PER_WORD = 1.25;
+
   private static final int UNKNOWN = 0;
   private static final MathContext THREE_DIGITS = new MathContext(3);
 
   private final List<Arrival> arrivals;
   private final int typicalPrompt;
   private final int typicalAnswer;
+
+  private volatile double tokensPerWord = 1;
+
+  /** A request that counts as the logged call, whatever number of words that takes. */
+  private record Imitation(int promptTokens, int maxTokens, RequestTemplate words)
+      implements RequestTemplate {
+    @Override
+    public ProbeRequest to(Target target) {
+      return words.to(target);
+    }
+  }
 
   private record Arrival(Instant at, int prompt, int cached, int answer, boolean streamed) {}
 
@@ -61,22 +77,28 @@ public final class LoggedTraffic {
     return new LoggedTraffic(latestFirst.stream().sorted(byTime).toList());
   }
 
-  /** Returns the calls at their logged times, or that many times as fast. */
-  public Batch step(Generator generator, double scale, Limits limits) {
+  /**
+   * Returns the calls at their logged times, or that many times as fast.
+   *
+   * @param sweep all the scales, the least first. Each step sends the calls for which that one has
+   *     time, since another stretch of the log would have another rate
+   */
+  public Batch step(Generator generator, double scale, List<Double> sweep, Limits limits) {
     Duration limit = limits.duration();
     int calls =
         (int)
             IntStream.range(0, arrivals.size())
-                .takeWhile(i -> limit == null || dueNanos(i, scale) <= limit.toNanos())
+                .takeWhile(i -> limit == null || dueNanos(i, sweep.get(0)) <= limit.toNanos())
                 .count();
     double seconds = Math.max(1e-3, dueNanos(calls - 1, scale) / 1e9);
     double rate = new BigDecimal(Math.max(1, calls - 1) / seconds, THREE_DIGITS).doubleValue();
 
+    IntFunction<RequestTemplate> words = generator.requests(calls, i -> inWords(shape(i)));
     return new Batch(
-        Load.open(rate).label(),
+        new Load(Load.Kind.RATE, rate, sweep.size() > 1 ? scale : 0).label(),
         limits.inFlight(),
         calls,
-        generator.requests(calls, this::shape),
+        i -> new Imitation(shape(i).promptTokens(), shape(i).answerTokens(), words.apply(i)),
         i -> dueNanos(i, scale),
         null);
   }
@@ -86,6 +108,16 @@ public final class LoggedTraffic {
     int cached = percentile(Arrival::cached, 100).orElse(0);
     int prompt = Math.max(typicalPrompt, cached + CallShape.MIN_OWN_TOKENS);
     return new CallShape(prompt, cached, typicalAnswer, arrivals.get(0).streamed());
+  }
+
+  /**
+   * Learns from a warm-up call how the server counts the generated words. Prompts only ever get
+   * shorter by this, so that a run spends no more than it announced.
+   */
+  public void warmedUp(CallRecord call) {
+    double ratio =
+        (double) call.reply().usage().inputTokens().orElse(0L) / warmUpShape().promptTokens();
+    tokensPerWord = ratio > MOST_TOKENS_PER_WORD ? ratio : 1;
   }
 
   /** Returns a short, a typical and a long prompt's size. */
@@ -103,6 +135,14 @@ public final class LoggedTraffic {
         call.cached(),
         call.answer() == UNKNOWN ? typicalAnswer : call.answer(),
         call.streamed());
+  }
+
+  private CallShape inWords(CallShape tokens) {
+    return new CallShape(
+        (int) Math.round(tokens.promptTokens() / tokensPerWord),
+        (int) Math.round(tokens.sharedTokens() / tokensPerWord),
+        tokens.answerTokens(),
+        tokens.streamed());
   }
 
   private long dueNanos(int position, double scale) {

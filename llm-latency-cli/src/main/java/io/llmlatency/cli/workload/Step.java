@@ -28,9 +28,11 @@ public record Step(@Nullable Integer promptTokens, Load load, @Nullable String t
           .thenComparingDouble(step -> step.load().level())
           .thenComparing(step -> String.valueOf(step.target()));
 
+  private static final String NUMBER = "(\\d{1,9}(?:\\.\\d{1,20})?)";
   private static final Pattern SCENARIO =
       Pattern.compile(
-          "(?:(\\d{1,9}) tokens, )?(?:(\\d{1,9}) at once|(\\d{1,9}(?:\\.\\d{1,20})?)/s)(?:, target ([A-Z]))?");
+          "(?:(\\d{1,9}) tokens, )?(?:(\\d{1,9}) at once|%s/s(?: \\(scale %s\\))?)(?:, target ([A-Z]))?"
+              .formatted(NUMBER, NUMBER));
 
   /** Returns the name of this step's scenario, such as {@code 2000 tokens, 4/s}. */
   public String scenario() {
@@ -53,9 +55,12 @@ public record Step(@Nullable Integer promptTokens, Load load, @Nullable String t
     Load load =
         parts.group(2) != null
             ? Load.closed(Integer.parseInt(parts.group(2)))
-            : Load.open(Double.parseDouble(parts.group(3)));
+            : new Load(
+                Load.Kind.RATE,
+                Double.parseDouble(parts.group(3)),
+                parts.group(4) == null ? 0 : Double.parseDouble(parts.group(4)));
     return Optional.of(
         new Step(
-            parts.group(1) == null ? null : Integer.valueOf(parts.group(1)), load, parts.group(4)));
+            parts.group(1) == null ? null : Integer.valueOf(parts.group(1)), load, parts.group(5)));
   }
 }
