@@ -41,6 +41,14 @@ final class ReportCommand implements Callable<Integer> {
   @Option(names = "--skip-bad-lines", description = "Name each bad line, and go on without it.")
   private boolean skipsBadLines;
 
+  @Option(
+      names = "--scale",
+      paramLabel = "FACTOR",
+      split = ",",
+      description =
+          "Forecast the same calls at these multiples of their rate. Twice the replicas see 0.5.")
+  private List<Double> scales = new ArrayList<>();
+
   @Mixin private PeriodOptions periodOptions = new PeriodOptions();
 
   @Mixin private ReportOptions options = new ReportOptions();
@@ -54,12 +62,14 @@ final class ReportCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     options.check(files, log);
+    List<Double> forecast = LoadOptions.ascending("--scale", scales).toList();
     if (log != null && isFollowedByAnInput("--log") && !haveSameFirstCall(log, files.get(0))) {
       LogFiles.requireNotALog(log);
     }
     Logs logs = new Logs(files, skipsBadLines, terminal::tell);
     Reporter reporter =
         new Reporter(terminal, options, periodOptions.period(logs, terminal), skipsBadLines);
+    reporter.analysis.forecastAt(forecast);
     try (LlmLatency latency = reporter.analysis.library().build();
         Rewrite rewrite = log == null ? null : new Rewrite(log)) {
       logs.replay(

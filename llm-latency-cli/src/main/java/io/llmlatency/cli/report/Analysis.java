@@ -7,10 +7,14 @@ import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.call.Reply;
+import io.llmlatency.cli.forecast.Forecaster;
+import io.llmlatency.cli.forecast.Stretches;
 import io.llmlatency.cli.workload.Load;
 import io.llmlatency.cli.workload.Step;
 import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.floor.Floors;
+import io.llmlatency.objective.Compliance;
+import io.llmlatency.objective.ObjectiveSnapshot;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.otel.RuleMetrics;
 import io.llmlatency.report.Figures;
@@ -40,6 +44,7 @@ public final class Analysis {
   private final PromptSample prompts = new PromptSample();
   private final PromptSizes sizes = new PromptSizes();
   private final Caveats caveats = new Caveats();
+  private final Stretches stretches = new Stretches();
   private final LoadCurves loads;
   private final Objectives objectives;
   private final TrendAlerts alerts;
@@ -52,6 +57,7 @@ public final class Analysis {
   final Workload workload = new Workload();
   final StepTallies steps;
   private CallListener warmUpListener = call -> {};
+  private List<Double> scales = List.of();
 
   public Analysis(Rules rules, Period period, boolean comparedWithAnotherRun) {
     this.rules = rules;
@@ -89,6 +95,11 @@ public final class Analysis {
     RuleMetrics.export(telemetry, alerts);
   }
 
+  /** Asks for a forecast at these multiples of the calls' rate. */
+  public synchronized void forecastAt(List<Double> scales) {
+    this.scales = scales;
+  }
+
   /** Takes a finished call. */
   public synchronized void add(CallRecord call) {
     if (call.request().scenario().equals(Step.CALIBRATION)) {
@@ -108,19 +119,37 @@ public final class Analysis {
   public synchronized Report report(Floors floors, @Nullable Analysis earlier) {
     AlertSnapshot trends = alerts.finish();
     Figures total = total();
+    Snapshot snapshot =
+        Snapshot.of(List.of(percentiles, objectives, alerts, diagnoser, timeouts, traces, servers));
+    List<LoadCurve> curves = loads.snapshot(sizes);
+    Comparison comparison =
+        earlier == null ? Comparison.ofTargets(steps) : Comparison.ofRuns(earlier, this);
+    // A probe of several loads or targets has measured what a forecast would estimate.
+    boolean swept =
+        (earlier == null && comparison != null)
+            || curves.stream().filter(LoadCurve::isSweep).mapToInt(it -> it.points().size()).sum()
+                > 1;
+    List<Compliance> results =
+        snapshot.objectives().map(ObjectiveSnapshot::objectives).orElse(List.of());
+    Forecaster.Answer forecast =
+        swept && scales.isEmpty()
+            ? null
+            : Forecaster.answer(stretches, total.summary(), results, scales);
     return new Report(
-        Snapshot.of(List.of(percentiles, objectives, alerts, diagnoser, timeouts, traces, servers)),
+        snapshot,
         total,
         period.equals(Period.ALL) ? null : period,
         history.snapshot(TIMELINE_ROWS),
         workload,
-        loads.snapshot(sizes),
+        curves,
+        forecast == null || scales.isEmpty() ? null : forecast.forecasts(),
+        forecast == null ? null : forecast.capacity(),
         history.snapshot().stream().map(Charts.Interval::of).toList(),
         Charts.marks(trends),
         prompts.chart(floors),
         Charts.distributions(total.summary()),
         Stream.concat(apart("warm-up", warmUp), apart("calibration", calibration)).toList(),
-        earlier == null ? Comparison.ofTargets(steps) : Comparison.ofRuns(earlier, this),
+        comparison,
         Stream.concat(loads.unsustainable(), steps.unsustainable())
             .sorted(Step.ORDER)
             .map(Step::scenario)
@@ -166,6 +195,7 @@ public final class Analysis {
     workload.add(call);
     prompts.add(call);
     caveats.add(call);
+    stretches.add(call);
     steps.add(call, step);
     CallRecord withoutGaps = withoutGaps(call);
     history.onCall(withoutGaps);

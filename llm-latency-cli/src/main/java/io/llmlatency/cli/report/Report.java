@@ -1,8 +1,11 @@
 package io.llmlatency.cli.report;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.llmlatency.call.Figure;
 import io.llmlatency.cli.comparison.StepComparison;
+import io.llmlatency.cli.forecast.Capacity;
+import io.llmlatency.cli.forecast.Forecast;
 import io.llmlatency.objective.Compliance;
 import io.llmlatency.report.Figures;
 import io.llmlatency.report.Snapshot;
@@ -21,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param timeline the history, in fewer intervals
  * @param workload what was asked of the servers
  * @param loadCurves how the figures change with the load
+ * @param forecast the figures at each multiple of the rate that was asked for
+ * @param capacity what more capacity or more traffic would do, unless the calls are a sweep
  * @param history the figures interval by interval
  * @param marks when in that history something changed
  * @param prompts a sample of first tokens by prompt size, and the floors
@@ -38,6 +43,8 @@ public record Report(
     @JsonIgnore List<Summary> timeline,
     Workload workload,
     List<LoadCurve> loadCurves,
+    @Nullable List<Forecast> forecast,
+    @Nullable Capacity capacity,
     List<Charts.Interval> history,
     List<Charts.Mark> marks,
     PromptSample.Chart prompts,
@@ -50,6 +57,12 @@ public record Report(
 
   /** Calls that are reported by themselves. */
   public record Uncounted(String name, Figures figures) {}
+
+  /** The sentence on what twice the capacity would buy, or null unless a forecast shows a gain. */
+  @JsonProperty
+  public @Nullable String capacityAdvice() {
+    return ForecastText.advice(this).orElse(null);
+  }
 
   /** Whether no call was counted. */
   public boolean hasNoCalls() {

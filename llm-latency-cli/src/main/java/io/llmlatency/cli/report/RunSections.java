@@ -74,6 +74,7 @@ final class RunSections {
             .toList();
     List<Line> lines = new ArrayList<>(section.lines());
     int findings = (int) lines.stream().takeWhile(line -> line.tone() != Tone.ADVICE).count();
+    ForecastText.advice(report).ifPresent(text -> lines.add(findings, new Line(Tone.ADVICE, text)));
     lines.addAll(!sweeps.isEmpty() && takeover.isPresent() ? 0 : findings, loads);
     for (String step : report.unsustainableSteps()) {
       lines.add(

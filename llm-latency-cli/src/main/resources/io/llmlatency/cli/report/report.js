@@ -107,7 +107,7 @@
         axis({type: 'category', data: loads, name: unit, axisLabel: {formatter: load => load.replace(/\/s| .*/, '')}}),
         {type: 'value', show: false, min: -0.5, max: loads.length - 0.5, axisPointer: {show: false}},
       ],
-      yAxis: timeAxis({boundaryGap: [0, '8%']}),
+      yAxis: timeAxis({min: 0, boundaryGap: [0, '8%']}),
       series,
     });
   }
@@ -133,6 +133,42 @@
       grid: {top: 44},
       tooltip: {trigger: 'item', formatter: point => `${point.name}: ${time(point.value[1])} at ${digits(point.value[0])} calls/s`},
       xAxis: axis({type: 'value', name: 'calls per second, completed'}),
+      yAxis: timeAxis({}),
+      series,
+    });
+  }
+
+  function drawForecast(row, figure, {curve, objectives, subject}) {
+    const times = point => figure === 'ttft' ? point.ttft : 'p50_ms' in point && point;
+    const points = curve.filter(point => times(point) && (!point.unsustainable || point.scale <= 1));
+    if (points.length < 3) return;
+    const at = value => points.map(point => [point.scale, value(times(point))]);
+    const series = [['p50', 'decode'], ['p95', 'queue']].flatMap(([rank, fill]) => {
+      const band = [...at(it => it[rank + '_low_ms']), ...at(it => it[rank + '_high_ms']).reverse()];
+      return [
+        {name: rank.toUpperCase(), type: 'line', symbolSize: 6, color: colour(fill), data: at(it => it[rank + '_ms'])},
+        {type: 'line', symbol: 'none', silent: true, lineStyle: {opacity: 0}, areaStyle: {color: colour(fill), opacity: 0.18}, data: band},
+      ];
+    });
+    const today = points.filter(point => point.scale === 1).flatMap(point => ['p50_ms', 'p95_ms'].map(key => [1, times(point)[key]]));
+    series.push({name: 'today', type: 'scatter', symbol: 'diamond', symbolSize: 13, z: 4, color: colour('text'), data: today});
+    const endless = curve.find(point => point.unsustainable);
+    const right = Math.ceil(2 * Math.max(points.at(-1).scale, endless ? endless.scale + 0.25 : 0)) / 2;
+    const limits = objectives.filter(objective => objective.figure === figure);
+    series.push(...limits.map(({objective, limit_ms}) => (
+      {name: objective, type: 'line', symbol: 'none', color: colour('text'), lineStyle: {type: 'dashed', width: 1}, data: [[0, limit_ms], [right, limit_ms]]})));
+    series[0].markArea = endless && {
+      silent: true,
+      itemStyle: {color: colour('queue'), opacity: 0.08},
+      label: {position: ['100%', -16], align: 'right', color: colour('bad'), fontWeight: 600, opacity: 1, formatter: 'the queue grows without end'},
+      data: [[{xAxis: endless.scale}, {xAxis: right}]],
+    };
+    const note = `Estimated${subject ? ' for ' + subject : ''}, with the interval. A lighter log cannot show a cliff, such as a full KV cache`;
+    card(row, `Forecast: ${figure === 'ttft' ? 'first token' : 'latency'} against load`, note, {
+      legend: legend(series.map(line => line.name).filter(Boolean)),
+      grid: {top: 48},
+      tooltip: {trigger: 'item', formatter: point => `${point.seriesName} at ${point.value[0]}×: ${time(point.value[1])}`},
+      xAxis: axis({type: 'value', max: right, interval: 0.5, name: "multiple of today's rate"}),
       yAxis: timeAxis({}),
       series,
     });
@@ -216,6 +252,10 @@
   const swept = curves.filter(curve => curve.kind !== 'in_flight');
   curves.forEach(curve => drawLoadCurve(loadRow, curve));
   if (swept.length) drawThroughput(loadRow, swept);
+  if (report.capacity) {
+    drawForecast(loadRow, 'duration', report.capacity);
+    if (report.capacity.objectives.some(objective => objective.figure === 'ttft')) drawForecast(loadRow, 'ttft', report.capacity);
+  }
   if (Object.keys(report.total.shares).length) drawHistory(timeRow, report.history);
   if (report.prompts.sample.length) drawPrompts(timeRow, report.prompts);
   Object.entries(report.distributions).forEach(([figure, bins]) => drawDistribution(spreadRow, figure, bins));
