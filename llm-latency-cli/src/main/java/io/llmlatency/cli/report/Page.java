@@ -68,10 +68,12 @@ final class Page {
             .filter(part -> phases.stream().noneMatch(key -> key.phase().equals(part.phase())))
             .map(part -> new Key(part.phase(), part.phase() + " (estimated)"));
     Stream<Section> rules =
-        Stream.of(
-            Sections.objectives(snapshot).orElse(NO_OBJECTIVES),
-            Sections.alerts(snapshot).orElse(NO_ALERTS),
-            Sections.timeouts(snapshot).orElse(NO_TIMEOUTS));
+        Stream.concat(
+            ForecastText.section(report).stream(),
+            Stream.of(
+                Sections.objectives(snapshot).orElse(NO_OBJECTIVES),
+                Sections.alerts(snapshot).orElse(NO_ALERTS),
+                Sections.timeouts(snapshot).orElse(NO_TIMEOUTS)));
     Map<String, Object> page = new HashMap<>();
     page.put("overview", WorkloadText.overview(report));
     List<String> summary = Answer.of(report);

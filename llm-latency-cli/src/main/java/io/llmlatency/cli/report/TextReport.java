@@ -40,6 +40,9 @@ public final class TextReport {
     if (!report.poolsTargets()) {
       sections.add(RunSections.diagnosis(report));
     }
+    // A forecast that was asked for comes last. Otherwise the diagnosis does.
+    int place = sections.size() - (report.forecast() == null ? 1 : 0);
+    ForecastText.section(report).ifPresent(forecast -> sections.add(place, forecast));
     Comparison comparison = report.comparison();
     if (comparison != null) {
       sections.addAll(ComparisonSections.of(comparison));
