@@ -6,7 +6,7 @@
   <!-- No parent, whose versions of OkHttp and OpenTelemetry would otherwise become the user's. -->
   <groupId>io.llmlatency</groupId>
   <artifactId>llm-latency-bom</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <description>The versions of llm-latency's modules.</description>

@@ -16,7 +16,7 @@
       <dependency>
         <groupId>io.llmlatency</groupId>
         <artifactId>llm-latency-bom</artifactId>
-        <version>0.1.0-SNAPSHOT</version>
+        <version>0.2.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -38,7 +38,7 @@
     <dependency>
       <groupId>io.llmlatency</groupId>
       <artifactId>llm-latency-spring-boot-starter</artifactId>
-      <version>0.1.0-SNAPSHOT</version>
+      <version>0.2.0</version>
     </dependency>
 
     <dependency>

@@ -6,6 +6,7 @@ import java.util.List;
 /** The sentences that open a report: the snapshot's, with what only a whole run shows. */
 final class Answer {
   private static final int CAUSE = 1;
+  private static final int ACTION = 2;
 
   private Answer() {}
 
@@ -18,6 +19,11 @@ final class Answer {
       // A sweep is run to find the step at which load takes over.
       LoadText.headline(report.loadCurves().stream().filter(LoadCurve::isSweep).toList())
           .ifPresent(takeover -> sentences.set(CAUSE, takeover));
+    }
+    boolean isLoad =
+        report.snapshot().diagnosis().filter(found -> found.conclusion().isLoad()).isPresent();
+    if (isLoad && sentences.size() > ACTION) {
+      ForecastText.advice(report).ifPresent(howMuch -> sentences.set(ACTION, howMuch));
     }
     return sentences;
   }
