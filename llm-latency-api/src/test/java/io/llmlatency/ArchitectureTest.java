@@ -17,7 +17,7 @@ class ArchitectureTest {
   private static final Path LIBRARY = Path.of("src/main/java/io/llmlatency");
 
   /** Any other package holds a rule, or presents the results of rules. */
-  private static final String CORE = "(call|http|wire|floor|log|text|internal)";
+  private static final String CORE = "(call|http|wire|floor|log|internal)";
 
   @Test
   void theCoreKnowsNoRule() throws IOException {
@@ -26,7 +26,7 @@ class ArchitectureTest {
             .filter(file -> !isOutsideTheCore(file) && !file.endsWith("RuleSet.java"))
             .toList();
 
-    assertThat(references(core, "(?!" + CORE + "\\.)[a-z]+"))
+    assertThat(references(core, "internal\\.(report|metrics)|(?!" + CORE + "\\.)[a-z]+"))
         .containsExactly("LlmLatency.java: io.llmlatency.report.Snapshot");
   }
 
@@ -39,19 +39,21 @@ class ArchitectureTest {
   }
 
   @Test
-  void noOtherPublishedModuleUsesAnInternalPackage() throws IOException {
+  void otherLibrariesUseOnlyTheInternalPackagesThatAreExportedToThem() throws IOException {
     List<Path> others =
         sources(ROOT).stream()
             .filter(file -> !file.startsWith(ROOT.resolve("llm-latency-api")))
             .filter(file -> !file.startsWith(ROOT.resolve("llm-latency-cli")))
             .toList();
 
-    assertThat(references(others, "internal")).isEmpty();
+    assertThat(references(others, "internal(?!\\.(metrics|text)\\.)")).isEmpty();
   }
 
   private static boolean isOutsideTheCore(Path file) {
     Path name = LIBRARY.relativize(file);
-    return name.getNameCount() > 1 && !name.getName(0).toString().matches(CORE);
+    return name.startsWith("internal/report")
+        || name.startsWith("internal/metrics")
+        || (name.getNameCount() > 1 && !name.getName(0).toString().matches(CORE));
   }
 
   private static List<Path> sources(Path folder) throws IOException {

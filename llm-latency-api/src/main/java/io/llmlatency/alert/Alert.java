@@ -3,7 +3,7 @@ package io.llmlatency.alert;
 import static java.util.stream.Collectors.joining;
 
 import io.llmlatency.call.Phase;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -10,6 +10,7 @@ import io.llmlatency.call.Reply;
 import io.llmlatency.call.Split;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Calls;
+import io.llmlatency.internal.statistics.Statistics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -101,7 +102,7 @@ final class CallSample {
   /** Returns a quantile of those values, or NaN if there are none. */
   static double quantile(
       List<CallSample> calls, ToDoubleFunction<CallSample> value, double quantile) {
-    return RiseDetector.quantile(values(calls, value), quantile);
+    return Statistics.nearestRank(values(calls, value), quantile);
   }
 
   static double mean(List<CallSample> calls, ToDoubleFunction<CallSample> value) {

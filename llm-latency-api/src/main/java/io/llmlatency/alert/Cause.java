@@ -1,6 +1,6 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 
 /** What is behind an {@link Alert} or a {@link Change}. */
 public enum Cause {

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.internal.Durations;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

@@ -3,6 +3,7 @@ package io.llmlatency.alert;
 import io.llmlatency.alert.Change.Profile;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.internal.BoundedMap;
+import io.llmlatency.internal.statistics.Statistics;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,7 +84,7 @@ final class PeriodComparison {
       double[] levels =
           runs.stream().mapToDouble(run -> level(signal, run)).filter(Double::isFinite).toArray();
       double noise = signal.isFailure() ? 1.0 / RUN_CALLS : settings.leastRiseMillis();
-      double limit = 2 * (RiseDetector.quantile(levels, 0.5) + noise);
+      double limit = 2 * (Statistics.nearestRank(levels, 0.5) + noise);
       usualRuns.removeIf(run -> level(signal, run) > limit);
     }
     List<CallSample> normal = usualRuns.stream().flatMap(List::stream).toList();

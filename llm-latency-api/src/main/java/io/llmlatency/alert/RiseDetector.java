@@ -1,5 +1,7 @@
 package io.llmlatency.alert;
 
+import io.llmlatency.internal.statistics.Autocorrelation;
+import io.llmlatency.internal.statistics.Statistics;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.function.IntFunction;
@@ -90,17 +92,12 @@ final class RiseDetector {
     this.tolerableTailShare =
         Math.max(0.05, (1 + tolerance) * countAbove(sorted, tailCeiling) / sorted.length);
     this.varianceInflation =
-        varianceInflation(Arrays.stream(baseline).map(value -> rank(value) - 0.5).toArray());
-  }
-
-  /** Returns a quantile by nearest rank, or NaN if there are no values. */
-  static double quantile(double[] values, double quantile) {
-    double[] sorted = Arrays.stream(values).sorted().toArray();
-    return sorted.length == 0 ? Double.NaN : sorted[index(sorted, quantile)];
+        Autocorrelation.varianceInflation(
+            Arrays.stream(baseline).map(value -> rank(value) - 0.5).toArray());
   }
 
   double baseline(Statistic statistic) {
-    return sorted[index(sorted, statistic.quantile())];
+    return Statistics.ofSorted(sorted, statistic.quantile());
   }
 
   Sums sums(double[] values) {
@@ -140,7 +137,7 @@ final class RiseDetector {
   Rise describe(
       Statistic risen, double[] values, int count, double earlier, IntFunction<Instant> start) {
     double[] tested = Arrays.copyOfRange(values, values.length - count, values.length);
-    double value = quantile(tested, risen.quantile());
+    double value = Statistics.nearestRank(tested, risen.quantile());
     double high =
         risen == Statistic.P50 ? Math.min((baseline(risen) + value) / 2, tailLimit) : tailLimit;
     if (value > earlier) {
@@ -148,7 +145,8 @@ final class RiseDetector {
     }
     int onset = onset(values, high, (double) countAbove(tested, high) / count);
     // A step near the end of the values looks like a tail.
-    double medianSince = quantile(Arrays.copyOfRange(values, onset, values.length), 0.5);
+    double medianSince =
+        Statistics.nearestRank(Arrays.copyOfRange(values, onset, values.length), 0.5);
     boolean isStep = risen == Statistic.P95 && medianSince > high;
     Statistic shown = isStep ? Statistic.P50 : risen;
     return new Rise(
@@ -233,31 +231,5 @@ final class RiseDetector {
 
   private static int countAbove(double[] values, double limit) {
     return (int) Arrays.stream(values).filter(value -> value > limit).count();
-  }
-
-  private static int index(double[] sorted, double quantile) {
-    return (int) Math.ceil(sorted.length * quantile - 1e-9) - 1;
-  }
-
-  /** One plus twice the sum of the autocorrelations, up to the first that may be chance. */
-  private static double varianceInflation(double[] centered) {
-    double variance = autocovariance(centered, 0);
-    double inflation = 1;
-    for (int lag = 1; variance > 0 && lag < centered.length / 10; lag++) {
-      double correlation = autocovariance(centered, lag) / variance;
-      if (correlation < (lag == 1 ? 3 : 1) / Math.sqrt(centered.length)) {
-        break;
-      }
-      inflation += 2 * correlation;
-    }
-    return inflation;
-  }
-
-  private static double autocovariance(double[] centered, int lag) {
-    double sum = 0;
-    for (int i = lag; i < centered.length; i++) {
-      sum += centered[i] * centered[i - lag];
-    }
-    return sum;
   }
 }

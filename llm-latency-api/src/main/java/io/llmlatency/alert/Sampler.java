@@ -1,35 +1,25 @@
 package io.llmlatency.alert;
 
 import io.llmlatency.call.CallRecord;
-import java.util.ArrayList;
+import io.llmlatency.internal.statistics.Reservoir;
 import java.util.Comparator;
 import java.util.List;
-import java.util.SplittableRandom;
 
-/** Keeps a uniform sample of some calls in a reservoir, and the same one in every replay. */
-final class Sampler {
+/** Keeps a uniform sample of some calls, and the same one in every replay. */
+record Sampler(Reservoir<CallSample> kept) {
   /** This many calls fix a median to about 4%, even when a phase varies widely. */
   private static final int CAPACITY = 1_000;
 
-  private final List<CallSample> kept = new ArrayList<>();
-  private long seen;
+  Sampler() {
+    this(new Reservoir<>(CAPACITY));
+  }
 
   Sampler copy() {
-    Sampler copy = new Sampler();
-    copy.kept.addAll(kept);
-    copy.seen = seen;
-    return copy;
+    return new Sampler(kept.copy());
   }
 
   void add(CallRecord call) {
-    if (++seen <= CAPACITY) {
-      kept.add(new CallSample(call));
-      return;
-    }
-    long place = new SplittableRandom(seen).nextLong(seen);
-    if (place < CAPACITY) {
-      kept.set((int) place, new CallSample(call));
-    }
+    kept.add(() -> new CallSample(call));
   }
 
   /** The sample, in the order in which its calls started. */

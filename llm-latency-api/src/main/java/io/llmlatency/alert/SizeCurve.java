@@ -2,6 +2,7 @@ package io.llmlatency.alert;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +74,6 @@ final class SizeCurve {
 
   private static double logMedian(double[] values, List<Integer> indexes) {
     double[] chosen = indexes.stream().mapToDouble(i -> values[i]).toArray();
-    return Math.log(Math.max(0.01, RiseDetector.quantile(chosen, 0.5)));
+    return Math.log(Math.max(0.01, Statistics.nearestRank(chosen, 0.5)));
   }
 }

@@ -1,6 +1,6 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Instant;
 import java.util.Optional;
 

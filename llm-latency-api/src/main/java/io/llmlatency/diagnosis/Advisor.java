@@ -4,7 +4,8 @@ import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Samples;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.statistics.Statistics;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -220,7 +221,7 @@ final class Advisor {
   }
 
   private static double percentile(double[] sorted, double percent) {
-    return sorted[index(sorted.length, percent)];
+    return Statistics.ofSorted(sorted, percent / 100);
   }
 
   private static int index(int count, double percent) {

@@ -1,11 +1,11 @@
 package io.llmlatency.diagnosis;
 
-import static io.llmlatency.text.Formats.percent;
+import static io.llmlatency.internal.text.Formats.percent;
 
 import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.floor.Sign;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -4,7 +4,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;

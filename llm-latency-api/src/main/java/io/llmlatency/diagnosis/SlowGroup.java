@@ -5,7 +5,7 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.toSet;
 
 import io.llmlatency.internal.Durations;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -5,7 +5,7 @@ import io.llmlatency.call.Usage;
 import io.llmlatency.internal.attribution.OutputCap;
 import io.llmlatency.internal.floor.ModelHistory;
 import io.llmlatency.internal.floor.Reading;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.llmlatency.floor;
 
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.BiFunction;

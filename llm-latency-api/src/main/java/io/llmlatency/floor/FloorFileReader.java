@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.llmlatency.internal.Names;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;

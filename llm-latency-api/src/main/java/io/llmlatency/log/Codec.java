@@ -3,7 +3,7 @@ package io.llmlatency.log;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonToken;
 import io.llmlatency.call.Gap;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;

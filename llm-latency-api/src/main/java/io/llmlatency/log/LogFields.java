@@ -27,7 +27,7 @@ import io.llmlatency.call.TurnRecord;
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.call.Usage;
 import io.llmlatency.internal.Endpoints;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.call.Figure;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Names;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package io.llmlatency.objective;
 
 import io.llmlatency.call.Figure;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -9,24 +9,22 @@ import io.llmlatency.diagnosis.Conclusion;
 import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.diagnosis.Diagnosis;
 import io.llmlatency.floor.Floors;
+import io.llmlatency.internal.report.Opening;
+import io.llmlatency.internal.report.Sections;
+import io.llmlatency.internal.report.SnapshotJson;
+import io.llmlatency.internal.report.TurnAdvice;
 import io.llmlatency.objective.ObjectiveSnapshot;
 import io.llmlatency.objective.Objectives;
-import io.llmlatency.stats.Dimension;
 import io.llmlatency.stats.PercentileSnapshot;
 import io.llmlatency.stats.Percentiles;
 import io.llmlatency.stats.ServerState;
-import io.llmlatency.text.Section;
 import io.llmlatency.timeout.TimeoutCheck;
 import io.llmlatency.timeout.TimeoutFinding;
 import io.llmlatency.trace.TraceSnapshot;
 import io.llmlatency.trace.Traces;
-import io.llmlatency.trace.TurnSummary;
-import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * What all the rules say at one moment. Immutable.
@@ -61,7 +59,9 @@ public final class Snapshot {
             .orElse(Optional.empty())
             .map(
                 calls ->
-                    wholeTurns().map(all -> new TurnAdvice(all, calls).diagnosis()).orElse(calls));
+                    TurnAdvice.wholeTurns(traces)
+                        .map(all -> new TurnAdvice(all, calls).diagnosis())
+                        .orElse(calls));
     this.conclusion =
         diagnosis
             .map(Diagnosis::conclusion)
@@ -129,7 +129,7 @@ public final class Snapshot {
    * --json}. Times are in milliseconds, shares are from 0 to 1, and an absent value is left out.
    */
   public String toJson() {
-    return JsonObject.write(toMap());
+    return SnapshotJson.text(this);
   }
 
   /** Returns the same as new maps, lists, strings, numbers and booleans, for any JSON library. */
@@ -140,37 +140,7 @@ public final class Snapshot {
   /** Returns the report as text, on several lines. It begins with the {@link #summary}. */
   @Override
   public String toString() {
-    List<Section> sections = new ArrayList<>();
-    Sections.summary(summary()).ifPresent(sections::add);
-    sections.addAll(Sections.changes(this));
-    if (percentiles.isPresent()) {
-      Figures total = Figures.withRates(percentiles.get().total());
-      sections.add(Sections.overview(total));
-      total.phaseTable().ifPresent(sections::add);
-      sections.addAll(Sections.groups(percentiles.get(), EnumSet.allOf(Dimension.class)));
-    }
-    sections.addAll(Sections.traces(this));
-    Sections.objectives(this).ifPresent(sections::add);
-    Sections.alerts(this).ifPresent(sections::add);
-    Sections.timeouts(this).ifPresent(sections::add);
-    if (percentiles.isPresent()) {
-      Sections.floors(this).ifPresent(sections::add);
-    }
-    Sections.diagnosis(this).ifPresent(sections::add);
-    if (sections.isEmpty()) {
-      return "Nothing to report. For percentiles, build the LlmLatency with defaultRules().";
-    }
-    return sections.stream()
-        .map(section -> section.toText(/* coloured= */ false))
-        .collect(Collectors.joining())
-        .strip();
-  }
-
-  /** The turns that show all of a user's wait, if any succeeded. */
-  Optional<TurnSummary> wholeTurns() {
-    return traces
-        .flatMap(TraceSnapshot::turns)
-        .filter(turns -> !turns.beginsAtFirstCall() && turns.typical().isPresent());
+    return Sections.text(this);
   }
 
   private static <S> Optional<S> read(

@@ -2,7 +2,7 @@ package io.llmlatency.stats;
 
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Samples;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongFunction;

@@ -8,7 +8,7 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.internal.aggregation.Period;
 import io.llmlatency.internal.aggregation.Samples;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.llmlatency.timeout;
 import com.google.auto.value.AutoValue;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Names;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.util.Optional;
 

@@ -1,6 +1,6 @@
 package io.llmlatency.timeout;
 
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

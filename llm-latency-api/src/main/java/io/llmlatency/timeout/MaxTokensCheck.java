@@ -1,5 +1,6 @@
 package io.llmlatency.timeout;
 
+import io.llmlatency.internal.statistics.Statistics;
 import io.llmlatency.timeout.TimeoutFinding.Basis;
 import io.llmlatency.timeout.TimeoutFinding.Kind;
 import io.llmlatency.timeout.TimeoutFinding.Severity;
@@ -60,8 +61,7 @@ record MaxTokensCheck(String scenario, List<TimeoutSample> samples) {
 
   /** Over the calls whose pace is known. */
   private long median(ToLongFunction<TimeoutSample> figure) {
-    long[] sorted =
-        samples.stream().filter(sample -> sample.perToken > 0).mapToLong(figure).sorted().toArray();
-    return sorted[sorted.length / 2];
+    List<TimeoutSample> paced = samples.stream().filter(sample -> sample.perToken > 0).toList();
+    return (long) Statistics.median(paced, sample -> (double) figure.applyAsLong(sample));
   }
 }

@@ -1,6 +1,6 @@
 package io.llmlatency.timeout;
 
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.llmlatency.trace;
 
 import io.llmlatency.call.TurnPart;
 import io.llmlatency.call.TurnRecord;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumMap;

@@ -6,7 +6,7 @@ import io.llmlatency.diagnosis.Diagnosis;
 import io.llmlatency.diagnosis.Saving;
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Samples;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.llmlatency.cli.io.Logs;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.cli.report.Period;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;

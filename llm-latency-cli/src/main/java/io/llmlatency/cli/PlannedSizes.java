@@ -5,7 +5,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.PromptSize;
 import io.llmlatency.cli.workload.Plan;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;

@@ -1,7 +1,7 @@
 package io.llmlatency.cli;
 
 import io.llmlatency.cli.io.UserError;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 
 /** Refuses a number or a time that is out of range. */

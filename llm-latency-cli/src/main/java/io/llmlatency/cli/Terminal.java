@@ -1,6 +1,6 @@
 package io.llmlatency.cli;
 
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.io.PrintWriter;
 import java.util.Map;
 

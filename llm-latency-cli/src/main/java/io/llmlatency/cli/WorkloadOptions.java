@@ -12,7 +12,7 @@ import io.llmlatency.cli.workload.LoggedTraffic;
 import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.cli.workload.RequestFile;
 import io.llmlatency.cli.workload.Target;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.llmlatency.micrometer;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.llmlatency.metrics.Metric;
-import io.llmlatency.metrics.Series;
+import io.llmlatency.internal.metrics.Metric;
+import io.llmlatency.internal.metrics.Series;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.toSet;
 
 import io.llmlatency.call.ListenerContext;
-import io.llmlatency.metrics.RuleSeries;
-import io.llmlatency.metrics.Series;
+import io.llmlatency.internal.metrics.RuleSeries;
+import io.llmlatency.internal.metrics.Series;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;

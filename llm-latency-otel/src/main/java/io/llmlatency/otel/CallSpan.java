@@ -7,7 +7,7 @@ import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.metrics.CallMetrics;
+import io.llmlatency.internal.metrics.CallMetrics;
 import io.llmlatency.otel.SpanTargets.Target;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.trace.Span;

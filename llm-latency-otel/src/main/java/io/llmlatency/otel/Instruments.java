@@ -2,8 +2,8 @@ package io.llmlatency.otel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.metrics.Metric;
-import io.llmlatency.metrics.Series;
+import io.llmlatency.internal.metrics.Metric;
+import io.llmlatency.internal.metrics.Series;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.BatchCallback;
 import io.opentelemetry.api.metrics.DoubleHistogram;

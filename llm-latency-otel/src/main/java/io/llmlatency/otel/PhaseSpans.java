@@ -9,7 +9,7 @@ import io.llmlatency.call.Flag;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.Timeline;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;

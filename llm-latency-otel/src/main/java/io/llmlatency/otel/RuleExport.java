@@ -2,8 +2,8 @@ package io.llmlatency.otel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.metrics.RuleSeries;
-import io.llmlatency.metrics.Series;
+import io.llmlatency.internal.metrics.RuleSeries;
+import io.llmlatency.internal.metrics.Series;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.metrics.BatchCallback;
 import java.util.Collections;

@@ -3,7 +3,7 @@ package io.llmlatency.otel;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.alert.TrendAlerts;
-import io.llmlatency.metrics.RuleSeries;
+import io.llmlatency.internal.metrics.RuleSeries;
 import io.llmlatency.objective.Objectives;
 import io.opentelemetry.api.OpenTelemetry;
 import java.util.concurrent.atomic.AtomicBoolean;

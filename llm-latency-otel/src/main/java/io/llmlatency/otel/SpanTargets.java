@@ -1,7 +1,7 @@
 package io.llmlatency.otel;
 
 import io.llmlatency.call.CallRequest;
-import io.llmlatency.metrics.Labels;
+import io.llmlatency.internal.metrics.Labels;
 import io.opentelemetry.api.common.Attributes;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.llmlatency.otel;
 
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.metrics.Labels;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.metrics.Labels;
+import io.llmlatency.internal.text.Formats;
 import io.llmlatency.timeout.Expiry;
 import io.llmlatency.timeout.TimeoutCheck;
 import io.opentelemetry.api.trace.Span;

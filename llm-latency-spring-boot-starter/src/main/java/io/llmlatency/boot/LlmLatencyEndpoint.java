@@ -1,9 +1,9 @@
 package io.llmlatency.boot;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.internal.text.Formats;
 import io.llmlatency.report.Snapshot;
 import io.llmlatency.stats.PercentileSnapshot;
-import io.llmlatency.text.Formats;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;

@@ -7,6 +7,7 @@ import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.internal.floor.Design.Kind;
 import io.llmlatency.internal.floor.Design.Row;
+import io.llmlatency.internal.statistics.Statistics;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

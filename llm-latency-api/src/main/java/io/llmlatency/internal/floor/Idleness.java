@@ -2,6 +2,7 @@ package io.llmlatency.internal.floor;
 
 import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.List;
 import java.util.Set;
 

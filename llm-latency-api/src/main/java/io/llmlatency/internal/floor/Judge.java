@@ -4,6 +4,7 @@ import static io.llmlatency.internal.floor.FloorChange.SAME;
 
 import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
+import io.llmlatency.internal.statistics.Statistics;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

@@ -2,6 +2,7 @@ package io.llmlatency.internal.floor;
 
 import io.llmlatency.internal.floor.Design.Kind;
 import io.llmlatency.internal.floor.Design.Row;
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;

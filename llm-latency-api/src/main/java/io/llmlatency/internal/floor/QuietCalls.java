@@ -1,6 +1,7 @@
 package io.llmlatency.internal.floor;
 
 import io.llmlatency.floor.Floor;
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.llmlatency.internal.floor;
 
 import io.llmlatency.call.ServerLoad;
 import io.llmlatency.floor.Floor;
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.llmlatency.internal.floor;
 
 import io.llmlatency.internal.BoundedMap;
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

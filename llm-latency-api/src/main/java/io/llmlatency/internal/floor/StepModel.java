@@ -3,6 +3,7 @@ package io.llmlatency.internal.floor;
 import io.llmlatency.call.ServerLoad;
 import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

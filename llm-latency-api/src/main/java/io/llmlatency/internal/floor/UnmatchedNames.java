@@ -3,7 +3,7 @@ package io.llmlatency.internal.floor;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.floor.FloorKey;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

@@ -3,7 +3,7 @@ package io.llmlatency.cli.comparison;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.call.Figure;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package io.llmlatency.cli.comparison;
 import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.call.Phase;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.Optional;
 
 /** Says how much of two targets' time is load, which only capacity can cut. */

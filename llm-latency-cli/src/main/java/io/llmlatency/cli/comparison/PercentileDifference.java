@@ -1,5 +1,7 @@
 package io.llmlatency.cli.comparison;
 
+import io.llmlatency.internal.statistics.Autocorrelation;
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.Arrays;
 
 /**
@@ -68,9 +70,7 @@ record PercentileDifference(
 
   /** Returns the value at the nearest rank. */
   static double percentile(double[] values, int percent) {
-    double[] sorted = values.clone();
-    Arrays.sort(sorted);
-    return sorted[(int) Math.ceil(sorted.length * percent / 100.0) - 1];
+    return Statistics.nearestRank(values, percent / 100.0);
   }
 
   private static int sections(double[] series, int percent) {

@@ -1,6 +1,7 @@
 package io.llmlatency.cli.comparison;
 
 import io.llmlatency.call.Figure;
+import io.llmlatency.internal.statistics.Autocorrelation;
 import java.util.List;
 import java.util.Set;
 

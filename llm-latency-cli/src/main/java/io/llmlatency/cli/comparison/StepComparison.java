@@ -2,7 +2,7 @@ package io.llmlatency.cli.comparison;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.llmlatency.call.Figure;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.llmlatency.cli.comparison;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.internal.statistics.Reservoir;
 import io.llmlatency.objective.ObjectiveSnapshot;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.stats.Percentiles;

@@ -2,8 +2,8 @@ package io.llmlatency.cli.forecast;
 
 import io.llmlatency.call.Figure;
 import io.llmlatency.cli.forecast.Simulation.Server;
-import io.llmlatency.internal.floor.Statistics;
 import io.llmlatency.internal.floor.StepModel;
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

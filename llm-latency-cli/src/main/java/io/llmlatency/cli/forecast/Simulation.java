@@ -1,7 +1,7 @@
 package io.llmlatency.cli.forecast;
 
-import io.llmlatency.internal.floor.Statistics;
 import io.llmlatency.internal.floor.StepModel;
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Figure;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;

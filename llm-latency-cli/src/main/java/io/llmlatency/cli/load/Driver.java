@@ -7,7 +7,7 @@ import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.cli.workload.ProbeRequest;
 import io.llmlatency.cli.workload.Step;
 import io.llmlatency.cli.workload.Target;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;

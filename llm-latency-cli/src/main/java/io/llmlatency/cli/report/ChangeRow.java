@@ -4,7 +4,7 @@ import io.llmlatency.call.Figure;
 import io.llmlatency.cli.comparison.Changes;
 import io.llmlatency.cli.comparison.FigureChange;
 import io.llmlatency.cli.comparison.StepComparison;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.llmlatency.cli.comparison.FigureChange;
 import io.llmlatency.cli.comparison.StepComparison;
 import io.llmlatency.cli.workload.Step;
-import io.llmlatency.report.Figures;
+import io.llmlatency.internal.report.Figures;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

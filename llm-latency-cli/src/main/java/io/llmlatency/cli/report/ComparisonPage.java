@@ -3,8 +3,8 @@ package io.llmlatency.cli.report;
 import io.llmlatency.call.Figure;
 import io.llmlatency.cli.comparison.Side;
 import io.llmlatency.cli.comparison.StepComparison;
+import io.llmlatency.internal.text.Formats;
 import io.llmlatency.stats.Summary;
-import io.llmlatency.text.Formats;
 import java.util.List;
 import java.util.Map;
 

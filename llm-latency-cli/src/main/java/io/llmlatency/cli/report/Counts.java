@@ -1,7 +1,7 @@
 package io.llmlatency.cli.report;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.LongSummaryStatistics;
 import java.util.Objects;
 import java.util.Optional;

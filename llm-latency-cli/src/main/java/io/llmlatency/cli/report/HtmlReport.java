@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.mustachejava.DefaultMustacheFactory;
 import com.github.mustachejava.reflect.ReflectionObjectHandler;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;

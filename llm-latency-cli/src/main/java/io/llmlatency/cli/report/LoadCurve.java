@@ -3,7 +3,7 @@ package io.llmlatency.cli.report;
 import io.llmlatency.call.Phase;
 import io.llmlatency.cli.comparison.MeanCall;
 import io.llmlatency.cli.workload.Load;
-import io.llmlatency.report.Figures;
+import io.llmlatency.internal.report.Figures;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;

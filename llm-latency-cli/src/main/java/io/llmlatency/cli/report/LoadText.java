@@ -2,7 +2,7 @@ package io.llmlatency.cli.report;
 
 import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.llmlatency.cli.report;
 
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.text.Formats;
+import io.llmlatency.internal.text.Formats;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -1,14 +1,14 @@
 package io.llmlatency.cli.report;
 
 import io.llmlatency.call.Outcome;
-import io.llmlatency.report.Sections;
+import io.llmlatency.internal.report.Sections;
+import io.llmlatency.internal.text.Formats;
+import io.llmlatency.internal.text.Section;
+import io.llmlatency.internal.text.Section.Line;
+import io.llmlatency.internal.text.Section.Row;
+import io.llmlatency.internal.text.Section.Tone;
 import io.llmlatency.stats.Dimension;
 import io.llmlatency.stats.Summary;
-import io.llmlatency.text.Formats;
-import io.llmlatency.text.Section;
-import io.llmlatency.text.Section.Line;
-import io.llmlatency.text.Section.Row;
-import io.llmlatency.text.Section.Tone;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.Iterator;

@@ -2,11 +2,11 @@ package io.llmlatency.cli.report;
 
 import io.llmlatency.call.Figure;
 import io.llmlatency.cli.comparison.MeanCall;
+import io.llmlatency.internal.text.Formats;
+import io.llmlatency.internal.text.Section;
+import io.llmlatency.internal.text.Section.Row;
+import io.llmlatency.internal.text.Section.Tone;
 import io.llmlatency.stats.Summary;
-import io.llmlatency.text.Formats;
-import io.llmlatency.text.Section;
-import io.llmlatency.text.Section.Row;
-import io.llmlatency.text.Section.Tone;
 import java.util.List;
 import java.util.Optional;
 

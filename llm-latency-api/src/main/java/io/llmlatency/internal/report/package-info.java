@@ -1,0 +1,5 @@
+/** Writes a snapshot as text and as JSON. */
+@NullMarked
+package io.llmlatency.internal.report;
+
+import org.jspecify.annotations.NullMarked;

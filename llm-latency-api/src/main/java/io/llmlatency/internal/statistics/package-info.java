@@ -1,0 +1,5 @@
+/** Quantiles, moments, samples and autocorrelation. */
+@NullMarked
+package io.llmlatency.internal.statistics;
+
+import org.jspecify.annotations.NullMarked;
