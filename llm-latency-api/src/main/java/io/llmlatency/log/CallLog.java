@@ -57,7 +57,7 @@ public final class CallLog implements CallListener, AutoCloseable {
             1,
             IDLE_MILLIS,
             TimeUnit.MILLISECONDS,
-            new LinkedBlockingQueue<>(MAX_PENDING_CALLS),
+            new LinkedBlockingQueue<>(MAX_PENDING_CALLS + MAX_HELD_CALLS),
             this::newWriterThread);
     writer.allowCoreThreadTimeOut(true);
   }
@@ -71,11 +71,20 @@ public final class CallLog implements CallListener, AutoCloseable {
 
   @Override
   public void onCall(CallRecord call) {
-    Optional<String> turn = call.request().turnId().filter(id -> !writer.isShutdown());
+    // The rest of the queue is for the held calls, which closing releases all at once.
+    if (writer.getQueue().size() >= MAX_PENDING_CALLS) {
+      received.incrementAndGet();
+      drop("the disk is too slow");
+      return;
+    }
+    Optional<String> turn = call.request().turnId();
     boolean holds = turn.isPresent() && latestOfTurn.size() < MAX_HELD_CALLS;
     CallRecord due = holds ? latestOfTurn.put(turn.orElseThrow(), call) : call;
     if (due != null) {
       submit(due, due.timeline().endedTurn());
+    }
+    if (writer.isShutdown()) {
+      releaseAll();
     }
   }
 

@@ -119,13 +119,25 @@ class CallLogTest {
   }
 
   @Test
+  void closingWritesTheLatestCallOfEveryOpenTurn() throws IOException {
+    CallLog log = CallLog.open(file());
+    IntStream.range(0, 10_000).forEach(i -> log.onCall(callOfTurn("turn" + i)));
+
+    log.close();
+
+    assertThat(log.droppedCount()).isZero();
+    assertThat(Files.readAllLines(file())).hasSize(10_000);
+  }
+
+  @Test
   void countsCallsThatComeAfterClosing() throws IOException {
     CallLog log = CallLog.open(file());
     log.close();
 
     log.onCall(call("late"));
+    log.onCall(callOfTurn("late"));
 
-    assertThat(log.droppedCount()).isOne();
+    assertThat(log.droppedCount()).isEqualTo(2);
     assertThat(file()).isEmptyFile();
   }
 
@@ -146,9 +158,17 @@ class CallLogTest {
   }
 
   private CallRecord call(String id) {
+    return call(CallRequest.builder(START).id(id));
+  }
+
+  private CallRecord callOfTurn(String turnId) {
+    return call(CallRequest.builder(START).turnId(turnId));
+  }
+
+  private CallRecord call(CallRequest.Builder request) {
     return latency.replay(
         new Evidence(
-            CallRequest.builder(START).id(id).build(),
+            request.build(),
             Timeline.builder().end(ofMillis(5)).build(),
             Reply.builder().build(),
             Set.of()));
