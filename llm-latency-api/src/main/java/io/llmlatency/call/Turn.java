@@ -16,7 +16,7 @@ import java.util.concurrent.Executor;
  */
 public interface Turn extends AutoCloseable {
 
-  /** Returns the turn that is current on this thread. */
+  /** Returns the turn that is current on this thread, unless it has ended. */
   static Optional<Turn> current() {
     return Optional.ofNullable(OpenTurn.current());
   }

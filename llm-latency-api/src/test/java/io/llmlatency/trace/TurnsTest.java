@@ -279,20 +279,76 @@ class TurnsTest {
   }
 
   @Test
+  void aTurnThatEndedOnAnotherThreadIsNoLongerCurrent() {
+    Turn turn = rig.latency.turn("ask");
+
+    CompletableFuture.runAsync(turn::close).join();
+
+    assertThat(Turn.current()).isEmpty();
+  }
+
+  @Test
   void aCallInTheBackgroundIsCutAtTheTurnsEndAndIsNotItsAnswer() {
     CallRecorder title;
     try (Turn unused = rig.latency.turn("ask")) {
       call(100, 400);
       title = rig.latency.call("m").start();
-      pass(10);
+      pass(1_000);
     }
     pass(5_000);
     assertThat(turns).isEmpty();
     title.fail(new IOException());
 
-    assertThat(onlyTurn().duration()).isEqualTo(ofMillis(510));
+    assertThat(onlyTurn().duration()).isEqualTo(ofMillis(1_500));
     assertThat(onlyTurn().firstAnswer()).contains(ofMillis(100));
     assertThat(onlyTurn().outcome()).isEqualTo(Outcome.OK);
+  }
+
+  @Test
+  void aRequestThatOnlyStartsAJobIsNoTurn() throws IOException {
+    CallRecorder job;
+    try (Turn unused = rig.latency.turn("submit")) {
+      pass(20);
+      job = rig.latency.call("m").start();
+      pass(2);
+    }
+    pass(30_000);
+    job.token(Output.ANSWER);
+    job.end();
+    rig.latency.close();
+
+    assertThat(turns).isEmpty();
+    assertThat(Files.readAllLines(log)).singleElement().asString().doesNotContain("turn");
+  }
+
+  @Test
+  void aCallThatIsStartedOnTheWayOutDoesNotNameTheTurnsScenario() {
+    CallRecorder title;
+    try (Turn unused = rig.latency.turn("ask")) {
+      call(100, 400);
+      title = rig.latency.call("m").scenario("title").start();
+      pass(10);
+    }
+    pass(5_000);
+    title.end();
+
+    assertThat(onlyTurn().scenario()).isEqualTo("default");
+    assertThat(onlyTurn().calls()).isOne();
+  }
+
+  @Test
+  void aQuickCallThatIsClosedJustAfterItsTurnIsItsAnswer() {
+    CallRecorder answer;
+    try (Turn unused = rig.latency.turn("ask")) {
+      answer = rig.latency.call("m").start();
+      pass(20);
+      answer.token(Output.ANSWER);
+      pass(1);
+    }
+    pass(1);
+    answer.end();
+
+    assertThat(onlyTurn().firstAnswer()).contains(ofMillis(20));
   }
 
   @Test

@@ -149,12 +149,13 @@ final class LiveCall {
           record == null ? CallObserver::onDiscard : observer -> observer.onEnd(record));
     }
     if (partOf != null) {
-      partOf.callEnded(this, record);
+      boolean isPart = record != null && record.request().turnId().isPresent();
+      partOf.callEnded(this, isPart ? record : null);
     }
   }
 
-  private static Evidence inTurn(Evidence call, @Nullable OpenTurn turn) {
-    if (turn == null) {
+  private Evidence inTurn(Evidence call, @Nullable OpenTurn turn) {
+    if (turn == null || turn.leftInBackground(start, call.timeline().end())) {
       return call;
     }
     CallRequest request = call.request().toBuilder().turnId(turn.id()).build();

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class OpenTurn implements Turn {
   static final String HANDLE_PREFIX = "turn-";
 
+  /** Nobody gives up on a model this soon. */
+  private static final long SHORTEST_WAIT_NANOS = Duration.ofMillis(250).toNanos();
+
   private static final ThreadLocal<@Nullable OpenTurn> CURRENT = new ThreadLocal<>();
 
   final Pipeline pipeline;
@@ -36,7 +39,8 @@ public final class OpenTurn implements Turn {
   private volatile String name;
   private @Nullable String id;
   private @Nullable TurnTimeline timeline;
-  private @Nullable Outcome ending;
+  private volatile @Nullable Outcome ending;
+  private long endNanos;
   private int callsInFlight;
   private volatile @Nullable LiveCall lastCall;
 
@@ -51,8 +55,10 @@ public final class OpenTurn implements Turn {
     }
   }
 
+  /** A periodic task or a shared subscription may carry a turn for long after its end. */
   public static @Nullable OpenTurn current() {
-    return CURRENT.get();
+    OpenTurn turn = CURRENT.get();
+    return turn == null || turn.ending != null ? null : turn;
   }
 
   public static void setCurrent(@Nullable OpenTurn turn) {
@@ -120,7 +126,15 @@ public final class OpenTurn implements Turn {
     return true;
   }
 
-  /** Takes a call that the listeners have been given, or null if it was no LLM call. */
+  /** Whether a call started just before this succeeded and went on, so that nobody awaited it. */
+  synchronized boolean leftInBackground(Timestamp start, Duration length) {
+    long inside = endNanos - start.nanos();
+    return ending == Outcome.OK
+        && inside < SHORTEST_WAIT_NANOS
+        && length.toNanos() - inside > SHORTEST_WAIT_NANOS;
+  }
+
+  /** Takes a call that the listeners have been given, or null if it was no part of this. */
   void callEnded(LiveCall live, @Nullable CallRecord call) {
     Optional<TurnRecord> record;
     synchronized (this) {
@@ -148,12 +162,13 @@ public final class OpenTurn implements Turn {
         return;
       }
       ending = outcome;
+      endNanos = pipeline.nanoTime();
       if (id != null) {
         pipeline.turns().remove(id);
       }
       if (timeline != null) {
         boolean dropped = outcome == Outcome.ABANDONED && callsInFlight == 0;
-        timeline.endAt(dropped ? timeline.lastCallEnd() : momentOf(pipeline.nanoTime()));
+        timeline.endAt(dropped ? timeline.lastCallEnd() : momentOf(endNanos));
       }
       record = finishIfOver();
     }
