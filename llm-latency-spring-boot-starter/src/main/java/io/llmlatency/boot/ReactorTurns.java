@@ -2,10 +2,13 @@ package io.llmlatency.boot;
 
 import io.llmlatency.call.CallScope;
 import io.llmlatency.call.Turn;
+import java.lang.reflect.Field;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 import reactor.core.CoreSubscriber;
 import reactor.core.Scannable;
 import reactor.core.publisher.Flux;
@@ -20,7 +23,19 @@ import reactor.util.context.Context;
  * which changes what its code sees. The hooks hold no state, and stay for the life of the JVM.
  */
 final class ReactorTurns {
+  static final String PROPAGATION_SUPPORT = "reactor.core.publisher.ContextPropagationSupport";
+
   private static final String HOOK = ReactorTurns.class.getName();
+
+  /** Reactor has a getter for this only from 3.7.12. */
+  private static final Optional<Field> AUTOMATIC =
+      PrivateFields.find(
+          ClassUtils.isPresent(PROPAGATION_SUPPORT, Hooks.class.getClassLoader())
+              ? ClassUtils.resolveClassName(PROPAGATION_SUPPORT, Hooks.class.getClassLoader())
+              : Hooks.class,
+          "propagateContextToThreadLocals",
+          boolean.class,
+          "some streamed calls join no turn");
 
   private ReactorTurns() {}
 
@@ -28,17 +43,27 @@ final class ReactorTurns {
     Hooks.onLastOperator(
         HOOK,
         Operators.liftPublisher(
-            source -> Turn.current().isPresent(), (source, subscriber) -> withTurn(subscriber)));
+            source -> Turn.current().isPresent() && mayWrap(),
+            (source, subscriber) -> withTurn(subscriber)));
     Schedulers.onScheduleHook(HOOK, ReactorTurns::inTurn);
     if (ClassUtils.isPresent(SdkHooks.OPENAI_CUSTOMIZER, ReactorTurns.class.getClassLoader())) {
       // Spring AI 2 calls OpenAI's SDK from within Flux.create, and shows it no context.
       Hooks.onEachOperator(
           HOOK,
           source ->
-              source.getClass().getName().equals("reactor.core.publisher.FluxCreate")
+              source.getClass().getName().equals("reactor.core.publisher.FluxCreate") && mayWrap()
                   ? Flux.from(subscribedInTurn(source))
                   : source);
     }
+  }
+
+  /**
+   * Under automatic propagation, Reactor carries the turn itself, and clears the application's
+   * thread-locals around any operator that a hook adds.
+   */
+  private static boolean mayWrap() {
+    return AUTOMATIC.isPresent()
+        && Boolean.FALSE.equals(ReflectionUtils.getField(AUTOMATIC.get(), null));
   }
 
   /** Returns a publisher that subscribes to the source with its subscriber's turn current. */
@@ -73,16 +98,21 @@ final class ReactorTurns {
         : null;
   }
 
-  /** Under automatic propagation, {@code contextWrite} would clear other thread-locals. */
   private static <T> CoreSubscriber<T> withTurn(CoreSubscriber<T> subscriber) {
     Turn turn = Turn.current().orElse(null);
     return turn == null || turnOf(subscriber) != null
         ? subscriber
-        : new WithContext<>(subscriber, subscriber.currentContext().put(Turn.class, turn));
+        : new WithTurn<>(subscriber, turn);
   }
 
-  private record WithContext<T>(CoreSubscriber<T> actual, Context currentContext)
-      implements CoreSubscriber<T> {
+  private record WithTurn<T>(CoreSubscriber<T> actual, Turn turn) implements CoreSubscriber<T> {
+    /** The context of a shared publisher changes with its subscribers. */
+    @Override
+    public Context currentContext() {
+      Context context = actual.currentContext();
+      return context.hasKey(Turn.class) ? context : context.put(Turn.class, turn);
+    }
+
     @Override
     public void onSubscribe(Subscription subscription) {
       actual.onSubscribe(subscription);
