@@ -24,9 +24,14 @@ final class NativeHints implements RuntimeHintsRegistrar {
   /** What {@link PrivateFields} finds, by owner. */
   private static final Map<String, String> FIELDS =
       Map.of(
-          "org.springframework.web.client.DefaultRestClient", "clientRequestFactory",
-          "org.springframework.ai.chat.client.advisor.ChatModelStreamAdvisor", "chatModel",
-          "org.springframework.ai.openai.OpenAiChatModel", "openAiClientAsync");
+          "org.springframework.web.client.DefaultRestClient",
+          "clientRequestFactory",
+          "org.springframework.ai.chat.client.advisor.ChatModelStreamAdvisor",
+          "chatModel",
+          "org.springframework.ai.openai.OpenAiChatModel",
+          "openAiClientAsync",
+          ReactorTurns.PROPAGATION_SUPPORT,
+          "propagateContextToThreadLocals");
 
   /** Types whose public methods tell a library's version, and are called if they are there. */
   private static final List<String> SEARCHED =
