@@ -8,6 +8,7 @@ import org.springframework.core.Ordered;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import org.springframework.web.ErrorResponse;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
@@ -36,9 +37,7 @@ final class ReactiveTurnFilter implements WebFilter, Ordered {
     Turn turn = latency.get().startTurn(WebTurns.UNROUTED);
     return Mono.fromDirect(ReactorTurns.subscribedInTurn(chain.filter(exchange)))
         .doOnSuccess(none -> end(turn, exchange, isDisconnected(exchange.getResponse())))
-        .doOnError(
-            failure ->
-                WebTurns.fail(named(turn, exchange), failure, exchange.getResponse().isCommitted()))
+        .doOnError(failure -> fail(named(turn, exchange), failure, exchange.getResponse()))
         .doOnCancel(() -> end(turn, exchange, /* clientLeft= */ true))
         .contextWrite(context -> context.put(Turn.class, turn));
   }
@@ -51,6 +50,15 @@ final class ReactiveTurnFilter implements WebFilter, Ordered {
       named(turn, exchange).fail(new CancellationException());
     } else {
       WebTurns.end(named(turn, exchange), status == null ? 200 : status.value());
+    }
+  }
+
+  /** WebFlux makes a status of an exception only after the filters. */
+  private static void fail(Turn turn, Throwable failure, ServerHttpResponse response) {
+    if (failure instanceof ErrorResponse answer && !response.isCommitted()) {
+      WebTurns.end(turn, answer.getStatusCode().value());
+    } else {
+      WebTurns.fail(turn, failure, response.isCommitted());
     }
   }
 

@@ -5,12 +5,9 @@ import io.llmlatency.call.CallScope;
 import io.llmlatency.call.Turn;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
-import jakarta.servlet.DispatcherType;
-import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
-import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -22,10 +19,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.async.CallableProcessingInterceptor;
+import org.springframework.web.context.request.async.WebAsyncManager;
 import org.springframework.web.context.request.async.WebAsyncUtils;
+import org.springframework.web.filter.OncePerRequestFilter;
 
 /** Makes each request a turn, until its response ends. It wraps neither request nor response. */
-final class ServletTurnFilter implements Filter, Ordered {
+final class ServletTurnFilter extends OncePerRequestFilter implements Ordered {
   /** Spelt out, since the application may have no Spring MVC. */
   private static final String ROUTE =
       "org.springframework.web.servlet.HandlerMapping.bestMatchingPattern";
@@ -41,29 +40,40 @@ final class ServletTurnFilter implements Filter, Ordered {
     return HIGHEST_PRECEDENCE + 1;
   }
 
+  /** An exception handler may call a model in the dispatch that follows asynchronous work. */
   @Override
-  public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+  protected boolean shouldNotFilterAsyncDispatch() {
+    return false;
+  }
+
+  @Override
+  protected void doFilterInternal(
+      HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws IOException, ServletException {
-    if (request.getDispatcherType() != DispatcherType.REQUEST
-        || !(request instanceof HttpServletRequest http)
-        || !(response instanceof HttpServletResponse answer)) {
-      chain.doFilter(request, response);
+    WebAsyncManager async = WebAsyncUtils.getAsyncManager(request);
+    if (async.getCallableInterceptor(this) instanceof Exchange resumed) {
+      proceedIn(resumed.turn, request, response, chain);
       return;
     }
-    Turn turn = latency.get().startTurn(WebTurns.UNROUTED);
-    Exchange exchange = new Exchange(turn, answer);
-    WebAsyncUtils.getAsyncManager(request).registerCallableInterceptor(Exchange.class, exchange);
+    Exchange exchange = new Exchange(latency.get().startTurn(WebTurns.UNROUTED), response);
+    async.registerCallableInterceptor(this, exchange);
+    proceedIn(exchange.turn, request, response, chain);
+    exchange.endWith(request);
+  }
+
+  private static void proceedIn(
+      Turn turn, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
     try (CallScope unused = turn.makeCurrent()) {
       try {
         chain.doFilter(request, response);
       } finally {
-        WebTurns.name(turn, http.getMethod(), request.getAttribute(ROUTE));
+        WebTurns.name(turn, request.getMethod(), request.getAttribute(ROUTE));
       }
     } catch (Throwable failure) {
       WebTurns.fail(turn, failure, response.isCommitted());
       throw failure;
     }
-    exchange.endWith(request);
   }
 
   /** Ends a turn with its response, and carries it to the thread of a controller's callable. */

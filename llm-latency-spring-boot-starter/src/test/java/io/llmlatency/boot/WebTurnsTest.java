@@ -41,11 +41,13 @@ import org.springframework.ai.embedding.EmbeddingModel;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ResponseStatusException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -96,6 +98,12 @@ abstract class WebTurnsTest {
     @PostMapping("/fail")
     Mono<String> fail() {
       return call("ollama", "Weather?").then(Mono.error(new IllegalStateException()));
+    }
+
+    @PostMapping("/refuse")
+    Mono<String> refuse() {
+      return call("ollama", "Weather?")
+          .then(Mono.error(new ResponseStatusException(HttpStatus.FORBIDDEN)));
     }
 
     @PostMapping(path = "/break", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
@@ -205,6 +213,12 @@ abstract class WebTurnsTest {
   }
 
   @Test
+  void aRefusalBelow500IsAnAnswer() {
+    assertThat(seen(context, "/refuse", "")).isEqualTo(seen(withoutTurns, "/refuse", ""));
+    assertThat(onlyTurn().outcome()).isEqualTo(Outcome.OK);
+  }
+
+  @Test
   void aClientThatLeavesCancelsTheTurn() throws Exception {
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port(context))) {
       String request = "POST /endless HTTP/1.1\r\nHost: test\r\nContent-Length: 0\r\n\r\n";
@@ -216,8 +230,7 @@ abstract class WebTurnsTest {
   }
 
   TurnRecord assertWholeTurn(String route, String model) {
-    assertThat(send(context, "/" + route + "/" + model, "Weather?").join().body())
-        .contains("Sunny");
+    assertThat(send("/" + route + "/" + model)).contains("Sunny");
 
     TurnRecord turn = onlyTurn();
     assertThat(turn.name()).isEqualTo("POST /" + route + "/{model}");
@@ -230,7 +243,11 @@ abstract class WebTurnsTest {
     return turn;
   }
 
-  private TurnRecord onlyTurn() {
+  String send(String path) {
+    return send(context, path, "Weather?").join().body();
+  }
+
+  TurnRecord onlyTurn() {
     await().untilAsserted(() -> assertThat(turns).hasSize(1));
     return turns.get(0);
   }
