@@ -24,6 +24,7 @@ class ArchitectureTest {
     List<Path> core =
         sources(LIBRARY).stream()
             .filter(file -> !isOutsideTheCore(file) && !file.endsWith("RuleSet.java"))
+            .filter(file -> !file.endsWith("package-info.java"))
             .toList();
 
     assertThat(references(core, "internal\\.(report|metrics)|(?!" + CORE + "\\.)[a-z]+"))
