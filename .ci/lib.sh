@@ -37,6 +37,8 @@ stop_started() {
   local pid
   for pid in "${started[@]}"; do
     kill -- "-$pid" 2>/dev/null || true
+  done
+  for pid in "${started[@]}"; do # Only now, since a server outlasts the clients that keep it busy.
     wait "$pid" 2>/dev/null || true
   done
   started=()

@@ -35,6 +35,27 @@ class BusyServerTest {
   private final List<CallRecord> records = new ArrayList<>();
   private LlmLatency latency = LlmLatency.builder().listener(diagnoser).build();
 
+  @Test
+  void aScenarioThatComesInBurstsIsNotSlowByItself() {
+    for (int round = 0; round < 10; round++) {
+      for (int i = 0; i < 16; i++) {
+        Made.at(100 * round + 2 * i).unreported().tokens(500, 101).into(latency);
+      }
+      for (int i = 0; i < 8; i++) {
+        int others = i;
+        Made.at(100 * round + 50 + i / 1e3)
+            .unreported()
+            .tokens(500, 101)
+            .scenario("peak")
+            .decode(3_000 + 10 * i)
+            .request(request -> request.inFlightAtStart(others))
+            .into(latency);
+      }
+    }
+
+    assertThat(promise(diagnoser.snapshotByScenario().get("peak"))).isBetween(1_200.0, 1_300.0);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void anIdleServersTimeIsWork(boolean streamed) {

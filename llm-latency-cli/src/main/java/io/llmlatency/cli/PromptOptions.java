@@ -51,7 +51,7 @@ final class PromptOptions {
       description = "Start all prompts alike, to hit the prefix cache (default: 0).")
   private int sharedTokens;
 
-  @Option(names = "--no-stream", description = "Ask for whole answers.")
+  @Option(names = "--no-stream", description = "Ask for answers that are not streamed.")
   private boolean whole;
 
   /** Returns the typical call of each prompt size, the smallest first. */

@@ -83,7 +83,7 @@ class IncidentsTest {
 
     for (Incident incident : incidents) {
       System.out.println(incident.snapshot().toString().split("\n\n", 2)[0]);
-      assertThat(incident.snapshot().toString()).startsWith("What changed");
+      assertThat(incident.snapshot().toString()).startsWith("In short").contains("What changed");
       assertNamed(incident, Cli.JSON.readTree(incident.snapshot().toJson()));
       Cli report =
           Cli.run(

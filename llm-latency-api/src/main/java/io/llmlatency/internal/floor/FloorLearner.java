@@ -76,7 +76,7 @@ public final class FloorLearner {
     double unloaded = known != null && covered ? call.size().totalOn(known.floor()) : 0;
     add(call, Math.log((call.untilOutput() + call.afterOutput()) / unloaded));
     if (covered) {
-      slowKinds.note(call, unloaded).ifPresent(apart -> handOver(call.clues().kind(), apart));
+      slowKinds.note(call, unloaded, this::handOver);
     }
   }
 

@@ -3,6 +3,7 @@ package io.llmlatency.internal.floor;
 import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.statistics.Statistics;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,18 @@ final class SlowKinds {
 
   private final BoundedMap<String, Kind> kinds = new BoundedMap<>(MAX_KINDS);
   private final Supplier<FloorLearner> newLearner;
-  private @Nullable Sample previous;
-  private double previousUnloaded;
+  private @Nullable Timed previous;
+  private @Nullable Timed beforePrevious;
+
+  private record Timed(Sample call, double unloaded) {
+    String kind() {
+      return call.clues().kind();
+    }
+
+    double time() {
+      return call.untilOutput() + call.afterOutput();
+    }
+  }
 
   private static final class Kind {
     Statistics delays = Statistics.NONE;
@@ -35,31 +46,41 @@ final class SlowKinds {
     return Optional.ofNullable(kinds.asMap().get(kind)).map(known -> known.learner);
   }
 
-  /** Compares a call with the one before it, and returns a new learner if its kind needs one. */
-  Optional<FloorLearner> note(Sample call, double unloaded) {
-    Sample neighbour = previous;
-    double neighbourUnloaded = previousUnloaded;
-    previous = call;
-    previousUnloaded = unloaded;
-    String name = call.clues().kind();
-    Kind kind =
-        neighbour == null || neighbour.clues().kind().equals(name)
-            ? null
-            : kinds.getOrCreate(name, unused -> new Kind());
-    if (neighbour == null || kind == null) {
-      return Optional.empty();
+  /** Takes the next call, and passes on the learner of a kind that has turned out to need one. */
+  void note(Sample call, double unloaded, BiConsumer<String, FloorLearner> handOver) {
+    Timed neighbour = beforePrevious;
+    Timed judged = previous;
+    beforePrevious = judged;
+    previous = new Timed(call, unloaded);
+    if (neighbour == null
+        || judged == null
+        || neighbour.kind().equals(judged.kind())
+        || metMoreOfOurCalls(judged.call.when(), neighbour.call.when(), call.when())) {
+      return;
+    }
+    Kind kind = kinds.getOrCreate(judged.kind(), unused -> new Kind());
+    if (kind == null || kind.learner != null) {
+      return;
     }
     // A queue adds the same time to both calls, and a crowded batch the same share.
-    double time = call.untilOutput() + call.afterOutput();
-    double neighbourTime = neighbour.untilOutput() + neighbour.afterOutput();
-    double byTime = unloaded + neighbourTime - neighbourUnloaded;
-    double byShare = unloaded * neighbourTime / neighbourUnloaded;
-    double delay = Math.log(time / Math.max(byTime, byShare));
+    double byTime = judged.unloaded + neighbour.time() - neighbour.unloaded;
+    double byShare = judged.unloaded * neighbour.time() / neighbour.unloaded;
+    double delay = Math.log(judged.time() / Math.max(byTime, byShare));
     kind.delays = kind.delays.with(Math.max(-0.5, Math.min(delay, 0.5)));
     if (kind.delays.count() >= FEWEST_COMPARISONS
         && kind.delays.mean() - STANDARD_ERRORS * kind.delays.standardError() >= LEAST_DELAY) {
-      kind.learner = newLearner.get();
+      FloorLearner learner = newLearner.get();
+      kind.learner = learner;
+      handOver.accept(judged.kind(), learner);
     }
-    return Optional.ofNullable(kind.learner);
+  }
+
+  /**
+   * A kind that comes in bursts makes its own load. The first call of a burst shows its company
+   * only when the next one ends.
+   */
+  private static boolean metMoreOfOurCalls(Sample.When call, Sample.When before, Sample.When next) {
+    boolean neighbourRanAlone = before.inFlight() == 0 && before.end() <= call.start();
+    return neighbourRanAlone && (call.inFlight() > 0 || next.start() < call.end());
   }
 }

@@ -8,9 +8,6 @@ import java.util.Set;
 /**
  * How far two short slices of traffic may differ just because each caught a busy queue at another
  * level. No scatter within them shows that: the level changes more slowly than they are long.
- *
- * <p>Without this, 20-call slices of a simulated queue with 8 slots, 95% busy, differ from one
- * another in up to 20% of runs, and 100-call slices with 32 slots in half.
  */
 final class QueueLevel {
   private static final Set<Figure> HOLD_THE_WAIT =
