@@ -99,7 +99,7 @@ final class Advisor {
       return new Saving(lever, Optional.empty(), Optional.empty(), objection.isEmpty(), text);
     }
     Duration p50 = with(lever, 50);
-    Optional<Duration> p95 = slowest.map(unused -> with(lever, 95));
+    Optional<Duration> p95 = slowest.map(unused -> Durations.max(p50, with(lever, 95)));
     List<String> cuts = new ArrayList<>();
     if (gain(lever, 50) >= LEAST_SHOWN_GAIN) {
       cuts.add(cut("P50", typical, p50));
