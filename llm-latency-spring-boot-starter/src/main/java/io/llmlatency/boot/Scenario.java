@@ -8,6 +8,8 @@ import java.util.function.Consumer;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
+import org.springframework.ai.chat.client.advisor.ChatModelCallAdvisor;
+import org.springframework.ai.chat.client.advisor.ChatModelStreamAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
@@ -23,18 +25,28 @@ import reactor.core.publisher.Flux;
  * }</pre>
  *
  * <p>Of several, the one that was added last wins, so a call's own overrides its client's default.
- * Spring AI does not show when a list of advisors is added, so one in a list counts as added when
- * it was made: pass a constant in an {@code advisors(...)} of its own.
+ * Spring AI keeps the order of a list of advisors only until its chain is copied twice, as by a
+ * tool loop and a validation advisor of your own. Give the call's scenario an {@code advisors(...)}
+ * of its own there.
  */
 public final class Scenario
     implements CallAdvisor, StreamAdvisor, Consumer<ChatClient.AdvisorSpec> {
   private static final AtomicLong MADE = new AtomicLong();
 
   private final String name;
+  private final Added added;
   private final long number = MADE.incrementAndGet();
 
-  private Scenario(String name) {
+  /** Spring AI tells an advisor that it is being added only if it is given alone. */
+  private enum Added {
+    IN_A_LIST,
+    TO_A_CLIENT,
+    TO_A_CALL
+  }
+
+  private Scenario(String name, Added added) {
     this.name = name;
+    this.added = added;
   }
 
   /**
@@ -48,24 +60,37 @@ public final class Scenario
       throw new IllegalArgumentException(
           "a scenario's name must be printable ASCII, but is \"" + name + "\"");
     }
-    return new Scenario(name.strip());
+    return new Scenario(name.strip(), Added.IN_A_LIST);
   }
 
   /** Adds this scenario as the newest. {@code advisors} and {@code defaultAdvisors} call this. */
   @Override
   public void accept(ChatClient.AdvisorSpec advisors) {
-    advisors.advisors(new Scenario(name));
+    boolean isDefault =
+        StackWalker.getInstance()
+            .walk(
+                callers ->
+                    callers.limit(5).anyMatch(it -> it.getMethodName().equals("defaultAdvisors")));
+    advisors.advisors(new Scenario(name, isDefault ? Added.TO_A_CLIENT : Added.TO_A_CALL));
   }
 
   @Override
   public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
-    return CurrentScenario.during(newest(chain.getCallAdvisors()), () -> chain.nextCall(request));
+    boolean copied =
+        chain instanceof StreamAdvisorChain both
+            && both.getStreamAdvisors().stream()
+                .noneMatch(ChatModelStreamAdvisor.class::isInstance);
+    String winner = addedLast(chain.getCallAdvisors(), copied);
+    return CurrentScenario.during(winner, () -> chain.nextCall(request));
   }
 
   @Override
   public Flux<ChatClientResponse> adviseStream(
       ChatClientRequest request, StreamAdvisorChain chain) {
-    String winner = newest(chain.getStreamAdvisors());
+    boolean copied =
+        chain instanceof CallAdvisorChain both
+            && both.getCallAdvisors().stream().noneMatch(ChatModelCallAdvisor.class::isInstance);
+    String winner = addedLast(chain.getStreamAdvisors(), copied);
     return chain
         .nextStream(SdkScenarioHeader.addTo(request, chain, winner))
         .contextWrite(context -> context.put(CurrentScenario.REACTOR_KEY, winner));
@@ -83,15 +108,21 @@ public final class Scenario
   }
 
   /**
-   * The chain's own order says nothing: Spring AI reverses equal advisors each time it copies it.
+   * Spring AI reverses equal advisors as it builds a chain, and again in each copy, such as its
+   * tool loop's. A copy lacks the model's advisor of the other kind, but does not show how many
+   * came before it. So the order decides only what the numbers cannot.
    */
-  private String newest(List<?> advisors) {
+  private String addedLast(List<?> advisors, boolean copied) {
     Scenario newest = this;
+    Scenario last = null;
     for (Object advisor : advisors) {
-      if (advisor instanceof Scenario other && other.number > newest.number) {
-        newest = other;
+      if (advisor instanceof Scenario other) {
+        newest = other.number > newest.number ? other : newest;
+        last = last == null || copied ? other : last;
       }
     }
-    return newest.name;
+    return last != null && last.added == Added.IN_A_LIST && newest.added != Added.TO_A_CALL
+        ? last.name
+        : newest.name;
   }
 }

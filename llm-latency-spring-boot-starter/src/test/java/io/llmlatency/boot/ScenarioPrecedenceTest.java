@@ -9,7 +9,11 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.springframework.ai.chat.client.ChatClient;
+import org.springframework.ai.chat.client.ChatClientRequest;
+import org.springframework.ai.chat.client.ChatClientResponse;
 import org.springframework.ai.chat.client.advisor.SimpleLoggerAdvisor;
+import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
+import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
 import org.springframework.ai.chat.model.ChatModel;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -50,6 +54,13 @@ class ScenarioPrecedenceTest {
     assertScenario("older", listed.prompt("Hi").advisors(OLDER));
     assertScenario("older", client.mutate().defaultAdvisors(OLDER).build().prompt("Hi"));
     assertScenario("listed", client.prompt("Hi").advisors(List.of(Scenario.named("listed"))));
+    assertScenario("older", client.prompt("Hi").advisors(List.of(OLDER)));
+    assertScenario("older", listed.prompt("Hi").advisors(new SimpleLoggerAdvisor(), OLDER));
+    assertScenario("older", listed.prompt("Hi").advisors(OLDER, new SimpleLoggerAdvisor()));
+
+    // Each copy of the chain reverses the scenarios in it.
+    assertScenario("older", listed.prompt("Hi").advisors(new Copying()).advisors(OLDER));
+    assertScenario("made", client.prompt("Hi").advisors(new Copying(), Scenario.named("made")));
   }
 
   private void assertScenario(String expected, ChatClient.ChatClientRequestSpec request) {
@@ -59,5 +70,22 @@ class ScenarioPrecedenceTest {
 
     await().until(() -> calls.size() == 2);
     assertThat(calls).extracting(call -> call.request().scenario()).containsOnly(expected);
+  }
+
+  private static final class Copying implements CallAdvisor {
+    @Override
+    public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
+      return chain.copy(this).nextCall(request);
+    }
+
+    @Override
+    public String getName() {
+      return "copying";
+    }
+
+    @Override
+    public int getOrder() {
+      return 0;
+    }
   }
 }
