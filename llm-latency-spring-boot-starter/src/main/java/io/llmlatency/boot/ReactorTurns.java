@@ -3,7 +3,10 @@ package io.llmlatency.boot;
 import io.llmlatency.call.CallScope;
 import io.llmlatency.call.Turn;
 import java.lang.reflect.Field;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
@@ -20,26 +23,38 @@ import reactor.util.context.Context;
 /**
  * Moves a turn between the thread, where blocking clients look for it, and Reactor's context.
  * Reactor's automatic propagation would do this too, but for all the application's thread-locals,
- * which changes what its code sees. The hooks hold no state, and stay for the life of the JVM.
+ * which changes what its code sees. Reactor's hooks are the JVM's, so they stay until the last
+ * application context that uses them closes.
  */
-final class ReactorTurns {
+final class ReactorTurns implements AutoCloseable {
   static final String PROPAGATION_SUPPORT = "reactor.core.publisher.ContextPropagationSupport";
 
-  private static final String HOOK = ReactorTurns.class.getName();
+  /** Applications that share Reactor may each have loaded this class. */
+  private static final String HOOK =
+      ReactorTurns.class.getName() + "@" + System.identityHashCode(ReactorTurns.class);
 
-  /** Reactor has a getter for this only from 3.7.12. */
-  private static final Optional<Field> AUTOMATIC =
-      PrivateFields.find(
-          ClassUtils.isPresent(PROPAGATION_SUPPORT, Hooks.class.getClassLoader())
-              ? ClassUtils.resolveClassName(PROPAGATION_SUPPORT, Hooks.class.getClassLoader())
-              : Hooks.class,
-          "propagateContextToThreadLocals",
-          boolean.class,
-          "some streamed calls join no turn");
+  private static final BooleanSupplier AUTOMATIC = automaticPropagation();
+  private static final Set<ReactorTurns> OPEN = new HashSet<>();
 
-  private ReactorTurns() {}
+  ReactorTurns() {
+    synchronized (OPEN) {
+      OPEN.add(this);
+      install();
+    }
+  }
 
-  static void install() {
+  @Override
+  public void close() {
+    synchronized (OPEN) {
+      if (OPEN.remove(this) && OPEN.isEmpty()) {
+        Hooks.resetOnLastOperator(HOOK);
+        Hooks.resetOnEachOperator(HOOK);
+        Schedulers.resetOnScheduleHook(HOOK);
+      }
+    }
+  }
+
+  private static void install() {
     Hooks.onLastOperator(
         HOOK,
         Operators.liftPublisher(
@@ -62,8 +77,24 @@ final class ReactorTurns {
    * thread-locals around any operator that a hook adds.
    */
   private static boolean mayWrap() {
-    return AUTOMATIC.isPresent()
-        && Boolean.FALSE.equals(ReflectionUtils.getField(AUTOMATIC.get(), null));
+    return !AUTOMATIC.getAsBoolean();
+  }
+
+  /** Reactor has a getter only from 3.7.12. Before that, the same is in a private field. */
+  private static BooleanSupplier automaticPropagation() {
+    try {
+      boolean unused = Hooks.isAutomaticContextPropagationEnabled();
+      return Hooks::isAutomaticContextPropagationEnabled;
+    } catch (NoSuchMethodError older) {
+      Optional<Field> field =
+          PrivateFields.find(
+              ClassUtils.resolveClassName(PROPAGATION_SUPPORT, Hooks.class.getClassLoader()),
+              "propagateContextToThreadLocals",
+              boolean.class,
+              "some streamed calls join no turn");
+      return () ->
+          field.isEmpty() || Boolean.TRUE.equals(ReflectionUtils.getField(field.get(), null));
+    }
   }
 
   /** Returns a publisher that subscribes to the source with its subscriber's turn current. */

@@ -73,12 +73,13 @@ final class WebTurns {
     }
   }
 
-  @Lazy(false)
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(Flux.class)
   static class Reactor {
-    Reactor() {
-      ReactorTurns.install();
+    @Bean
+    @Lazy(false)
+    ReactorTurns llmLatencyReactorTurns() {
+      return new ReactorTurns();
     }
   }
 

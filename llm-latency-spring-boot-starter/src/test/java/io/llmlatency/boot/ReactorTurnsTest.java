@@ -19,6 +19,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.reactivestreams.Publisher;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import reactor.core.publisher.ConnectableFlux;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
@@ -34,11 +36,11 @@ class ReactorTurnsTest {
   private static final ThreadLocal<String> TENANT = new ThreadLocal<>();
 
   private final LlmLatency latency = LlmLatency.builder().build();
+  private final ReactorTurns hooks = new ReactorTurns();
   private final Scheduler scheduler = Schedulers.newSingle("turns-test");
 
   @BeforeEach
   void install() {
-    ReactorTurns.install();
     ContextRegistry.getInstance()
         .registerThreadLocalAccessor(new TurnAccessor())
         .registerThreadLocalAccessor("tenant", TENANT);
@@ -49,6 +51,7 @@ class ReactorTurnsTest {
     Hooks.disableAutomaticContextPropagation();
     ContextRegistry.getInstance().removeThreadLocalAccessor("tenant");
     TENANT.remove();
+    hooks.close();
     scheduler.dispose();
     latency.close();
   }
@@ -129,6 +132,32 @@ class ReactorTurnsTest {
     }
 
     await().until(() -> Turn.current().equals(seen.get()));
+  }
+
+  @Test
+  void theHooksStayUntilTheLastApplicationContextCloses() {
+    hooks.close();
+    ApplicationContextRunner runner =
+        new ApplicationContextRunner()
+            .withConfiguration(AutoConfigurations.of(LlmLatencyAutoConfiguration.class));
+
+    runner.run(
+        first -> {
+          runner.run(second -> assertThat(hooksAtWork()).startsWith(true, true));
+          assertThat(hooksAtWork()).startsWith(true, true);
+        });
+
+    assertThat(hooksAtWork()).containsOnly(false);
+  }
+
+  private List<Boolean> hooksAtWork() {
+    Runnable task = () -> {};
+    try (Turn unused = latency.turn("ask")) {
+      return List.of(
+          Mono.deferContextual(context -> Mono.just(context.hasKey(Turn.class))).toFuture().join(),
+          !Schedulers.onSchedule(task).equals(task),
+          !Flux.create(sink -> {}).getClass().getSimpleName().equals("FluxCreate"));
+    }
   }
 
   /** Each is subscribed to directly, by a subscriber that asks for fusion. */
