@@ -1,6 +1,7 @@
 package io.llmlatency.internal.polling;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.llmlatency.call.Evidence;
@@ -51,11 +52,13 @@ public final class Poller implements AutoCloseable {
   private volatile boolean showsCalls;
   private volatile boolean closed;
 
+  /** Kept between spells of polling. Its threads end only once nothing refers to it. */
+  private volatile @Nullable HttpClient client;
+
   // Only on the polling thread.
   private List<MetricsPage> lastPages = List.of();
   private int distrustedPolls;
   private int emptyPolls;
-  private @Nullable HttpClient client;
 
   /** A reason why a reading is of no use, which holds nothing that the server or the user sent. */
   private static final class BadReading extends RuntimeException {
@@ -110,20 +113,14 @@ public final class Poller implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    client = null;
     Optional.ofNullable(thread.get()).ifPresent(Thread::interrupt);
   }
 
   private void run() {
     try {
-      if (client == null) {
-        // A client of its own has no cookies, no credentials and no redirects.
-        client =
-            HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(TIMEOUT)
-                .build();
-      }
-      HttpClient kept = client;
+      HttpClient kept = requireNonNullElseGet(client, Poller::newClient);
+      client = kept;
       for (int left = pollsLeft; left > 0 && !closed; left = pollsLeft) {
         pollsLeft = hasCalls.getAsBoolean() ? POLLS_AFTER_LAST_CALL : left - 1;
         long start = System.nanoTime();
@@ -132,9 +129,22 @@ public final class Poller implements AutoCloseable {
       }
     } catch (InterruptedException closing) {
       Thread.currentThread().interrupt();
+    } catch (RuntimeException fault) { // It must not reach the application's uncaught handler.
+      warn(metrics.urls().get(0), "cannot be read (" + fault.getClass().getSimpleName() + ")");
     } finally {
       thread.set(null);
+      if (closed) {
+        client = null;
+      }
     }
+  }
+
+  /** A client of its own has no cookies, no credentials and no redirects. */
+  private static HttpClient newClient() {
+    return HttpClient.newBuilder()
+        .version(HttpClient.Version.HTTP_1_1)
+        .connectTimeout(TIMEOUT)
+        .build();
   }
 
   private void poll(HttpClient client, long deadline) throws InterruptedException {
