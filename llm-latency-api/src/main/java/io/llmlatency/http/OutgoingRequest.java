@@ -54,6 +54,14 @@ public interface OutgoingRequest {
   }
 
   /**
+   * Whether a retry number in the headers may be another process's, as when a gateway passes its
+   * users' headers on. The request then continues no earlier attempt, however alike they are.
+   */
+  default boolean mayBeForwarded() {
+    return false;
+  }
+
+  /**
    * Whether the client has had the request since its {@link CallOrigin} was captured, so that the
    * time until it is reported is the network's.
    */

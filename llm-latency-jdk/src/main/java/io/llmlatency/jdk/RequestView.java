@@ -77,6 +77,11 @@ record RequestView(HttpRequest request, HttpClient client) implements OutgoingRe
         .build();
   }
 
+  @Override
+  public boolean mayBeForwarded() {
+    return true;
+  }
+
   private static final class Peek implements Flow.Subscriber<ByteBuffer> {
     private final BodySink sink;
     private boolean complete;

@@ -20,16 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param chain null for a request that never left the dispatcher, whose timeouts are unknown
  */
 record RequestView(Request request, Interceptor.@Nullable Chain chain) implements OutgoingRequest {
-  /**
-   * Bodies that are known to be safe to write twice. Many others drain a stream, or report
-   * progress, without saying that they are one-shot.
-   */
-  private static final List<String> REPEATABLE_BODIES =
-      List.of(
-          "okhttp3.RequestBody$Companion$toRequestBody",
-          "com.openai.",
-          "com.anthropic.",
-          "org.springframework.ai.");
+  /** The SDKs that number their retries, by the classes of their bodies. */
+  private static final List<String> SDK_BODIES =
+      List.of("com.openai.", "com.anthropic.", "org.springframework.ai.");
+
+  private static final String BODY_IN_MEMORY = "okhttp3.RequestBody$Companion$toRequestBody";
 
   @Override
   public String method() {
@@ -90,16 +85,31 @@ record RequestView(Request request, Interceptor.@Nullable Chain chain) implement
     return chain != null && !onDispatcherThread();
   }
 
+  /** It goes by the request as it was made, since an interceptor may have replaced the body. */
+  @Override
+  public boolean mayBeForwarded() {
+    return chain == null || !isFromSdk(chain.call().request().body());
+  }
+
   /** OkHttp renames the thread on which it runs an enqueued call, and shows it in no other way. */
   static boolean onDispatcherThread() {
     return Thread.currentThread().getName().startsWith("OkHttp ");
   }
 
+  /**
+   * Whether a body is known to be safe to write twice. Many others drain a stream, or report
+   * progress, without saying that they are one-shot.
+   */
   static boolean isRepeatable(RequestBody body) {
-    String type = body.getClass().getName();
-    for (String prefix : REPEATABLE_BODIES) {
-      if (type.startsWith(prefix)) {
-        return !body.isOneShot() && !body.isDuplex();
+    return (isFromSdk(body) || body.getClass().getName().startsWith(BODY_IN_MEMORY))
+        && !body.isOneShot()
+        && !body.isDuplex();
+  }
+
+  private static boolean isFromSdk(@Nullable RequestBody body) {
+    for (String prefix : SDK_BODIES) {
+      if (body != null && body.getClass().getName().startsWith(prefix)) {
+        return true;
       }
     }
     return false;

@@ -20,9 +20,10 @@ import okhttp3.Response;
 import okhttp3.mockwebserver.MockResponse;
 import okhttp3.mockwebserver.MockWebServer;
 import okio.BufferedSink;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** A gateway streams its users' bodies on, with their SDKs' headers, from a pool of threads. */
+/** A gateway passes its users' bodies on, with their SDKs' headers, from a pool of threads. */
 class ForwardedRetryTest {
   private final AtomicLong nanos = new AtomicLong();
   private final List<CallRecord> calls = new ArrayList<>();
@@ -33,16 +34,17 @@ class ForwardedRetryTest {
           .build();
   private final OkHttpClient client = OkHttpLatency.create(latency).instrument(new OkHttpClient());
 
-  @Test
-  void oneUsersRetryDoesNotContinueAnothersFailure() throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void oneUsersRetryDoesNotContinueAnothersFailure(boolean equalBodies) throws IOException {
     try (MockWebServer server = new MockWebServer()) {
       server.start(InetAddress.getLoopbackAddress(), 0);
       server.enqueue(new MockResponse().setResponseCode(429));
       server.enqueue(new MockResponse().setBody("{\"choices\":[{\"text\":\"a\"}]}"));
 
-      forward(server, "Alice", 0);
+      forward(server, equalBodies ? whole() : streamed("Alice"), 0);
       nanos.set(3_000_000_000L);
-      forward(server, "Bob", 1);
+      forward(server, equalBodies ? whole() : streamed("Bob"), 1);
     }
 
     assertThat(calls).hasSize(2);
@@ -50,24 +52,31 @@ class ForwardedRetryTest {
     assertThat(calls.get(1).flags()).doesNotContain(Flag.BACK_OFF);
   }
 
-  private void forward(MockWebServer server, String user, int retries) throws IOException {
-    RequestBody streamed =
-        new RequestBody() {
-          @Override
-          public MediaType contentType() {
-            return MediaType.get("application/json");
-          }
+  private static RequestBody whole() {
+    return RequestBody.create(
+        "{\"model\":\"m\",\"prompt\":\"Hi\"}", MediaType.get("application/json"));
+  }
 
-          @Override
-          public void writeTo(BufferedSink sink) throws IOException {
-            sink.writeString("{\"model\":\"m\",\"prompt\":\"" + user + "\"}", UTF_8);
-          }
-        };
+  private static RequestBody streamed(String user) {
+    return new RequestBody() {
+      @Override
+      public MediaType contentType() {
+        return MediaType.get("application/json");
+      }
+
+      @Override
+      public void writeTo(BufferedSink sink) throws IOException {
+        sink.writeString("{\"model\":\"m\",\"prompt\":\"" + user + "\"}", UTF_8);
+      }
+    };
+  }
+
+  private void forward(MockWebServer server, RequestBody body, int retries) throws IOException {
     Request request =
         new Request.Builder()
             .url(server.url("/v1/completions"))
             .header("X-Stainless-Retry-Count", Integer.toString(retries))
-            .post(streamed)
+            .post(body)
             .build();
     try (Response response = client.newCall(request).execute()) {
       response.body().string();

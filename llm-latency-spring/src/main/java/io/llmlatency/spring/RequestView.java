@@ -105,6 +105,11 @@ class RequestView implements OutgoingRequest {
     return body != null;
   }
 
+  @Override
+  public boolean mayBeForwarded() {
+    return true;
+  }
+
   /** {@link URI#getHost} is null for a name with an underscore, as Compose services often have. */
   private UriComponents authority() {
     return UriComponentsBuilder.fromUriString("http://" + uri.getRawAuthority()).build();

@@ -33,6 +33,19 @@ abstract class RawClientContract extends AdapterContract {
     super(Dialect.OPENAI);
   }
 
+  /** No SDK here numbered the retry, so it may be another user's, through a gateway. */
+  @Test
+  @Override
+  void eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited() {
+    use(fixture.latency, LONG_TIMEOUT, () -> fixture.at(1050));
+    refuseOnceAndAnswer(ask(Map.of()));
+
+    assertThat(fixture.call().reply().errorType()).contains("429");
+    CallRecord retried = fixture.answeredCall();
+    assertThat(retried.request().attempt()).isEqualTo(2);
+    assertThat(retried.timeline().firstToken()).contains(Duration.ofMillis(200));
+  }
+
   @Test
   void theBytesAreTheSame() {
     Task<byte[]> reading = post(RawCaller.CHAT_PATH, Map.of());

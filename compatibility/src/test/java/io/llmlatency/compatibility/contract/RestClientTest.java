@@ -31,21 +31,6 @@ import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.web.client.RestClient;
 
 class RestClientTest extends RawClientContract {
-  /** The body is not known in advance, so the retry may be another user's, through a gateway. */
-  @Test
-  @Override
-  void eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited() {
-    if (guard(fixture.latency) != null) { // It reads the body first.
-      super.eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited();
-      return;
-    }
-    use(fixture.latency, LONG_TIMEOUT, () -> fixture.at(1050));
-    refuseOnceAndAnswer(ask(Map.of()));
-
-    assertThat(fixture.call().reply().errorType()).contains("429");
-    assertThat(fixture.answeredCall().timeline().firstToken()).contains(Duration.ofMillis(200));
-  }
-
   @Test
   void aHeaderThatTheFactorySetsIsReplacedAndNotRepeated() {
     ClientHttpRequestFactory withDefaults =

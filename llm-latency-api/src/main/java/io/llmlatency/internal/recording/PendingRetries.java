@@ -25,12 +25,12 @@ final class PendingRetries {
   record Request(Server server, String path, long bodyChecksum, long thread) {
 
     /**
-     * Returns null if the body is not known. A thread alone proves nothing: a gateway forwards the
-     * retry numbers of many users on each of its threads.
+     * Returns null unless the body is known and this process numbers the retries. A gateway
+     * forwards the numbers of many users on each of its threads, and their bodies may be equal.
      */
     static @Nullable Request of(
         OutgoingRequest http, RequestReader target, @Nullable RequestBodyCopy body) {
-      if (body == null) {
+      if (body == null || http.mayBeForwarded()) {
         return null;
       }
       long thread = http.blocksCaller() ? Thread.currentThread().getId() : NO_THREAD;
