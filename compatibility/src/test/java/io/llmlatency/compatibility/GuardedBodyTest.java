@@ -2,6 +2,7 @@ package io.llmlatency.compatibility;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import com.sun.net.httpserver.HttpExchange;
@@ -10,6 +11,7 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.compatibility.testing.Await;
 import io.llmlatency.compatibility.testing.GuardedClient;
 import io.llmlatency.compatibility.testing.Task;
+import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.spring.RestClientLatency;
 import java.io.IOException;
@@ -19,6 +21,7 @@ import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +45,7 @@ import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.http.codec.json.JacksonJsonEncoder;
+import org.springframework.web.client.RestClient;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -65,7 +69,11 @@ class GuardedBodyTest {
   /** Its messages can be written only once. */
   public record Chat(String model, boolean stream, int maxTokens, Iterator<String> messages) {
     static Chat saying(String message) {
-      return new Chat("large", true, 9, List.of(message).iterator());
+      return of(List.of(message).iterator());
+    }
+
+    static Chat of(Iterator<String> messages) {
+      return new Chat("large", true, 9, messages);
     }
   }
 
@@ -130,6 +138,43 @@ class GuardedBodyTest {
       assertThat(Await.next(bodies, "a request"))
           .contains(message, message.equals("hold") ? "large" : "tiny");
     }
+  }
+
+  @Test
+  void aRestClientEncodesALargeValueOnce() {
+    String message = "x".repeat(1 << 20);
+    int count = (HttpGuard.MAX_BODY_BYTES >> 20) + 2;
+    List<String> messages = Collections.nCopies(count, message);
+    String whole = new JsonMapper().writeValueAsString(Chat.of(messages.iterator()));
+
+    post(GuardedClient.restClient(guard, "tiny"), Chat.of(messages.iterator()));
+
+    assertThat(Await.next(bodies, "a request"))
+        .isEqualTo(whole.substring(0, 1000) + " and " + (whole.length() - 1000) + " more");
+  }
+
+  @Test
+  void aValueThatFailsHalfWayIsNotSentAsIfItWereWhole() {
+    Iterator<String> messages =
+        new Iterator<>() {
+          private int taken;
+
+          @Override
+          public boolean hasNext() {
+            return taken < 3;
+          }
+
+          @Override
+          public String next() {
+            if (++taken == 2) {
+              throw new IllegalStateException("the database has gone");
+            }
+            return "message " + taken;
+          }
+        };
+
+    assertThatThrownBy(() -> post(GuardedClient.restClient(guard, "tiny"), Chat.of(messages)))
+        .hasRootCauseMessage("the database has gone");
   }
 
   @ParameterizedTest
@@ -208,6 +253,10 @@ class GuardedBodyTest {
 
     assertThat(thread.getCurrentThreadAllocatedBytes() - before).isLessThan(60 << 20);
     assertThat(Await.next(bodies, "a request")).endsWith(" and " + ((100 << 20) - 1000) + " more");
+  }
+
+  private void post(RestClient client, Chat chat) {
+    client.post().uri(url + CHAT_PATH).body(chat).retrieve().toBodilessEntity();
   }
 
   private WebClient webClient() {

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +58,13 @@ public final class HttpGuard {
     /** Starts the request as it is. */
     T send() throws IOException;
 
-    /** Starts the request with this percent-encoded path and this body. */
-    T divert(String path, byte[] body) throws IOException;
+    /**
+     * Starts the request with this percent-encoded path and this body.
+     *
+     * @param turnedDown is given the answer's status. If it holds, the adapter drops the answer and
+     *     routes the original request again
+     */
+    T divert(String path, byte[] body, IntPredicate turnedDown) throws IOException;
 
     /** Starts to measure the request without sending it, so that its refusal has a record. */
     Optional<HttpExchange> startRefused();
@@ -71,7 +77,8 @@ public final class HttpGuard {
 
   private HttpGuard(Builder builder) {
     this.guard = builder.guard;
-    this.models = new FallbackModels(builder.byModel, builder.forAny);
+    this.models =
+        new FallbackModels(builder.byModel, builder.forAny, guard.latency().http()::nanoTime);
     if (builder.severalServers) {
       models.noteSeveralServers();
     }
@@ -117,14 +124,15 @@ public final class HttpGuard {
     if (body == null) {
       return Optional.empty();
     } else if (models.isEmpty()) {
-      return Optional.of(() -> sender.divert(request.path(), body));
+      return Optional.of(() -> sender.divert(request.path(), body, status -> false));
     }
     boolean movesAnyway = sender.destination() != Destination.SAME_SERVER;
+    IntPredicate turnedDown = status -> !movesAnyway && models.turnedDown(call, status);
     return models
         .standInFor(call)
         .filter(model -> movesAnyway || !call.model().equals(Optional.of(model)))
         .flatMap(model -> ModelRewrite.of(request.path(), body, model))
-        .map(rewrite -> () -> sender.divert(rewrite.path(), rewrite.body()));
+        .map(rewrite -> () -> sender.divert(rewrite.path(), rewrite.body(), turnedDown));
   }
 
   private static boolean isSigned(OutgoingRequest request) {
@@ -174,7 +182,9 @@ public final class HttpGuard {
 
     /**
      * Diverts the calls of any other model likewise, for an application with one LLM server. This
-     * ends, with a warning, as soon as the guard meets a second server or API.
+     * ends, with a warning, as soon as the guard meets a second server or API. If the server
+     * answers 400 or 404 before this model has ever answered, the call is sent again as it was, and
+     * this pauses for a minute.
      */
     public Builder fallbackModel(String fallback) {
       this.forAny = Checks.notBlank("fallbackModel", fallback);

@@ -77,7 +77,8 @@ public interface HttpRecorder {
 
   /**
    * Records an LLM call that was cancelled before its first attempt, in place of {@link #start}.
-   * All its time is the client's.
+   * All its time is the client's, unless it was {@linkplain OutgoingRequest#connectingSinceOrigin
+   * connecting}.
    */
   void cancelledBeforeStart(OutgoingRequest request, CallOrigin origin);
 

@@ -13,10 +13,13 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
+import okhttp3.Call;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import okhttp3.Interceptor;
 import okhttp3.MediaType;
+import okhttp3.OkHttpClient;
 import okhttp3.Protocol;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -98,10 +101,33 @@ public final class OkHttpGuard implements Interceptor {
     }
     Request request = readable(chain, body);
     try {
-      return guard.route(recorder, new RequestView(request, chain), new Sender(request, chain));
+      Optional<Response> answer;
+      do {
+        answer = guard.route(recorder, new RequestView(request, chain), new Sender(request, chain));
+      } while (answer.isEmpty());
+      return answer.get();
     } catch (QueuedException refusal) {
       return queued(chain.request(), refusal.queued());
     }
+  }
+
+  /**
+   * Returns the recorder of the client's adapter, which has its scenario. OkHttp declares no way
+   * from a call to its client, so where this one is closed, only {@link #under} tells it.
+   */
+  private HttpRecorder adapterOf(Call call) {
+    try {
+      OkHttpClient client = (OkHttpClient) call.getClass().getMethod("getClient").invoke(call);
+      for (Interceptor each : client.interceptors()) {
+        if (each instanceof MeasuringInterceptor adapter
+            && adapter.calls().recorder().id().equals(recorder.id())) {
+          return adapter.calls().recorder();
+        }
+      }
+    } catch (ReflectiveOperationException | RuntimeException hidden) {
+      // As on the module path.
+    }
+    return recorder;
   }
 
   /** A small body that may not be safe to write twice is written once, to memory. */
@@ -123,7 +149,8 @@ public final class OkHttpGuard implements Interceptor {
     return request.newBuilder().method(request.method(), held).build();
   }
 
-  private final class Sender implements HttpGuard.Sender<Response> {
+  /** Gives no response if the fallback was turned down. */
+  private final class Sender implements HttpGuard.Sender<Optional<Response>> {
     private final Request request;
     private final Chain chain;
 
@@ -133,22 +160,28 @@ public final class OkHttpGuard implements Interceptor {
     }
 
     @Override
-    public Response send() throws IOException {
-      return chain.proceed(request);
+    public Optional<Response> send() throws IOException {
+      return Optional.of(chain.proceed(request));
     }
 
     @Override
-    public Response divert(String path, byte[] body) throws IOException {
+    public Optional<Response> divert(String path, byte[] body, IntPredicate turnedDown)
+        throws IOException {
       Request rewritten = Rewrites.withContent(request, path, body);
       for (Rewrite step : fallback) {
         rewritten = step.apply(rewritten);
       }
-      return chain.proceed(rewritten);
+      Response response = chain.proceed(rewritten);
+      if (turnedDown.test(response.code())) {
+        response.close();
+        return Optional.empty();
+      }
+      return Optional.of(response);
     }
 
     @Override
     public Optional<HttpExchange> startRefused() {
-      return recorder.start(new RequestView(request, chain));
+      return adapterOf(chain.call()).start(new RequestView(request, chain));
     }
 
     @Override

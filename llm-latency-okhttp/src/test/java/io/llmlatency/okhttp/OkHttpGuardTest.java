@@ -47,6 +47,24 @@ class OkHttpGuardTest extends OkHttpFixture {
   }
 
   @Test
+  void aRefusedCallHasTheScenarioOfALoneInterceptor() throws Exception {
+    OkHttpClient client =
+        new OkHttpClient.Builder()
+            .addInterceptor(OkHttpGuard.create(guard))
+            .addInterceptor(OkHttpLatency.builder(latency).scenario("chat").build().interceptor())
+            .build();
+
+    whileOneCallWaits(
+        client,
+        () -> {
+          client.newCall(chat().build()).execute().close();
+          CallRequest refused = nextCall().request();
+          assertThat(refused.guardDecision()).contains(GuardDecision.QUEUED);
+          return assertThat(refused.scenario()).isEqualTo("chat");
+        });
+  }
+
+  @Test
   void anotherModelGetsTheSameBodyWithOnlyItsNameChanged() throws Exception {
     OkHttpClient client = guarded(OkHttpGuard.builder(guard).fallbackModel("sm\"all"));
     String body =

@@ -8,18 +8,24 @@ import static org.awaitility.Awaitility.await;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.guard.HttpGuard;
+import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.guard.QueuedException;
 import io.llmlatency.objective.Objectives;
+import io.llmlatency.spring.RestClientLatency;
+import io.llmlatency.spring.WebClientLatency;
 import io.llmlatency.timeout.TimeoutCheck;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,6 +39,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.reactive.function.client.WebClient;
@@ -414,6 +421,56 @@ class AutoConfigurationTest {
     assertThat(server.requests).hasSize(1);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"rest", "web"})
+  void aGuardOfTheApplicationsOwnAppliesBelowTheStarter(String kind) {
+    runner.run(
+        context -> {
+          LlmLatency latency = context.getBean(LlmLatency.class);
+          QueueGuard queue = QueueGuard.builder(latency).maxWaiting(1).build();
+          HttpGuard guard = HttpGuard.builder(queue).fallbackModel("large", "small").build();
+          ClientHttpRequestFactory factory =
+              RestClientLatency.create(latency)
+                  .instrument(new SimpleClientHttpRequestFactory(), guard);
+          UnaryOperator<String> client =
+              kind.equals("rest")
+                  ? asking(
+                      context.getBean(RestClient.Builder.class).requestFactory(factory).build())
+                  : asking(
+                      context
+                          .getBean(WebClient.Builder.class)
+                          .build()
+                          .mutate()
+                          .filter(WebClientLatency.create(latency).filter(guard))
+                          .build());
+
+          whileOneWaits(client, () -> assertThat(client.apply("large")).contains("Sunny"));
+        });
+
+    assertThat(calls)
+        .extracting(call -> call.request().model().orElseThrow())
+        .containsExactly("small", "hold");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "management.endpoints.web.exposure.include=llmlatency, at Actuator's endpoint llmlatency.",
+    "llm-latency.call-log=target/start-up.jsonl, run: llm-latency report target/start-up.jsonl",
+    "llm-latency.enabled=true, or set llm-latency.call-log."
+  })
+  void startUpSaysWhereToReadTheDiagnosis(String property, String where) {
+    List<String> lines = new ArrayList<>();
+    Logger logger = Logger.getLogger("io.llmlatency");
+    logger.setFilter(line -> lines.add(line.getMessage()));
+    try {
+      runner.withPropertyValues(property).run(context -> assertThat(context).hasNotFailed());
+    } finally {
+      logger.setFilter(null);
+    }
+
+    assertThat(lines).singleElement().asString().startsWith("Measuring LLM calls").endsWith(where);
+  }
+
   private void whileOneWaits(UnaryOperator<String> client, Runnable action) {
     CompletableFuture<String> waiting = CompletableFuture.supplyAsync(() -> client.apply("hold"));
     await().until(() -> server.requests.size() == 1);
@@ -424,22 +481,26 @@ class AutoConfigurationTest {
 
   /** Returns a function from a model's name to its streamed answer. */
   private UnaryOperator<String> client(ApplicationContext context, String kind) {
-    String url = server.url() + CHAT_PATH;
-    if (kind.equals("rest")) {
-      RestClient client = context.getBean(RestClient.Builder.class).build();
-      return model ->
-          client
-              .post()
-              .uri(url)
-              .body(Map.of("model", model, "stream", true))
-              .retrieve()
-              .body(String.class);
-    }
-    WebClient client = context.getBean(WebClient.Builder.class).build();
+    return kind.equals("rest")
+        ? asking(context.getBean(RestClient.Builder.class).build())
+        : asking(context.getBean(WebClient.Builder.class).build());
+  }
+
+  private UnaryOperator<String> asking(RestClient client) {
     return model ->
         client
             .post()
-            .uri(url)
+            .uri(server.url() + CHAT_PATH)
+            .body(Map.of("model", model, "stream", true))
+            .retrieve()
+            .body(String.class);
+  }
+
+  private UnaryOperator<String> asking(WebClient client) {
+    return model ->
+        client
+            .post()
+            .uri(server.url() + CHAT_PATH)
             .bodyValue(Map.of("model", model, "stream", true))
             .retrieve()
             .bodyToMono(String.class)

@@ -225,7 +225,9 @@ abstract class SpringAiTest {
         .endsWith(" 1.0");
     assertThat(get("/actuator/llmlatency", trace))
         .contains("\"objectives\"", "duration.p95<30s", "counted");
-    assertThat(get("/actuator/llmlatency", trace, "text/plain")).contains("Where the time goes");
+    assertThat(get("/actuator/llmlatency", trace, "text/plain"))
+        .contains("Where the time goes")
+        .endsWith("\n");
   }
 
   private static void assertCalls(Map<String, SpanData> trace, int steps, String scenario) {

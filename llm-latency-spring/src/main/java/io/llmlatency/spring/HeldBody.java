@@ -1,9 +1,9 @@
 package io.llmlatency.spring;
 
 import io.llmlatency.guard.HttpGuard;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.StreamingHttpOutputMessage.Body;
 
@@ -15,29 +15,18 @@ final class HeldBody implements Body {
     this.bytes = bytes;
   }
 
-  /** Returns null if the body is too large, or fails. Writing it again is then up to the client. */
-  static @Nullable HeldBody of(Body body) {
-    ByteArrayOutputStream memory = new ByteArrayOutputStream();
+  /**
+   * Writes a body, which may be possible only once: a value can hold a {@code Stream}. Returns it
+   * held, or if it is too large or fails, a body that first gives the client just what happened.
+   */
+  static Body write(Body body) {
+    Spool spool = new Spool(HttpGuard.MAX_BODY_BYTES);
     try {
-      body.writeTo(
-          new OutputStream() {
-            @Override
-            public void write(int oneByte) throws IOException {
-              write(new byte[] {(byte) oneByte});
-            }
-
-            @Override
-            public void write(byte[] bytes, int offset, int length) throws IOException {
-              if (length > HttpGuard.MAX_BODY_BYTES - memory.size()) {
-                throw new IOException("too large to hold");
-              }
-              memory.write(bytes, offset, length);
-            }
-          });
-      return new HeldBody(memory.toByteArray());
-    } catch (IOException | RuntimeException notHeld) {
-      return null;
+      body.writeTo(spool);
+    } catch (IOException | RuntimeException failure) {
+      return new Replay(body, spool, failure);
     }
+    return spool.inMemory().<Body>map(HeldBody::new).orElseGet(() -> new Replay(body, spool, null));
   }
 
   @Override
@@ -48,5 +37,38 @@ final class HeldBody implements Body {
   @Override
   public boolean repeatable() {
     return true;
+  }
+
+  /** A client that retries writes the body itself, as it would have. */
+  private static final class Replay implements Body {
+    private final Body body;
+    private final AtomicReference<@Nullable Spool> unsent;
+    private final @Nullable Exception failure;
+
+    Replay(Body body, Spool written, @Nullable Exception failure) {
+      this.body = body;
+      this.unsent = new AtomicReference<>(written);
+      this.failure = failure;
+    }
+
+    @Override
+    public void writeTo(OutputStream out) throws IOException {
+      Spool written = unsent.getAndSet(null);
+      if (written == null) {
+        body.writeTo(out);
+        return;
+      }
+      written.drainTo(out);
+      if (failure instanceof IOException checked) {
+        throw checked;
+      } else if (failure instanceof RuntimeException unchecked) {
+        throw unchecked;
+      }
+    }
+
+    @Override
+    public boolean repeatable() {
+      return body.repeatable();
+    }
   }
 }

@@ -3,12 +3,14 @@ package io.llmlatency.spring;
 import io.llmlatency.call.CallScope;
 import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.http.BodySink;
+import io.llmlatency.http.CallOrigin;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
@@ -28,6 +30,7 @@ final class MeasuredRequest extends AbstractClientHttpRequest
   private ClientHttpRequest request;
   private @Nullable FastByteArrayOutputStream buffer;
   private @Nullable Body body;
+  private @Nullable CallOrigin origin;
 
   MeasuredRequest(
       ClientHttpRequestFactory factory,
@@ -38,8 +41,14 @@ final class MeasuredRequest extends AbstractClientHttpRequest
       throws IOException {
     this.factory = factory;
     this.recorder = recorder;
-    this.guard = guard;
     this.request = factory.createRequest(uri, method);
+    // Of two adapters the outer one measures, so it takes over the inner one's guard.
+    this.guard =
+        guard == null
+                && request instanceof MeasuredRequest inner
+                && inner.recorder.id().equals(recorder.id())
+            ? inner.guard
+            : guard;
     // Converters and initializers must see, and may replace, the headers that a factory has set.
     request.getHeaders().forEach(getHeaders()::addAll);
   }
@@ -80,19 +89,25 @@ final class MeasuredRequest extends AbstractClientHttpRequest
       return send(content);
     }
     HttpGuard guard = this.guard;
-    HeldBody held = guard == null ? null : hold(headers, content);
-    return guard == null || held == null
-        ? measure(headers, content)
-        : guard.route(recorder, view(headers, held), new Sender(headers, held));
+    if (guard == null || !mayBeHeld(headers, content)) {
+      return measure(headers, content);
+    }
+    Body written = HeldBody.write(content);
+    if (!(written instanceof HeldBody held)) {
+      return measure(headers, written);
+    }
+    Optional<ClientHttpResponse> answer;
+    do {
+      answer = guard.route(recorder, view(headers, held), new Sender(headers, held));
+    } while (answer.isEmpty());
+    return answer.get();
   }
 
   /** A body of unknown length shows that it is too large only as it is written. */
-  private @Nullable HeldBody hold(HttpHeaders headers, Body content) {
-    boolean mayBeHeld =
-        (buffer != null || content.repeatable())
-            && headers.getContentLength() <= HttpGuard.MAX_BODY_BYTES
-            && recorder.describe(view(headers, content)).isPresent();
-    return mayBeHeld ? HeldBody.of(content) : null;
+  private boolean mayBeHeld(HttpHeaders headers, Body content) {
+    return (buffer == null ? content.repeatable() : buffer.size() <= HttpGuard.MAX_BODY_BYTES)
+        && headers.getContentLength() <= HttpGuard.MAX_BODY_BYTES
+        && recorder.describe(view(headers, content)).isPresent();
   }
 
   private void passOn(HttpHeaders headers) {
@@ -103,7 +118,10 @@ final class MeasuredRequest extends AbstractClientHttpRequest
 
   private ClientHttpResponse measure(HttpHeaders headers, Body content) throws IOException {
     passOn(headers);
-    HttpExchange exchange = recorder.start(view(headers, content)).orElse(null);
+    if (origin == null) {
+      origin = recorder.captureOrigin();
+    }
+    HttpExchange exchange = recorder.start(view(headers, content), origin).orElse(null);
     if (exchange == null) {
       return send(content);
     }
@@ -129,12 +147,7 @@ final class MeasuredRequest extends AbstractClientHttpRequest
         getMethod(),
         getURI(),
         headers,
-        content instanceof HeldBody held ? sink -> sink.write(held.bytes) : null) {
-      @Override
-      public boolean blocksCaller() {
-        return true;
-      }
-    };
+        content instanceof HeldBody held ? sink -> sink.write(held.bytes) : null);
   }
 
   /** The body names the model, also of a call that could not connect. */
@@ -156,7 +169,8 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     return request.execute();
   }
 
-  private final class Sender implements HttpGuard.Sender<ClientHttpResponse> {
+  /** Gives no response if the fallback was turned down. */
+  private final class Sender implements HttpGuard.Sender<Optional<ClientHttpResponse>> {
     private final HttpHeaders headers;
     private final HeldBody held;
 
@@ -166,17 +180,26 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     }
 
     @Override
-    public ClientHttpResponse send() throws IOException {
-      return measure(headers, held);
+    public Optional<ClientHttpResponse> send() throws IOException {
+      return Optional.of(measure(headers, held));
     }
 
     @Override
-    public ClientHttpResponse divert(String path, byte[] content) throws IOException {
-      if (!path.equals(getURI().getRawPath())) {
-        request = factory.createRequest(RequestView.withPath(getURI(), path), getMethod());
+    public Optional<ClientHttpResponse> divert(String path, byte[] content, IntPredicate turnedDown)
+        throws IOException {
+      URI original = getURI();
+      if (!path.equals(original.getRawPath())) {
+        request = factory.createRequest(RequestView.withPath(original, path), getMethod());
       }
       RequestView.correctLength(headers, content);
-      return measure(headers, new HeldBody(content));
+      ClientHttpResponse response = measure(headers, new HeldBody(content));
+      if (!turnedDown.test(response.getStatusCode().value())) {
+        return Optional.of(response);
+      }
+      response.close();
+      request = factory.createRequest(original, getMethod());
+      RequestView.correctLength(headers, held.bytes);
+      return Optional.empty();
     }
 
     @Override

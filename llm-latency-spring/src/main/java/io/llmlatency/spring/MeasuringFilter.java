@@ -29,26 +29,16 @@ final class MeasuringFilter implements ExchangeFilterFunction {
 
   @Override
   public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
-    if (!RequestView.mayBeLlmCall(recorder, request.method(), request.url())
-        || request.attribute(recorder.id()).isPresent()) {
-      return next.exchange(withoutControlHeaders(request));
-    }
-    ClientRequest marked =
-        ClientRequest.from(withoutControlHeaders(request)).attribute(recorder.id(), true).build();
-    HttpGuard guard = this.guard;
-    if (guard != null) {
+    ClientRequest stripped = withoutControlHeaders(request);
+    if (request.attributes().get(recorder.id()) instanceof GatedCall.Mark earlier) {
+      earlier.adopt(guard);
+    } else if (RequestView.mayBeLlmCall(recorder, request.method(), request.url())) {
       return Mono.deferContextual(
           context ->
-              new GuardedCall(guard, recorder, origin(context), request.headers(), marked, next)
+              new GatedCall(guard, recorder, origin(context), request.headers(), stripped, next)
                   .send());
     }
-    RequestView view = new RequestView(request.method(), request.url(), request.headers(), null);
-    return Mono.deferContextual(
-        context ->
-            recorder
-                .start(view, origin(context))
-                .map(exchange -> new ReactiveCall(marked, exchange).send(next))
-                .orElseGet(() -> next.exchange(marked)));
+    return next.exchange(stripped);
   }
 
   /**

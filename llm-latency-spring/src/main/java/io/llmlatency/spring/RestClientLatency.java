@@ -55,8 +55,9 @@ public final class RestClientLatency {
 
   /**
    * As {@link #instrument(ClientHttpRequestFactory)}, under a guard. It holds a repeatable body of
-   * up to {@link HttpGuard#MAX_BODY_BYTES} in memory, and admits any other unread. A call that it
-   * refuses fails with a {@link io.llmlatency.guard.QueuedException}.
+   * up to {@link HttpGuard#MAX_BODY_BYTES} in memory, and admits any other unread. One that proves
+   * larger as it is written is sent from a temporary file. A call that it refuses fails with a
+   * {@link io.llmlatency.guard.QueuedException}.
    *
    * @throws IllegalArgumentException if the guard is another {@link LlmLatency}'s
    */

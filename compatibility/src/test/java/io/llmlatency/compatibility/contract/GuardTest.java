@@ -181,6 +181,52 @@ class GuardTest {
     assertCall("llama", GuardDecision.ADMITTED);
   }
 
+  static Stream<Arguments> turningDown() {
+    return Stream.of(GuardedClient.values())
+        .flatMap(
+            kind ->
+                Stream.of(
+                    Arguments.of(kind, CHAT_PATH, 400),
+                    Arguments.of(kind, "/openai/deployments/large/chat/completions", 404)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("turningDown")
+  void aServerThatLacksTheFallbackForAnyModelGetsTheCallAsItWas(
+      GuardedClient kind, String path, int status) {
+    fillQueue(kind, "tiny", path, CHAT);
+
+    Task<String> posting = post(fixture.server, path, Map.of(), CHAT);
+    fixture.server.accept().reply(status, "{}");
+    assertCall("tiny", GuardDecision.DIVERTED);
+    Conversation again = fixture.server.accept();
+    Dialect.OPENAI.serve(again);
+
+    assertThat(posting.get()).contains("scatters");
+    assertThat(again.target()).isEqualTo(path);
+    assertThat(again.body()).isEqualTo(CHAT);
+    assertThat(again.headers().keySet()).isEqualTo(held.headers().keySet());
+    assertThat(assertCall("large", GuardDecision.ADMITTED).request().attempt()).isEqualTo(2);
+    assertThat(exchange(path, Map.of(), CHAT).body()).isEqualTo(CHAT);
+    assertCall("large", GuardDecision.ADMITTED);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aBadRequestDoesNotStopAFallbackThatHasAnswered(GuardedClient kind) {
+    fillQueue(kind, "tiny", CHAT_PATH, CHAT);
+    exchange(CHAT_PATH, Map.of(), CHAT);
+    assertCall("tiny", GuardDecision.DIVERTED);
+
+    Task<String> posting = post(fixture.server, CHAT_PATH, Map.of(), CHAT);
+    fixture.server.accept().reply(400, "too long");
+    assertThat(posting.failure()).isNotNull();
+    assertCall("tiny", GuardDecision.DIVERTED);
+
+    exchange(CHAT_PATH, Map.of(), CHAT);
+    assertCall("tiny", GuardDecision.DIVERTED);
+  }
+
   @ParameterizedTest
   @EnumSource
   void aRefusedCallFailsOnceAndMissesItsObjective(GuardedClient kind) {

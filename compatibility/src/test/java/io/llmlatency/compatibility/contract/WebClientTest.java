@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Phase;
 import io.llmlatency.compatibility.testing.Tls;
 import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.spring.WebClientLatency;
@@ -50,21 +51,6 @@ class WebClientTest extends RawClientContract {
     return fixture.call();
   }
 
-  /** No thread waits, and the body is not known in advance: nothing ties a retry to its call. */
-  @Test
-  @Override
-  void eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited() {
-    if (guard(fixture.latency) != null) { // It reads the body first.
-      super.eachAttemptIsACallAndTheLastHoldsAllThatTheCallerWaited();
-      return;
-    }
-    use(fixture.latency, LONG_TIMEOUT, () -> fixture.at(1050));
-    refuseOnceAndAnswer(ask(Map.of()));
-
-    assertThat(fixture.call().reply().errorType()).contains("429");
-    assertThat(fixture.answeredCall().timeline().firstToken()).contains(Duration.ofMillis(200));
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"/courses/7/completions", "/v1/chat/completions"})
   void aPostWithNoBodyIsNoCall(String path) {
@@ -85,6 +71,30 @@ class WebClientTest extends RawClientContract {
 
     assertThat(response.join()).isEqualTo("{}");
     assertThat(fixture.metrics().toString()).doesNotContain("llm.latency.calls");
+  }
+
+  @Test
+  void aCallThatIsCancelledWhileItConnectsWaitedForTheNetwork() {
+    WebClientLatency adapter = WebClientLatency.create(fixture.latency);
+    HttpGuard guard = guard(fixture.latency);
+    var answer =
+        WebClient.builder()
+            .filter(guard == null ? adapter.filter() : adapter.filter(guard))
+            .clientConnector((method, url, writer) -> Mono.never())
+            .build()
+            .post()
+            .uri(fixture.server.url() + RawCaller.CHAT_PATH)
+            .bodyValue(RawCaller.CHAT)
+            .retrieve()
+            .toBodilessEntity()
+            .subscribe();
+
+    fixture.at(300);
+    answer.dispose();
+
+    CallRecord call = fixture.call();
+    assertThat(call.request().model()).contains("m");
+    assertThat(call.phases()).containsEntry(Phase.NETWORK, Duration.ofMillis(300));
   }
 
   @Test

@@ -134,7 +134,9 @@ public final class DefaultHttpRecorder implements HttpRecorder {
         isRecordedByWrapper(http, (RequestOrigin) origin)
             ? null
             : startIfLlmCall(http, (RequestOrigin) origin);
-    if (exchange != null) {
+    if (exchange != null && http.connectingSinceOrigin()) {
+      exchange.closed();
+    } else if (exchange != null) {
       exchange.cancelUnsent();
     }
   }

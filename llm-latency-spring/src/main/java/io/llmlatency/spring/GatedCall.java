@@ -8,10 +8,15 @@ import io.llmlatency.http.HttpExchange;
 import io.llmlatency.http.HttpRecorder;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -26,14 +31,14 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /**
- * One request of a {@code WebClient} under a guard.
+ * One request of a {@code WebClient} that may be an LLM call.
  *
  * <p>A filter cannot see the client's codecs, and a value may not survive being encoded twice. So
- * the guard decides, and measuring starts, when the client has encoded the body and has yet to send
+ * any guard decides, and measuring starts, when the client has encoded the body and has yet to send
  * a byte. A request that is refused, or goes to another path, is cancelled at that point.
  */
-final class GuardedCall {
-  private final HttpGuard guard;
+final class GatedCall {
+  private final Mark mark = new Mark();
   private final HttpRecorder recorder;
   private final CallOrigin origin;
   private final HttpHeaders callersHeaders;
@@ -44,22 +49,37 @@ final class GuardedCall {
   private final AtomicBoolean started = new AtomicBoolean();
   private volatile @Nullable ReactiveCall call;
   private volatile byte @Nullable [] divertedBody;
+  private volatile Function<ClientResponse, Mono<ClientResponse>> onAnswer = Mono::just;
+
+  /**
+   * The attribute by which a later filter leaves a request to this one, and hands over its guard. A
+   * pooled connection may keep it, so it does not lead to the call.
+   */
+  static final class Mark {
+    private volatile @Nullable HttpGuard guard;
+
+    void adopt(@Nullable HttpGuard later) {
+      if (guard == null) {
+        guard = later;
+      }
+    }
+  }
 
   /**
    * @param callersHeaders the request's headers, with the control headers that it has lost
    */
-  GuardedCall(
-      HttpGuard guard,
+  GatedCall(
+      @Nullable HttpGuard guard,
       HttpRecorder recorder,
       CallOrigin origin,
       HttpHeaders callersHeaders,
       ClientRequest request,
       ExchangeFunction next) {
-    this.guard = guard;
+    mark.adopt(guard);
     this.recorder = recorder;
     this.origin = origin;
     this.callersHeaders = callersHeaders;
-    this.request = request;
+    this.request = ClientRequest.from(request).attribute(recorder.id(), mark).build();
     this.next = next;
   }
 
@@ -74,7 +94,9 @@ final class GuardedCall {
             .map(response -> measured().map(it -> it.received(response)).orElse(response))
             .doOnError(failure -> measured().ifPresent(it -> it.failed(failure)))
             .doOnCancel(this::cancelled);
-    return Mono.firstWithSignal(replacement.asMono(), sent.map(Mono::just)).flatMap(it -> it);
+    return Mono.firstWithSignal(replacement.asMono(), sent.map(Mono::just))
+        .flatMap(it -> it)
+        .flatMap(response -> onAnswer.apply(response));
   }
 
   /** Starts measuring without the body, unless that has begun. */
@@ -108,6 +130,10 @@ final class GuardedCall {
     };
   }
 
+  private Mono<ClientResponse> again(ClientRequest original) {
+    return new GatedCall(mark.guard, recorder, origin, callersHeaders, original, next).send();
+  }
+
   private Mono<Void> replaceWith(Mono<ClientResponse> response) {
     replacement.emitValue(response, Sinks.EmitFailureHandler.FAIL_FAST);
     return Mono.never();
@@ -115,8 +141,11 @@ final class GuardedCall {
 
   /** Stands before the connection. The client makes another if it sends the request again. */
   private final class Gate extends ClientHttpRequestDecorator {
+    private final Set<String> fromFilters = new HashSet<>();
+
     Gate(ClientHttpRequest connection) {
       super(connection);
+      connection.getHeaders().forEach((name, values) -> fromFilters.add(name));
     }
 
     @Override
@@ -149,7 +178,10 @@ final class GuardedCall {
       if (started.compareAndSet(false, true)) {
         Decision decision = new Decision(body);
         try {
-          ClientRequest moved = guard.route(recorder, decision.view, decision).orElse(null);
+          HttpGuard guard = mark.guard;
+          ClientRequest moved =
+              (guard == null ? decision.send() : guard.route(recorder, decision.view, decision))
+                  .orElse(null);
           if (moved != null) {
             DataBufferUtils.release(body);
             return replaceWith(decision.sendElsewhere(moved));
@@ -171,10 +203,12 @@ final class GuardedCall {
     /** Starts measuring, and returns the request to send instead if this one cannot serve. */
     private final class Decision implements HttpGuard.Sender<Optional<ClientRequest>> {
       private final HttpHeaders headers = new HttpHeaders();
+      private final DataBuffer unchanged;
       private final RequestView view;
       private Optional<HttpExchange> elsewhere = Optional.empty();
 
       Decision(DataBuffer body) {
+        this.unchanged = body;
         callersHeaders.forEach(headers::put);
         getHeaders().forEach(headers::put); // A codec or a signer may have added some.
         view = view(request.url(), headers, sink -> ReactiveCall.forEachPiece(body, sink::write));
@@ -187,7 +221,16 @@ final class GuardedCall {
       }
 
       @Override
-      public Optional<ClientRequest> divert(String path, byte[] body) {
+      public Optional<ClientRequest> divert(String path, byte[] body, IntPredicate turnedDown) {
+        ClientRequest original = encoded(request.url(), copyOfBody());
+        onAnswer =
+            response ->
+                turnedDown.test(response.statusCode().value())
+                    ? response
+                        .releaseBody()
+                        .onErrorComplete()
+                        .then(Mono.defer(() -> again(original)))
+                    : Mono.just(response);
         URI url = RequestView.withPath(request.url(), path);
         RequestView diverted = view(url, headers, sink -> sink.write(body));
         if (path.equals(view.path())) {
@@ -196,20 +239,40 @@ final class GuardedCall {
           return Optional.empty();
         }
         elsewhere = recorder.start(diverted, origin);
-        return Optional.of(
-            ClientRequest.from(request)
-                .url(url)
-                .headers(all -> getHeaders().forEach(all::put))
-                .headers(all -> RequestView.correctLength(all, body))
-                .body(
-                    (out, codecs) ->
-                        out.writeWith(Mono.fromSupplier(() -> out.bufferFactory().wrap(body))))
-                .build());
+        return Optional.of(encoded(url, body));
       }
 
       @Override
       public Optional<HttpExchange> startRefused() {
         return recorder.start(view, origin);
+      }
+
+      private byte[] copyOfBody() {
+        ByteBuffer copy = ByteBuffer.allocate(unchanged.readableByteCount());
+        ReactiveCall.forEachPiece(unchanged, copy::put);
+        return copy.array();
+      }
+
+      private ClientRequest encoded(URI url, byte[] body) {
+        return ClientRequest.from(request)
+            .url(url)
+            .headers(this::addCodecsHeaders)
+            .headers(all -> RequestView.correctLength(all, body))
+            .body(
+                (out, codecs) ->
+                    out.writeWith(Mono.fromSupplier(() -> out.bufferFactory().wrap(body))))
+            .build();
+      }
+
+      /** Later filters will add theirs again. */
+      private void addCodecsHeaders(HttpHeaders all) {
+        getHeaders()
+            .forEach(
+                (name, values) -> {
+                  if (!fromFilters.contains(name)) {
+                    all.put(name, values);
+                  }
+                });
       }
 
       Mono<ClientResponse> sendElsewhere(ClientRequest moved) {
