@@ -25,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
+import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -461,11 +462,13 @@ class AutoConfigurationTest {
   void startUpSaysWhereToReadTheDiagnosis(String property, String where) {
     List<String> lines = new ArrayList<>();
     Logger logger = Logger.getLogger("io.llmlatency");
+    logger.setLevel(Level.INFO); // An application that ran earlier may have raised the root's.
     logger.setFilter(line -> lines.add(line.getMessage()));
     try {
       runner.withPropertyValues(property).run(context -> assertThat(context).hasNotFailed());
     } finally {
       logger.setFilter(null);
+      logger.setLevel(null);
     }
 
     assertThat(lines).singleElement().asString().startsWith("Measuring LLM calls").endsWith(where);
