@@ -1,0 +1,78 @@
+package io.llmlatency.okhttp;
+
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import okhttp3.Connection;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.mockwebserver.MockResponse;
+import okhttp3.mockwebserver.MockWebServer;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class RoundTripsTest {
+  @AutoClose private final MockWebServer server = new MockWebServer();
+  @AutoClose private final MockWebServer elsewhere = new MockWebServer();
+  private final RoundTrips roundTrips = new RoundTrips();
+
+  @BeforeEach
+  void startServers() throws IOException {
+    server.start(InetAddress.getLoopbackAddress(), 0);
+    elsewhere.start(InetAddress.getLoopbackAddress(), 0);
+  }
+
+  @Test
+  void theClassLoadingInAFirstHandshakeIsNoRoundTrip() throws IOException {
+    Connection first = open(server, 21);
+    assertThat(roundTrips.of(first)).isEmpty();
+
+    open(server, 1);
+    assertThat(roundTrips.of(first)).contains(ofMillis(1));
+  }
+
+  @Test
+  void aFirstHandshakeStillShowsADistantServer() throws IOException {
+    assertThat(roundTrips.of(open(server, 180))).contains(ofMillis(180));
+  }
+
+  @Test
+  void connectionsToOneAddressShareTheirShortestHandshake() throws IOException {
+    Connection distant = open(elsewhere, 180);
+    List<Connection> near = List.of(open(server, 12), open(server, 2), open(server, 30));
+
+    assertThat(near).allSatisfy(each -> assertThat(roundTrips.of(each)).contains(ofMillis(2)));
+    assertThat(roundTrips.of(distant)).contains(ofMillis(180));
+  }
+
+  @Test
+  void aSlowerNetworkShowsOnceTheOldConnectionsHaveClosed() throws IOException {
+    Connection old = open(server, 100);
+    open(server, 300);
+    old.socket().close();
+
+    assertThat(roundTrips.of(open(server, 300))).contains(ofMillis(300));
+  }
+
+  private Connection open(MockWebServer to, long handshakeMillis) throws IOException {
+    List<Connection> used = new ArrayList<>();
+    to.enqueue(new MockResponse());
+    new OkHttpClient.Builder()
+        .addNetworkInterceptor(
+            chain -> {
+              used.add(chain.connection());
+              return chain.proceed(chain.request());
+            })
+        .build()
+        .newCall(new Request.Builder().url(to.url("/")).build())
+        .execute()
+        .close();
+    roundTrips.opened(used.get(0), ofMillis(handshakeMillis).toNanos(), roundTrips.isWarm());
+    return used.get(0);
+  }
+}
