@@ -203,14 +203,32 @@ class FleetFloorsTest {
             .floorCache(file)
             .floor(KEY, DECLARED)
             .floor(FloorKey.of("llm.test", "m"), DECLARED);
-    run(builder, 49);
-    assertThat(warnings).isEmpty();
-
     run(builder, 120);
 
     assertThat(warnings)
         .containsExactly(
-            "None of the first 50 calls matched the floor for [m at llm.test]. The latest call was to m at llm.test:443.");
+            "None of the first 50 calls matched the floor for [m at llm.test]. The latest call was to m at llm.test:443. Give a floor the endpoint and model that your calls name.");
+  }
+
+  @Test
+  void aShortRunLogsThatAtItsEnd() {
+    try (LlmLatency latency =
+        LlmLatency.builder().floor(FloorKey.of(null, "m"), DECLARED).build()) {
+      Made.at(0).into(latency);
+    }
+
+    assertThat(warnings).singleElement().asString().contains("matched the floor for [m]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"7, 0", "9, 1"})
+  void aFloorThatIsTooOldToHoldIsLogged(int days, int logged) {
+    Floor old =
+        DECLARED.toBuilder().confirmedAt(FakeClock.START.minus(Duration.ofDays(days))).build();
+
+    run(LlmLatency.builder().floor(KEY, old), 20);
+
+    assertThat(warnings).hasSize(logged).allMatch(text -> text.contains("is over 8 days old"));
   }
 
   @Test

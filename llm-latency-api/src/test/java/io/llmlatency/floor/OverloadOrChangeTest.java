@@ -2,6 +2,9 @@ package io.llmlatency.floor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallRecord;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -53,6 +56,28 @@ class OverloadOrChangeTest {
     server.run(CALLS_IN_AN_HOUR);
 
     assertThat(server.floorRatio(2_000)).isBetween(0.9, 1.3);
+  }
+
+  @Seeded
+  void aFloorForShortPromptsLeavesLongerOnesNoWorseOffThanNone(int seed) {
+    Floor ofShortPrompts =
+        Floor.of(Duration.ofMillis(20), 5_000).withPace(Duration.ofMillis(10)).toBuilder()
+            .maxTokens(500)
+            .build();
+    Simulation server =
+        new Simulation(seed, LlmLatency.builder().floor(Simulation.KEY, ofShortPrompts));
+    server.tokens = server.logUniform(200, 1_200);
+    server.queueOfOtherClients = server.uniform(1_000, 2_000);
+    server.slowdown = 2;
+    server.run(100);
+
+    for (CallRecord call : server.run(100).records()) {
+      boolean reached = call.reply().usage().inputTokens().orElseThrow() <= 500;
+      assertThat(call.unloadedTime()).isPresent();
+      assertThat(call.floor().orElseThrow().basis())
+          .isEqualTo(reached ? Basis.DECLARED : Basis.FASTEST_SEEN);
+    }
+    assertThat(server.floor().maxTokens()).isEqualTo(500);
   }
 
   @Seeded

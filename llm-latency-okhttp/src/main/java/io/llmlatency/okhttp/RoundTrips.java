@@ -14,14 +14,12 @@ import okhttp3.Connection;
  *
  * <p>A handshake takes at least a round trip, and longer if the process is busy. An error would
  * stay with every call on the connection, and make the server look faster than it is. So the
- * connections to one address share the shortest of their handshakes.
+ * connections to one address share the shortest of their handshakes. The first of a JVM does not
+ * count, since it also loads classes, for 10 to 100 ms.
  */
 final class RoundTrips {
   /** One for the JVM, as clients share their pools. */
   static final RoundTrips SHARED = new RoundTrips();
-
-  /** A JVM's first handshake also loads classes, which is most of any time shorter than this. */
-  private static final long LEAST_COLD_NANOS = Duration.ofMillis(100).toNanos();
 
   private static final long UNKNOWN = Long.MAX_VALUE;
 
@@ -40,7 +38,7 @@ final class RoundTrips {
 
   void opened(Connection connection, long handshakeNanos, boolean beganWarm) {
     warm = true;
-    atMost(connection, beganWarm || handshakeNanos >= LEAST_COLD_NANOS ? handshakeNanos : UNKNOWN);
+    atMost(connection, beganWarm ? handshakeNanos : UNKNOWN);
   }
 
   /** Notes a time that a connection's round trip does not exceed. */

@@ -56,17 +56,12 @@ class TransparencyTest extends OkHttpFixture {
             .build();
     server.useHttps(tls.sslSocketFactory(), false);
     server.setProtocols(Stream.of(protocol, Protocol.HTTP_1_1).distinct().toList());
-    server.enqueue(new MockResponse());
+    server.enqueue(stream().removeHeader("Transfer-Encoding").setBody(STREAM));
     OkHttpClient client =
         measured(
             alone,
             new OkHttpClient.Builder()
                 .sslSocketFactory(tls.sslSocketFactory(), tls.trustManager()));
-    // The first handshake of a JVM gives no round trip.
-    read(client, chat().get());
-    server.takeRequest();
-    client.connectionPool().evictAll();
-    server.enqueue(stream().removeHeader("Transfer-Encoding").setBody(STREAM));
 
     try (Response response = client.newCall(chat().build()).execute()) {
       assertThat(response.protocol()).isEqualTo(protocol);

@@ -50,7 +50,7 @@ record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>>
   Estimate estimate(Sample call) {
     Floor floor = floor();
     Size size = call.size();
-    if (size.uncached() > floor.maxTokens()) {
+    if (!fit().reaches(size)) {
       return Estimate.none(UnsplitReason.BEYOND_FLOOR);
     } else if (!fit().separatesPace()) {
       UnsplitReason reason =
@@ -123,22 +123,21 @@ record Estimator(Judgement judgement, RecentCalls others, Supplier<List<Sample>>
     Size size = call.size();
     double step = Math.max(call.pace(), floor().decodeMillis(size.prompt(), 1));
     boolean doubtful =
-        !judgement.floorFor(size).basis().isUnloaded()
+        !judgement.floor().basis().isUnloaded()
             && !judgement.slots().isLimited()
             && ServerQueue.of(call) == null
             && mayBeQueue(floor().overheadMillis(), step);
     double either =
         doubtful ? Math.max(0, prefill - (size.prefillOn(floor()) - floor().overheadMillis())) : 0;
     either = 2 * either > prefill ? either : 0;
-    return new Estimate(
-        null, prefill - either, either, unseen, judgement.floorFor(size), unloaded(size));
+    return new Estimate(null, prefill - either, either, unseen, judgement.floor(), unloaded(size));
   }
 
   private Estimate.@Nullable Unloaded unloaded(Size size) {
     Duration time = Durations.ofMillis(size.totalOn(judgement.floor()));
     Duration withNoise = Durations.ofMillis(judgement.withNoise(size));
     return judgement.covers(size)
-        ? new Estimate.Unloaded(time, withNoise, judgement.floorFor(size).basis().isUnloaded())
+        ? new Estimate.Unloaded(time, withNoise, judgement.floor().basis().isUnloaded())
         : null;
   }
 

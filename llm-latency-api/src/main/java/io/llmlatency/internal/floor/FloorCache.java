@@ -28,7 +28,6 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class FloorCache {
   private static final System.Logger LOG = System.getLogger("io.llmlatency");
-  private static final Duration LONGEST_HOLD = Duration.ofDays(8);
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
   /** Endpoints come and go, and the file must stay small enough to load. */
@@ -91,10 +90,9 @@ public final class FloorCache {
   /** The evidence on which a floor may rise. */
   private static boolean showsChange(Floor earlier, Floor later) {
     boolean bothNamed = earlier.responseModel().isPresent() && later.responseModel().isPresent();
-    Duration between = Duration.between(confirmed(earlier), confirmed(later));
     return (bothNamed && !earlier.responseModel().equals(later.responseModel()))
-        || (earlier.confirmedAt().isPresent() && between.compareTo(LONGEST_HOLD) > 0)
-        || (later.basis() == Basis.SERVER_IDLE && !between.isZero());
+        || Judge.hasLapsed(earlier, confirmed(later), /* hosted= */ false)
+        || (later.basis() == Basis.SERVER_IDLE && confirmed(later).isAfter(confirmed(earlier)));
   }
 
   /** The time of a call that both floors hold for. A pace that is not known is not a fast one. */

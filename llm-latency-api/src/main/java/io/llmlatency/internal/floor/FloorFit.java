@@ -201,10 +201,20 @@ record FloorFit(
 
   /** Returns this fit with a basis, and the time when calls last came near it. */
   FloorFit on(Basis basis, Instant confirmed) {
-    Floor next = floor.toBuilder().basis(basis).confirmedAt(confirmed).build();
+    return with(floor.toBuilder().basis(basis).confirmedAt(confirmed).build(), unloaded);
+  }
+
+  /** Returns this fit for no longer prompts than another reaches. */
+  FloorFit within(FloorFit other) {
+    return with(
+        floor.toBuilder().maxTokens(Math.min(floor.maxTokens(), other.floor.maxTokens())).build(),
+        unloaded.stream().filter(call -> other.reaches(call.size())).toList());
+  }
+
+  private FloorFit with(Floor next, List<Example> calls) {
     return new FloorFit(
         next,
-        unloaded,
+        calls,
         beforeSlot,
         prefillNoise,
         wholeNoise,
@@ -238,9 +248,14 @@ record FloorFit(
     return floor.decodeMillis(0, 1) > 0 || unloaded.stream().anyMatch(c -> c.size().unseen() > 0);
   }
 
+  /** Whether the floor holds for a prompt this long. */
+  boolean reaches(Size size) {
+    return size.uncached() <= floor.maxTokens();
+  }
+
   /** Whether the floor holds for a call of this size. */
   boolean covers(Size size) {
-    return size.uncached() <= floor.maxTokens()
+    return reaches(size)
         && (separatesPace
             || unloaded.stream()
                 .anyMatch(c -> Math.abs(c.size().unseen() - size.unseen()) <= size.unseen() / 10));

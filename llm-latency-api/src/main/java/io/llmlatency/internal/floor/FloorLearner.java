@@ -49,7 +49,7 @@ public final class FloorLearner {
       pending = null;
       judgement = due.get();
     }
-    Judgement known = judgement;
+    Judgement known = judgementFor(call);
     Estimate byFloor =
         known == null
             ? Estimate.none(UnsplitReason.NO_FLOOR)
@@ -66,12 +66,12 @@ public final class FloorLearner {
 
   /** Returns what is needed to read a call again later. */
   public Reading reading(Sample call) {
-    return new Reading(this, call, forKind(call.clues().kind()).judgement);
+    return new Reading(this, call, forKind(call.clues().kind()).judgementFor(call));
   }
 
   /** Learns from a call that has ended, and whose times hold nothing but queue and inference. */
   public void learn(Sample call) {
-    Judgement known = judgement;
+    Judgement known = judgementFor(call);
     boolean covered = known != null && known.covers(call.size());
     double unloaded = known != null && covered ? call.size().totalOn(known.floor()) : 0;
     add(call, Math.log((call.untilOutput() + call.afterOutput()) / unloaded));
@@ -87,7 +87,7 @@ public final class FloorLearner {
 
   /** Returns the same from every call so far. */
   Optional<Floor> floorNow() {
-    return ifSeparated(judgeNow()).map(Judgement::floorToSave);
+    return ifSeparated(judgeNow()).map(Judgement::floor);
   }
 
   /** Judges every call so far. This changes nothing, since a replay would not do it. */
@@ -103,6 +103,11 @@ public final class FloorLearner {
       server.lock().unlock();
     }
     return next.get();
+  }
+
+  private @Nullable Judgement judgementFor(Sample call) {
+    Judgement known = judgement;
+    return known == null ? null : known.forSize(call.size());
   }
 
   private void add(Sample call, double distance) {

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *       evidence that the server has changed.
  *   <li>The floor is only an upper bound on the work, unless {@link Idleness} finds it a basis.
  *   <li>An upper bound is lowered further where the {@link StepModel} holds.
+ *   <li>Prompts beyond the floor's reach that were seen only under load are judged apart.
  * </ol>
  */
 final class Judge {
@@ -38,7 +39,7 @@ final class Judge {
   private static final int CALLS_TO_SETTLE = 32;
 
   private static final double SLOWER_SHARE = 0.4;
-  private static final Duration LONGEST_HOLD = Duration.ofDays(8);
+  static final Duration LONGEST_HOLD = Duration.ofDays(8);
 
   /** A provider's usual pace changes with the time of day. */
   private static final Duration LONGEST_HOSTED_HOLD = Duration.ofHours(3);
@@ -75,15 +76,25 @@ final class Judge {
   }
 
   Judgement judgement() {
+    Judgement next = after(before, basis);
+    Judgement longer = before == null ? null : before.ofLongerPrompts();
+    if (!latest.unloaded().stream().map(Example::size).allMatch(next.fit()::reaches)) {
+      longer = after(longer, hosted ? basis : Basis.FASTEST_SEEN);
+    }
+    return next.withLongerPrompts(longer);
+  }
+
+  private Judgement after(@Nullable Judgement before, Basis basis) {
     FloorFit known = before == null ? null : stillSound(before);
     if (before == null || known == null) {
-      return conclude(latest.on(basis, now), null, 0, latest.floor().maxTokens());
+      return conclude(latest.on(basis, now), null, 0);
     }
-    FloorChange change = new FloorChange(known, latest);
+    Basis held = basisThatHolds(known);
+    boolean mayGrow = !held.isUnloaded() || basis.isUnloaded() || signs.isEmpty();
+    FloorChange change = new FloorChange(known, mayGrow ? latest : latest.within(known));
     double wait = change.untilOutput();
     double decode = change.afterOutput();
     double whole = change.whole();
-    Basis held = basisThatHolds(known);
     boolean slower =
         Math.max(wait, decode) > SAME || (held.isUnloaded() && !hosted && whole > SAME / 2);
     boolean faster = wait + decode < 0;
@@ -94,24 +105,19 @@ final class Judge {
       next = change.fall();
       held = whole < -SAME / 2 ? Basis.FASTEST_SEEN : held;
     } else if (slower && serverHasChanged(known.floor())) {
-      return conclude(latest.on(basis, now), null, latestSince(), latest.floor().maxTokens());
+      return conclude(latest.on(basis, now), null, latestSince());
     } else if (slower) {
       FloorFit same = change.hold().on(held, known.floor().confirmedAt().orElse(now));
-      return conclude(same, before.extrapolated(), before.holdsSince(), before.unloadedUpTo());
+      return conclude(same, before.extrapolated(), before.holdsSince());
     } else {
       boolean loaded = signs.stream().anyMatch(Sign::showsLoad);
       next = loaded && !faster && known.knowsPace() ? change.extend() : change.blend();
       held = whole < -SAME / 2 ? Basis.FASTEST_SEEN : held;
     }
-    long reach =
-        Math.max(
-            held.isUnloaded() ? before.unloadedUpTo() : 0,
-            basis.isUnloaded() || signs.isEmpty() ? latest.floor().maxTokens() : 0);
     return conclude(
         next.on(Collections.max(List.of(held, basis)), now),
         before.extrapolated(),
-        before.holdsSince(),
-        reach);
+        before.holdsSince());
   }
 
   /** Returns the fit so far, without what it got wrong for want of calls. */
@@ -162,12 +168,16 @@ final class Judge {
             && calls.stream()
                 .map(call -> call.call().clues().version())
                 .allMatch(name -> name != null && !name.equals(version));
-    Instant expiry =
-        floor.confirmedAt().orElse(now).plus(hosted ? LONGEST_HOSTED_HOLD : LONGEST_HOLD);
     return otherVersion
         || basis == Basis.SERVER_IDLE
         || promptsCostMore(floor)
-        || now.isAfter(expiry);
+        || hasLapsed(floor, now, hosted);
+  }
+
+  /** Whether no call has come near a floor for so long that it may rise. */
+  static boolean hasLapsed(Floor floor, Instant now, boolean hosted) {
+    return now.isAfter(
+        floor.confirmedAt().orElse(now).plus(hosted ? LONGEST_HOSTED_HOLD : LONGEST_HOLD));
   }
 
   /**
@@ -190,11 +200,9 @@ final class Judge {
     return !(pace > SAME / 2) && (latest.liesAboveCacheHits() || (streamed && onlySlopeGrew));
   }
 
-  private Judgement conclude(
-      FloorFit fit, @Nullable Floor extrapolated, double holdsSince, long unloadedUpTo) {
+  private Judgement conclude(FloorFit fit, @Nullable Floor extrapolated, double holdsSince) {
     Floor lower = fit.floor().basis().isUnloaded() ? null : extrapolate(fit.floor(), extrapolated);
-    Judgement next =
-        new Judgement(fit, lower, slots, signs, latestSince(), holdsSince, unloadedUpTo);
+    Judgement next = new Judgement(fit, lower, slots, signs, latestSince(), holdsSince, null);
     if (areSlower(calls, next) || areSlower(last(calls, CALLS_TO_SETTLE), next)) {
       signs.add(Sign.SLOWER_THAN_FLOOR);
     }
@@ -210,8 +218,7 @@ final class Judge {
         StepModel.floorOf(window, others, bound)
             .or(() -> StepModel.floorOf(streamsWithKnownCompany(), others, bound))
             .orElse(null);
-    boolean mayKeep =
-        earlier != null && earlier.confirmedAt().orElse(now).plus(LONGEST_HOLD).isAfter(now);
+    boolean mayKeep = earlier != null && !hasLapsed(earlier, now, hosted);
     return Stream.of(
             fresh,
             mayKeep && (fresh == null || window.size() == FloorLearner.WINDOW) ? earlier : null)

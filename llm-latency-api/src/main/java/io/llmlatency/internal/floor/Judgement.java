@@ -1,6 +1,5 @@
 package io.llmlatency.internal.floor;
 
-import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param signs the signs of load in the latest calls
  * @param latestSince when the first of those calls ended
  * @param holdsSince when the floor last rose. It says nothing about earlier calls
- * @param unloadedUpTo the longest prompt for which the fit's basis holds, in uncached tokens
+ * @param ofLongerPrompts for prompts beyond the floor's reach that were seen only under load
  */
 record Judgement(
     FloorFit fit,
@@ -23,13 +22,12 @@ record Judgement(
     Set<Sign> signs,
     double latestSince,
     double holdsSince,
-    long unloadedUpTo) {
+    @Nullable Judgement ofLongerPrompts) {
 
   private static final double LEAST_NOISE = 0.1;
 
   static Judgement given(Floor floor) {
-    return new Judgement(
-        FloorFit.given(floor), null, Slots.UNLIMITED, Set.of(), 0, 0, floor.maxTokens());
+    return new Judgement(FloorFit.given(floor), null, Slots.UNLIMITED, Set.of(), 0, 0, null);
   }
 
   /** The floor to use. */
@@ -37,18 +35,13 @@ record Judgement(
     return extrapolated == null ? fit.floor() : extrapolated;
   }
 
-  /** The same, with no basis for a prompt that only calls under load have had the like of. */
-  Floor floorFor(Size size) {
-    return extrapolated != null || size.uncached() <= unloadedUpTo || !floor().basis().isUnloaded()
-        ? floor()
-        : floor().toBuilder().basis(Basis.FASTEST_SEEN).build();
+  /** Returns the judgement that a call of this size is read against. */
+  Judgement forSize(Size size) {
+    return ofLongerPrompts == null || fit.reaches(size) ? this : ofLongerPrompts;
   }
 
-  /** The same, for no longer prompts than its basis holds for. */
-  Floor floorToSave() {
-    return extrapolated != null || !floor().basis().isUnloaded()
-        ? floor()
-        : floor().toBuilder().maxTokens(Math.min(floor().maxTokens(), unloadedUpTo)).build();
+  Judgement withLongerPrompts(@Nullable Judgement longer) {
+    return new Judgement(fit, extrapolated, slots, signs, latestSince, holdsSince, longer);
   }
 
   boolean showsLoad() {

@@ -9,6 +9,7 @@ import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.internal.BoundedMap;
+import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -23,6 +24,7 @@ public final class ModelHistory {
   /** The kind of a request that comes after a long pause. */
   public static final String AFTER_IDLE = "\0idle";
 
+  private static final System.Logger LOG = System.getLogger("io.llmlatency");
   private static final int MAX_FLOORS = 32;
 
   /** Providers' names for the tier that a call gets unless it asks for another. */
@@ -166,7 +168,22 @@ public final class ModelHistory {
     }
     FloorKey floor = sized ? route : route.inScenario(request.scenario());
     return Optional.ofNullable(
-        learners.getOrCreate(floor, name -> new FloorLearner(givenFor(name), server)));
+        learners.getOrCreate(floor, name -> newLearner(name, request.startedAt())));
+  }
+
+  private FloorLearner newLearner(FloorKey name, Instant now) {
+    Floor floor = givenFor(name);
+    if (floor != null
+        && floor.basis().isUnloaded()
+        && !server.isHosted()
+        && Judge.hasLapsed(floor, now, /* hosted= */ false)) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          Formats.printable(
+              "The floor for %s is over %d days old, so it gives way if no call comes near it. Measure it again, or delete its confirmed_at if the server has not changed."
+                  .formatted(Histories.name(name), Judge.LONGEST_HOLD.toDays())));
+    }
+    return new FloorLearner(floor, server);
   }
 
   /** A floor that was declared for a model serves each of its tiers until they show their own. */

@@ -48,6 +48,7 @@ public final class Reading {
               .computeIfAbsent(
                   reading.learner.forKind(call.clues().kind()),
                   learner -> Optional.ofNullable(learner.judgeNow()))
+              .map(judgement -> judgement.forSize(call.size()))
               .orElse(null);
       if (now == null || !now.covers(call.size()) || call.when().end() < now.holdsSince()) {
         return Optional.ofNullable(then);
@@ -72,11 +73,7 @@ public final class Reading {
     Size size = call.size();
     double slowerDecode = call.afterOutput() - size.seenOn(by.floor());
     return new Verdict(
-        size.totalOn(by.floor()),
-        slowerDecode,
-        by.withNoise(size),
-        by.floorFor(size).basis(),
-        signs);
+        size.totalOn(by.floor()), slowerDecode, by.withNoise(size), by.floor().basis(), signs);
   }
 
   public static void setAccess(Access given) {

@@ -14,13 +14,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Warns once of settings for a model or server that no call has matched, as with a misspelling. */
-public final class UnmatchedNames implements CallListener {
+public final class UnmatchedNames implements CallListener, AutoCloseable {
   private static final System.Logger LOG = System.getLogger("io.llmlatency");
   private static final Duration LONGEST = Duration.ofMinutes(5);
   private static final int MOST_CALLS = 50;
   private static final int MOST_NAMED = 5;
 
   private final String setting;
+  private final String remedy;
   private final Set<String> unmatched;
 
   /** The names that a call matches, its own first. */
@@ -29,10 +30,15 @@ public final class UnmatchedNames implements CallListener {
   private volatile boolean settled;
   private @Nullable Instant deadline;
   private int calls;
+  private String latest = "";
 
   private UnmatchedNames(
-      String setting, Collection<String> declared, Function<CallRecord, List<String>> namesOf) {
+      String setting,
+      String remedy,
+      Collection<String> declared,
+      Function<CallRecord, List<String>> namesOf) {
     this.setting = setting;
+    this.remedy = remedy;
     this.unmatched = new TreeSet<>(declared);
     this.namesOf = namesOf;
   }
@@ -40,6 +46,7 @@ public final class UnmatchedNames implements CallListener {
   public static CallListener ofFloors(Set<FloorKey> declared) {
     return new UnmatchedNames(
         "the floor for",
+        "Give a floor the endpoint and model that your calls name.",
         declared.stream().map(Histories::name).toList(),
         call -> {
           FloorKey key = Histories.keyOf(call.evidence());
@@ -50,6 +57,7 @@ public final class UnmatchedNames implements CallListener {
   public static CallListener ofServerMetrics(Set<String> endpoints) {
     return new UnmatchedNames(
         "the endpoint of the server metrics for",
+        "Name where your calls go, with the metrics' endpoint property or forEndpoint(...).",
         endpoints,
         call -> List.of(call.request().endpoint().orElse("no endpoint")));
   }
@@ -61,21 +69,37 @@ public final class UnmatchedNames implements CallListener {
     }
   }
 
+  /** A short run ends before the usual time to warn. */
+  @Override
+  public synchronized void close() {
+    if (calls > 0) {
+      warn();
+    }
+  }
+
   private synchronized void note(List<String> names, Instant now) {
     names.forEach(unmatched::remove);
+    latest = names.get(0);
     deadline = deadline == null ? now.plus(LONGEST) : deadline;
-    if (!unmatched.isEmpty() && (++calls >= MOST_CALLS || now.isAfter(deadline))) {
+    if (++calls >= MOST_CALLS || now.isAfter(deadline)) {
+      warn();
+    }
+    settled = unmatched.isEmpty();
+  }
+
+  private void warn() {
+    if (!unmatched.isEmpty()) {
       LOG.log(
           System.Logger.Level.WARNING,
           Formats.printable(
-              "None of the first %s matched %s %s. The latest call was to %s."
+              "None of the first %s matched %s %s. The latest call was to %s. %s"
                   .formatted(
                       Formats.count(calls, "call"),
                       setting,
                       unmatched.stream().limit(MOST_NAMED).toList(),
-                      names.get(0))));
+                      latest,
+                      remedy)));
       unmatched.clear();
     }
-    settled = unmatched.isEmpty();
   }
 }
