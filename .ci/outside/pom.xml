@@ -29,10 +29,5 @@
       <groupId>io.llmlatency</groupId>
       <artifactId>llm-latency-jdk</artifactId>
     </dependency>
-    <dependency>
-      <groupId>com.squareup.okhttp3</groupId>
-      <artifactId>okhttp-jvm</artifactId>
-      <version>5.5.1</version>
-    </dependency>
   </dependencies>
 </project>
