@@ -33,8 +33,8 @@ public record Estimate(
   public record Unloaded(Duration time, Duration withNoise, boolean isWork) {
     /** The excess of a time: none within the noise, and all of it from twice the noise on. */
     public Duration slowdownIn(Duration taken) {
-      return Durations.min(
-          Durations.excess(taken, time), Durations.excess(taken, withNoise).multipliedBy(2));
+      Duration beyondNoise = Durations.excess(taken, withNoise);
+      return Durations.min(Durations.excess(taken, time), beyondNoise.plus(beyondNoise));
     }
   }
 

@@ -150,7 +150,11 @@ public final class StepModel {
     List<Row> rows =
         calls.stream()
             .filter(call -> showsPace(call, streamed))
-            .map(call -> rowAmong(others.endingAfter(paceFrom(call, streamed)), call, streamed))
+            .filter(call -> call.hasServerTokens() || others.knowsCompanyOf(call.when()))
+            .map(
+                call ->
+                    rowAmong(
+                        others.during(paceFrom(call, streamed), call.when().end()), call, streamed))
             .toList();
     return rows.size() >= FEWEST_CALLS && loadVaries(rows)
         ? new StepModel(rows).floor(calls, streamed, bound)
