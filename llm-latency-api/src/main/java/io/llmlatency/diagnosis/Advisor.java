@@ -43,9 +43,9 @@ final class Advisor {
   private final Breakdown typical;
   private final Optional<Breakdown> slowest;
 
-  private Advisor(DiagnosisTally tally) {
+  private Advisor(DiagnosisTally tally, List<SampledCall> sample) {
     this.tally = tally;
-    this.sample = tally.sample.quickestFirst();
+    this.sample = sample;
     this.load = new Load(sample);
     this.calls = tally.durations.count();
     this.typical = breakdown(50, 0.4, 0.6);
@@ -54,9 +54,10 @@ final class Advisor {
   }
 
   static Optional<Diagnosis> diagnose(DiagnosisTally tally) {
-    return tally.durations.count() == 0
+    List<SampledCall> sample = tally.sample.quickestFirst();
+    return sample.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Advisor(tally).diagnosis());
+        : Optional.of(new Advisor(tally, sample).diagnosis());
   }
 
   private Diagnosis diagnosis() {

@@ -249,7 +249,8 @@ final class Causes {
             .filter(time -> time > 0)
             .sorted()
             .toArray();
-    return stalls.length < Math.max(1, LEAST_STALLED * calls.size())
+    boolean rare = stalls.length < Math.max(1, LEAST_STALLED * calls.size());
+    return rare && !matters(call -> call.stalled)
         ? Optional.empty()
         : Optional.of(
             "%s of the calls stall in mid-stream, typically for %s, which is %s of all the time."

@@ -5,6 +5,7 @@ import static io.llmlatency.testing.Made.lognormal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Gap;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.ServerTimings;
@@ -159,6 +160,29 @@ class CausesTest {
 
     assertThat(found.cause())
         .startsWith("20% of the calls stall in mid-stream, typically for 9.01 s");
+  }
+
+  @Test
+  void namesStallsThatAreRareButTakeMuchOfTheTime() {
+    Gap[] gaps = {new Gap(ofMillis(10), 99), new Gap(ofMillis(299_010), 1)};
+    Diagnosis diagnosis =
+        diagnose(
+            1_000,
+            i ->
+                i % 200 < 199
+                    ? call(i, 10)
+                    : call(i, 10).tokens(500, 30_001).decode(300_000).gaps(gaps));
+
+    assertThat(diagnosis.conclusion().cause()).startsWith("1% of the calls stall in mid-stream");
+  }
+
+  @Test
+  void copiesOfOneCallThatLeaveNoSampleGiveNoDiagnosis() {
+    Diagnoser diagnoser = Diagnoser.builder().wholeRun().build();
+    CallRecord call = call(0, 10).into(LlmLatency.builder().build());
+    IntStream.range(0, 5_000).forEach(i -> diagnoser.onCall(call));
+
+    assertThat(diagnoser.snapshot()).isEmpty();
   }
 
   @ParameterizedTest
