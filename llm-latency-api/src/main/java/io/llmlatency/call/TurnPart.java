@@ -11,7 +11,7 @@ public enum TurnPart {
   EMBEDDINGS(null),
   /** Requests to rerank. */
   RERANK(null),
-  /** {@link Phase#CLIENT}. */
+  /** {@link Phase#CLIENT}, and the pause between a failed call and the next of its scenario. */
   CLIENT(Phase.CLIENT),
   /** {@link Phase#NETWORK}. */
   NETWORK(Phase.NETWORK),

@@ -12,8 +12,8 @@ import java.util.Optional;
  *
  * @param id the {@link CallRequest#turnId} of its calls
  * @param name its route, such as {@code GET /ask}, or the caller's name for it
- * @param scenario that of its last call, if it was sampled
- * @param traceId that of its last call
+ * @param scenario that of its last call
+ * @param traceId that of its last call, if it was sampled
  * @param startedAt when the user's request arrived
  * @param duration from then to its end
  * @param firstCall the moment when its first model call started

@@ -68,6 +68,12 @@ public final class TurnTimeline {
 
   public void add(TurnCall call, Duration start) {
     noteAnswer(call, start);
+    // A failed call asks for no tool, so the pause until the next try is a back-off.
+    if (latest != null
+        && latest.outcome().isFailure()
+        && latest.scenario().equals(call.scenario())) {
+      add(TurnPart.CLIENT, max(lastCallEnd, stretches.lastKey()), start);
+    }
     latest = call;
     calls += call.isRetry() && calls > 0 ? 0 : 1;
     firstCall = min(firstCall, start);
