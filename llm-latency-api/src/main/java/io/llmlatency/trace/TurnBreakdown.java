@@ -59,12 +59,6 @@ public record TurnBreakdown(Duration duration, Duration firstCall, Map<TurnPart,
         .orElse("Model calls take " + inModel + " of that.");
   }
 
-  /** Estimates the time saved if calls that took {@code before} took {@code after}. */
-  Duration saving(Duration before, Duration after) {
-    double share = 1 - (double) after.toNanos() / Math.max(1, before.toNanos());
-    return micros(modelTime().toNanos() * Math.max(0, share));
-  }
-
   private String describe(TurnPart part) {
     String time = Formats.time(parts.getOrDefault(part, Duration.ZERO));
     return switch (part) {

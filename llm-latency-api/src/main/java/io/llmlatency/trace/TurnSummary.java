@@ -2,9 +2,6 @@ package io.llmlatency.trace;
 
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.TurnRecord;
-import io.llmlatency.diagnosis.Diagnosis;
-import io.llmlatency.diagnosis.Saving;
-import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
@@ -44,9 +41,6 @@ public record TurnSummary(
     List<TurnRecord> longest) {
 
   private static final int LONGEST_TURNS = 3;
-
-  /** Advice must shorten turns by one part in this many. */
-  private static final int LEAST_SAVING_DIVISOR = 10;
 
   static TurnSummary of(Optional<String> name, boolean grouped, List<TurnRecord> turns) {
     List<TurnRecord> sorted = new ArrayList<>(turns);
@@ -95,33 +89,6 @@ public record TurnSummary(
                   });
         });
     return List.copyOf(sentences);
-  }
-
-  /**
-   * Estimates what one of a diagnosis's levers saves the typical turn: the same share of its model
-   * time as of the typical call. Absent if the lever has no figure, or no turn succeeded.
-   */
-  public Optional<Duration> saving(Saving lever, Diagnosis calls) {
-    return typical.flatMap(
-        turn -> lever.p50().map(after -> turn.saving(calls.typical().duration(), after)));
-  }
-
-  /**
-   * Whether a lever saves less than a tenth of both the typical and the slowest turns. One with no
-   * figure is taken to save all their model time.
-   */
-  public boolean isHardlyShortenedBy(Saving lever, Diagnosis calls) {
-    return typical.isPresent()
-        && !shortens(typical.get(), calls.typical().duration(), lever.p50())
-        && calls
-            .slowest()
-            .filter(slow -> shortens(slowest.orElse(typical.get()), slow.duration(), lever.p95()))
-            .isEmpty();
-  }
-
-  private static boolean shortens(TurnBreakdown turn, Duration before, Optional<Duration> after) {
-    Duration saved = turn.saving(before, after.orElse(Duration.ZERO));
-    return Durations.atLeast(saved, turn.duration().dividedBy(LEAST_SAVING_DIVISOR));
   }
 
   private static <T> Optional<T> at(List<T> sorted, double percent) {

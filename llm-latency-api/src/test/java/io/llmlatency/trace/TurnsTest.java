@@ -22,6 +22,7 @@ import io.llmlatency.diagnosis.Lever;
 import io.llmlatency.diagnosis.Saving;
 import io.llmlatency.http.HttpExchange;
 import io.llmlatency.internal.metrics.CallMetrics;
+import io.llmlatency.internal.report.TurnAdvice;
 import io.llmlatency.log.CallLog;
 import io.llmlatency.log.CallLogReader;
 import io.llmlatency.objective.Compliance;
@@ -152,13 +153,13 @@ class TurnsTest {
             .findFirst()
             .orElseThrow();
 
-    assertThat(summary().saving(lever, calls).orElseThrow())
+    assertThat(new TurnAdvice(summary(), calls).saving(lever).orElseThrow())
         .isBetween(ofMillis(600), ofMillis(950));
-    assertThat(summary().isHardlyShortenedBy(lever, calls)).isTrue();
+    assertThat(new TurnAdvice(summary(), calls).isHardlyShortenedBy(lever)).isTrue();
 
     ask(0, 0);
     ask(0, 0);
-    assertThat(summary().isHardlyShortenedBy(lever, calls)).isFalse();
+    assertThat(new TurnAdvice(summary(), calls).isHardlyShortenedBy(lever)).isFalse();
   }
 
   @Test
@@ -173,6 +174,22 @@ class TurnsTest {
         .startsWith("The cause is not the model")
         .contains("before the first");
     assertThat(rig.latency.snapshot().diagnosis().orElseThrow().advice()).isEmpty();
+  }
+
+  @Test
+  void thePauseAfterAFailedCallIsABackOffAndNoTool() {
+    try (Turn unused = rig.latency.turn("ask")) {
+      call(100, 400);
+      pass(300);
+      rig.latency.call("m").start().fail(new IOException());
+      pass(4_000);
+      call(100, 400);
+    }
+
+    assertThat(onlyTurn().parts())
+        .containsEntry(BETWEEN_CALLS, ofMillis(300))
+        .containsEntry(TurnPart.CLIENT, ofMillis(4_000));
+    assertThat(rig.latency.snapshot().toString()).doesNotContain("tools");
   }
 
   @Test

@@ -1,19 +1,31 @@
 package io.llmlatency.internal.report;
 
+import io.llmlatency.call.Phase;
 import io.llmlatency.call.TurnPart;
+import io.llmlatency.call.TurnRecord;
+import io.llmlatency.diagnosis.Breakdown;
 import io.llmlatency.diagnosis.Conclusion;
 import io.llmlatency.diagnosis.Diagnosis;
+import io.llmlatency.diagnosis.Lever;
 import io.llmlatency.diagnosis.Saving;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.text.Formats;
 import io.llmlatency.trace.TraceSnapshot;
 import io.llmlatency.trace.TurnBreakdown;
 import io.llmlatency.trace.TurnSummary;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
 /** Judges a diagnosis of calls by what users wait for, since a call is only a part of a turn. */
 public record TurnAdvice(TurnSummary turns, Diagnosis calls) {
+
+  /** Advice must shorten turns by this share. */
+  private static final double LEAST_SAVING = 0.1;
+
+  private static final List<Phase> SLOWED_BY_LOAD =
+      List.of(Phase.PREFILL, Phase.SERVER, Phase.DECODE);
 
   /** Returns the turns that show all of a user's wait, if any succeeded. */
   public static Optional<TurnSummary> wholeTurns(Optional<TraceSnapshot> traces) {
@@ -39,6 +51,61 @@ public record TurnAdvice(TurnSummary turns, Diagnosis calls) {
         turns.typical().flatMap(TurnAdvice::outsideTheModel).orElseGet(this::inTheModel),
         calls.findings(),
         savings);
+  }
+
+  /** Estimates what a lever saves the typical turn. Absent if the lever has no figure. */
+  public Optional<Duration> saving(Saving lever) {
+    return turns
+        .typical()
+        .flatMap(
+            turn -> lever.p50().map(after -> saving(lever.lever(), turn, calls.typical(), after)));
+  }
+
+  /**
+   * Whether a lever saves less than a tenth of both the typical and the slowest turns. One with no
+   * figure is taken to save all the time that it works on.
+   */
+  public boolean isHardlyShortenedBy(Saving lever) {
+    TurnRecord longest = turns.longest().get(0);
+    TurnBreakdown slowest =
+        turns
+            .slowest()
+            .orElse(new TurnBreakdown(longest.duration(), longest.firstCall(), longest.parts()));
+    return !shortens(lever.lever(), turns.typical().orElseThrow(), calls.typical(), lever.p50())
+        && calls
+            .slowest()
+            .filter(slow -> shortens(lever.lever(), slowest, slow, lever.p95()))
+            .isEmpty();
+  }
+
+  private static boolean shortens(
+      Lever lever, TurnBreakdown turn, Breakdown call, Optional<Duration> after) {
+    Duration saved = saving(lever, turn, call, after.orElse(Duration.ZERO));
+    return saved.toNanos() >= LEAST_SAVING * turn.duration().toNanos();
+  }
+
+  /**
+   * A turn saves the same share of the lever's phase as a call does. Its calls may be unlike the
+   * others, as beside a batch job, so the share of the whole call would not do.
+   */
+  private static Duration saving(Lever lever, TurnBreakdown turn, Breakdown call, Duration after) {
+    double saved = 1 - (double) after.toNanos() / Math.max(1, call.duration().toNanos());
+    double millis = cut(List.of(lever.phase()), saved, turn, call);
+    if (lever == Lever.CAPACITY) {
+      millis += cut(SLOWED_BY_LOAD, saved - call.share(Phase.QUEUE), turn, call);
+    }
+    return Durations.ofMillis(millis);
+  }
+
+  /** Returns the milliseconds that a turn loses, if a share of a call is cut from these phases. */
+  private static double cut(List<Phase> phases, double share, TurnBreakdown turn, Breakdown call) {
+    double inCall = phases.stream().mapToDouble(call::share).sum();
+    double inTurn =
+        turn.parts().entrySet().stream()
+            .filter(part -> part.getKey().phase().filter(phases::contains).isPresent())
+            .mapToDouble(part -> Durations.toMillis(part.getValue()))
+            .sum();
+    return share > 0 && inCall > 0 ? inTurn * Math.min(1, share / inCall) : 0;
   }
 
   private static Optional<Conclusion> outsideTheModel(TurnBreakdown turn) {
@@ -76,11 +143,10 @@ public record TurnAdvice(TurnSummary turns, Diagnosis calls) {
     if (!lever.advised()) {
       return lever;
     }
-    boolean helps = !turns.isHardlyShortenedBy(lever, calls);
+    boolean helps = !isHardlyShortenedBy(lever);
     String ending =
         helps
-            ? turns
-                .saving(lever, calls)
+            ? saving(lever)
                 .filter(saved -> !saved.isZero())
                 .map(
                     saved -> "; users would typically wait about " + Formats.time(saved) + " less.")
