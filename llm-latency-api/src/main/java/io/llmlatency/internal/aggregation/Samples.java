@@ -25,14 +25,9 @@ public final class Samples {
 
   private static final int MAX_LISTED = 1_024;
 
-  // An entry of the list is a time's leading bits, their place, and how often the time occurred.
-  // That is more of the time than a histogram keeps, and much quicker to write than a packed one.
-  private static final int LEADING_BITS = 10;
-  private static final int PLACE_BITS = 6;
-  private static final int COUNT_BITS = 16;
-  private static final int[] NONE = {};
-
-  private int[] list = NONE;
+  // While times are few, a list is smaller than a histogram, and far quicker than a packed one.
+  private float[] listedMicros = {};
+  private char[] listedTimes = {};
   private int listed;
   private @Nullable AbstractHistogram histogram;
   private long count;
@@ -76,7 +71,7 @@ public final class Samples {
     minMicros = Math.min(minMicros, other.minMicros);
     maxMicros = Math.max(maxMicros, other.maxMicros);
     for (int i = 0; i < other.listed; i++) {
-      record(microsOf(other.list[i]), countOf(other.list[i]));
+      record((long) other.listedMicros[i], other.listedTimes[i]);
     }
     if (other.histogram != null) {
       histogramWithRoomFor(other.count).add(other.histogram);
@@ -109,8 +104,8 @@ public final class Samples {
   }
 
   public long bytes() {
-    return 64
-        + 4L * list.length
+    return 112
+        + 6L * listedMicros.length
         + (histogram == null ? 0 : histogram.getEstimatedFootprintInBytes());
   }
 
@@ -122,11 +117,12 @@ public final class Samples {
   }
 
   private void record(long micros, long times) {
-    if (histogram == null && listed < MAX_LISTED && times < 1 << COUNT_BITS) {
-      if (listed == list.length) {
-        list = Arrays.copyOf(list, Math.max(8, 2 * listed));
+    if (histogram == null && listed < MAX_LISTED && times <= Character.MAX_VALUE) {
+      if (listed == listedMicros.length) {
+        resizeList(Math.max(8, 2 * listed));
       }
-      list[listed++] = entry(micros, (int) times);
+      listedMicros[listed] = (float) micros;
+      listedTimes[listed++] = (char) times;
     } else {
       histogramWithRoomFor(times).recordValueWithCount(micros, times);
     }
@@ -136,8 +132,8 @@ public final class Samples {
   private AbstractHistogram histogramWithRoomFor(long more) {
     if (histogram == null) {
       histogram = asHistogram();
-      list = NONE;
       listed = 0;
+      resizeList(0);
     }
     if (count + more > Integer.MAX_VALUE && histogram instanceof IntCountsHistogram) {
       Histogram wide = new Histogram(SIGNIFICANT_DIGITS);
@@ -154,22 +150,13 @@ public final class Samples {
     AbstractHistogram made = new IntCountsHistogram(Math.max(2, maxMicros), SIGNIFICANT_DIGITS);
     made.setAutoResize(true);
     for (int i = 0; i < listed; i++) {
-      made.recordValueWithCount(microsOf(list[i]), countOf(list[i]));
+      made.recordValueWithCount((long) listedMicros[i], listedTimes[i]);
     }
     return made;
   }
 
-  private static int entry(long micros, int times) {
-    int place = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(micros) - LEADING_BITS);
-    return ((int) (micros >> place) << PLACE_BITS | place) << COUNT_BITS | times;
-  }
-
-  private static long microsOf(int entry) {
-    int place = (entry >>> COUNT_BITS) % (1 << PLACE_BITS);
-    return (long) (entry >>> (COUNT_BITS + PLACE_BITS)) << place;
-  }
-
-  private static int countOf(int entry) {
-    return Math.floorMod(entry, 1 << COUNT_BITS);
+  private void resizeList(int length) {
+    listedMicros = Arrays.copyOf(listedMicros, length);
+    listedTimes = Arrays.copyOf(listedTimes, length);
   }
 }
