@@ -6,7 +6,6 @@ import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -106,7 +105,6 @@ final class InFlight {
   /** One attempt in flight. */
   final class Entry extends PhantomReference<Object> {
     private final Attempt attempt;
-    private final int hash = ThreadLocalRandom.current().nextInt();
 
     /** Held because a phantom reference that is itself unreachable is never enqueued. */
     @SuppressWarnings("UnusedVariable")
@@ -124,12 +122,6 @@ final class InFlight {
 
     void remove() {
       entries.remove(this);
-    }
-
-    /** An object's first identity hash costs a call into the JVM. */
-    @Override
-    public int hashCode() {
-      return hash;
     }
 
     private void abandon() {
