@@ -46,15 +46,12 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
   private final Instant since;
   private final @Nullable PeriodComparison period;
 
-  /** When the last call with a new key ended. A replay has no other time to judge idleness by. */
-  private volatile long admissionMillis;
-
   private TrendAlerts(Builder builder, @Nullable Instant since) {
     this.since = since == null ? Instant.MIN : since;
     this.period =
         since == null ? null : new PeriodComparison(since, builder.settings(1), builder.maxKeys);
     this.settings = builder.settings(builder.baselineWindows);
-    this.keys = new BoundedMap<>(builder.maxKeys, this::retireIfIdle);
+    this.keys = new BoundedMap<>(builder.maxKeys);
     this.context = new RuleContext(builder.clock);
     List<Consumer<Alert>> onAlert = new ArrayList<>(builder.onAlert);
     List<Consumer<WorkloadChange>> onChange = new ArrayList<>(builder.onChange);
@@ -83,9 +80,10 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
   @Override
   public void onCall(CallRecord call) {
     boolean compared = period == null || period.add(call);
-    Traffic traffic = Traffic.of(call.request());
-    WindowCutter known = keys.asMap().get(traffic);
-    WindowCutter windows = known != null ? known : admit(traffic, call);
+    // A replay has no other time than the call's to judge idleness by.
+    WindowCutter windows =
+        keys.getOrCreate(
+            Traffic.of(call.request()), this::watch, other -> retireIfIdle(other, call));
     if (windows == null || !compared) {
       unwatchedCalls.increment();
     }
@@ -147,15 +145,12 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
         .map(Map.Entry::getValue);
   }
 
-  private @Nullable WindowCutter admit(Traffic traffic, CallRecord call) {
-    admissionMillis = Calls.endMillis(call);
-    return keys.getOrCreate(
-        traffic,
-        key -> new WindowCutter(settings.windowMillis(), new Monitor(key, settings, events::add)));
+  private WindowCutter watch(Traffic traffic) {
+    return new WindowCutter(settings.windowMillis(), new Monitor(traffic, settings, events::add));
   }
 
-  private boolean retireIfIdle(WindowCutter windows) {
-    boolean idle = windows.clearIfIdle(admissionMillis);
+  private boolean retireIfIdle(WindowCutter windows, CallRecord latest) {
+    boolean idle = windows.clearIfIdle(Calls.endMillis(latest));
     if (idle) {
       judgedWindowsOfDroppedKeys.add(windows.judgedWindows());
     }

@@ -29,6 +29,11 @@ public final class BoundedMap<K, V> {
 
   /** Returns the key's value, which is created if need be, or null if there is no room for it. */
   public @Nullable V getOrCreate(K key, Function<K, V> factory) {
+    return getOrCreate(key, factory, isIdle);
+  }
+
+  /** Returns the same, for a map in which what is idle depends on the caller's moment. */
+  public @Nullable V getOrCreate(K key, Function<K, V> factory, @Nullable Predicate<V> isIdle) {
     V known = entries.get(key);
     if (known != null) {
       return known;
