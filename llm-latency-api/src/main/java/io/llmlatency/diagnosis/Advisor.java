@@ -1,9 +1,10 @@
 package io.llmlatency.diagnosis;
 
+import static java.util.Objects.requireNonNull;
+
 import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.Durations;
-import io.llmlatency.internal.aggregation.Samples;
 import io.llmlatency.internal.statistics.Statistics;
 import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 
 /** Draws a diagnosis from a tally of calls, and decides which levers to advise. */
@@ -35,29 +35,34 @@ final class Advisor {
 
   private static final double LEAST_SHOWN_GAIN = 0.01;
 
+  private final Facts facts;
   private final DiagnosisTally tally;
-  private final List<SampledCall> sample;
   private final Load load;
-  private final Map<Lever, double[]> durationsWith = new EnumMap<>(Lever.class);
-  private final long calls;
   private final Breakdown typical;
   private final Optional<Breakdown> slowest;
 
-  private Advisor(DiagnosisTally tally, List<SampledCall> sample) {
-    this.tally = tally;
-    this.sample = sample;
-    this.load = new Load(sample);
-    this.calls = tally.durations.count();
-    this.typical = breakdown(50, 0.4, 0.6);
-    this.slowest =
-        Samples.areEnough(calls, 95) ? Optional.of(breakdown(95, 0.95, 1)) : Optional.empty();
+  /** The sample's durations, sorted: as they were, and as they would be with each lever. */
+  private final double[] durations;
+
+  private final Map<Lever, double[]> durationsWith = new EnumMap<>(Lever.class);
+
+  private Advisor(Facts facts) {
+    this.facts = facts;
+    this.tally = facts.tally;
+    this.load = facts.load;
+    this.typical = facts.typical;
+    this.slowest = facts.slowest;
+    this.durations = facts.sample.stream().mapToDouble(call -> call.duration).toArray();
+    for (Lever lever : Lever.values()) {
+      durationsWith.put(lever, durationsWith(lever).sorted().toArray());
+    }
   }
 
   static Optional<Diagnosis> diagnose(DiagnosisTally tally) {
     List<SampledCall> sample = tally.sample.quickestFirst();
     return sample.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Advisor(tally, sample).diagnosis());
+        : Optional.of(new Advisor(new Facts(tally, sample)).diagnosis());
   }
 
   private Diagnosis diagnosis() {
@@ -73,11 +78,11 @@ final class Advisor {
                     .thenComparing(saving -> !saving.advised() || saving.lever() != Lever.CAPACITY))
             .toList();
     List<Saving> advice = savings.stream().filter(Saving::advised).toList();
-    Causes causes = new Causes(tally, sample, load, typical, slowest, advice);
+    Causes causes = new Causes(facts, advice);
     return new Diagnosis(
-        calls,
+        tally.calls(),
         tally.leftOut.count(),
-        2 * tally.estimated > calls,
+        2 * tally.estimated > tally.calls(),
         load.isShown(),
         typical,
         slowest,
@@ -88,7 +93,8 @@ final class Advisor {
   }
 
   private boolean mayBeLoad() {
-    boolean mayQueue = typical.mainPhase() == Phase.SERVER && 2 * tally.queueOrPrefill > calls;
+    boolean mayQueue =
+        typical.mainPhase() == Phase.SERVER && 2 * tally.queueOrPrefill > tally.calls();
     return load.isUpperBound() && (mayQueue || !load.usualSigns().isEmpty());
   }
 
@@ -99,8 +105,8 @@ final class Advisor {
       String text = change(lever) + " would help, but nothing shows by how much" + end;
       return new Saving(lever, Optional.empty(), Optional.empty(), objection.isEmpty(), text);
     }
-    Duration p50 = with(lever, 50);
-    Optional<Duration> p95 = slowest.map(unused -> Durations.max(p50, with(lever, 95)));
+    Duration p50 = with(lever, typical, 50);
+    Optional<Duration> p95 = slowest.map(tail -> Durations.max(p50, with(lever, tail, 95)));
     List<String> cuts = new ArrayList<>();
     if (gain(lever, 50) >= LEAST_SHOWN_GAIN) {
       cuts.add(cut("P50", typical, p50));
@@ -129,8 +135,8 @@ final class Advisor {
     Breakdown worst = slowest.orElse(typical);
     double share = Math.max(share(lever, typical), share(lever, worst));
     double loadShare = typical.load().map(LoadShare::load).orElse(0.0);
-    if (calls < FEWEST_CALLS) {
-      return Optional.of("but that rests on only " + Formats.count(calls, "call"));
+    if (tally.calls() < FEWEST_CALLS) {
+      return Optional.of("but that rests on only " + Formats.count(tally.calls(), "call"));
     } else if (lever == Lever.CAPACITY && load.isHidden()) {
       return Optional.empty();
     } else if (share < LEAST_SHARE && worst.mainPhase() != phase) {
@@ -151,40 +157,40 @@ final class Advisor {
   }
 
   /** The share of some calls' time that a lever works on. */
-  private static double share(Lever lever, Breakdown calls) {
+  static double share(Lever lever, Breakdown calls) {
     double phase = calls.share(lever.phase());
     return lever == Lever.CAPACITY ? calls.load().map(LoadShare::load).orElse(phase) : phase;
   }
 
   private Optional<String> objectionToSwitching() {
-    if (breakdown(50, 0, 1).share(Phase.DECODE) <= 0.5) {
+    if (facts.breakdown(50, 0, 1).share(Phase.DECODE) <= 0.5) {
       return Optional.of("but decode is no more than half of the time");
     } else if (tally.alternative == null) {
       return Optional.of("a switch is worth it for about ten times the pace, and none was stated");
     }
-    double[] paces =
-        sample.stream()
-            .mapToDouble(SampledCall::paceWithoutSlowdown)
-            .filter(Double::isFinite)
-            .sorted()
-            .toArray();
-    Duration pace = Durations.ofMillis(paces.length == 0 ? 0 : percentile(paces, 50));
+    double median =
+        Statistics.nearestRank(
+            facts.sample.stream()
+                .mapToDouble(SampledCall::paceWithoutSlowdown)
+                .filter(Double::isFinite)
+                .toArray(),
+            0.5);
+    Duration pace = Durations.ofMillis(Double.isNaN(median) ? 0 : median);
     return pace.toNanos() >= LEAST_SPEED_UP * tally.alternative.timePerToken().toNanos()
         ? Optional.empty()
         : Optional.of("but that is not about ten times as fast as the present " + pace(pace));
   }
 
   private Duration timeSaved(Lever lever) {
-    Duration atMedian = typical.duration().minus(with(lever, 50));
+    Duration atMedian = typical.duration().minus(with(lever, typical, 50));
     return slowest
-        .map(tail -> atMedian.plus(tail.duration()).minus(with(lever, 95)))
+        .map(tail -> atMedian.plus(tail.duration()).minus(with(lever, tail, 95)))
         .orElse(atMedian);
   }
 
   /** The sample gives the share that is saved, and all the calls the time that it is a share of. */
-  private Duration with(Lever lever, double percent) {
-    double before = Durations.toMillis(percentile(tally.durations, percent));
-    return Durations.ofMillis(before * (1 - gain(lever, percent)));
+  private Duration with(Lever lever, Breakdown before, double percent) {
+    return Durations.ofMillis(Durations.toMillis(before.duration()) * (1 - gain(lever, percent)));
   }
 
   /** The share of P50 or of P95 that a lever saves, whichever is larger. */
@@ -193,40 +199,17 @@ final class Advisor {
   }
 
   private double gain(Lever lever, double percent) {
-    double[] after =
-        durationsWith.computeIfAbsent(lever, it -> durationsWith(it).sorted().toArray());
-    return 1 - percentile(after, percent) / sample.get(index(sample.size(), percent)).duration;
+    double after = Statistics.ofSorted(requireNonNull(durationsWith.get(lever)), percent / 100);
+    return 1 - after / Statistics.ofSorted(durations, percent / 100);
   }
 
   private DoubleStream durationsWith(Lever lever) {
-    if (lever == Lever.NEARER_REGION) {
-      ToDoubleFunction<NetworkTime> distance = NetworkTime.distanceAmong(sample);
-      return sample.stream()
-          .mapToDouble(
-              it -> it.duration - it.network.explainedBy(distance.applyAsDouble(it.network)) / 2);
-    }
-    return lever == Lever.CAPACITY
-        ? load.durationsWithout()
-        : sample.stream().mapToDouble(call -> call.duration - call.saved(lever));
-  }
-
-  private Breakdown breakdown(double percent, double from, double to) {
-    return new Breakdown(
-        percentile(tally.durations, percent),
-        tally.phases.shares(from * calls, to * calls),
-        load.shares(from, to));
-  }
-
-  private static Duration percentile(Samples samples, double percent) {
-    return samples.atRank(Samples.rank(samples.count(), percent));
-  }
-
-  private static double percentile(double[] sorted, double percent) {
-    return Statistics.ofSorted(sorted, percent / 100);
-  }
-
-  private static int index(int count, double percent) {
-    return (int) Samples.rank(count, percent) - 1;
+    return switch (lever) {
+      case CAPACITY -> load.durationsWithout();
+      case NEARER_REGION ->
+          facts.sample.stream().mapToDouble(call -> call.duration - facts.travelling(call) / 2);
+      default -> facts.sample.stream().mapToDouble(call -> call.duration - call.saved(lever));
+    };
   }
 
   private static String cut(String name, Breakdown before, Duration after) {

@@ -2,9 +2,9 @@ package io.llmlatency.diagnosis;
 
 import static io.llmlatency.internal.text.Formats.percent;
 
-import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.Durations;
+import io.llmlatency.internal.statistics.Statistics;
 import io.llmlatency.internal.text.Formats;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,22 +31,15 @@ final class Causes {
 
   private record Candidate(double share, Conclusion conclusion) {}
 
-  /** Takes the sampled calls, the quickest first. */
-  Causes(
-      DiagnosisTally tally,
-      List<SampledCall> calls,
-      Load load,
-      Breakdown typical,
-      Optional<Breakdown> slowest,
-      List<Saving> advice) {
-    this.tally = tally;
-    this.calls = calls;
-    this.load = load;
-    this.typical = typical;
-    this.slowest = slowest;
+  Causes(Facts facts, List<Saving> advice) {
+    this.tally = facts.tally;
+    this.calls = facts.sample;
+    this.load = facts.load;
+    this.typical = facts.typical;
+    this.slowest = facts.slowest;
     this.advice = advice;
     this.slowGroup = SlowGroup.among(calls).filter(group -> matters(group.excess()));
-    weighTimeOutsideTheModel();
+    weighTimeOutsideTheModel(facts);
     slowGroup.ifPresent(this::weigh);
   }
 
@@ -76,9 +69,8 @@ final class Causes {
   }
 
   private Candidate loadOnServer(Saving capacity) {
-    double typicalLoad = typical.load().map(LoadShare::load).orElse(typical.share(Phase.QUEUE));
-    double tailLoad =
-        slowest.map(it -> it.load().map(LoadShare::load).orElse(it.share(Phase.QUEUE))).orElse(0.0);
+    double typicalLoad = Advisor.share(Lever.CAPACITY, typical);
+    double tailLoad = slowest.map(it -> Advisor.share(Lever.CAPACITY, it)).orElse(0.0);
     boolean usual = typicalLoad >= LEAST_SHARE;
     String cause;
     if (!usual && load.isHidden()) {
@@ -109,9 +101,8 @@ final class Causes {
     return new Candidate(share, by(capacity, cause));
   }
 
-  private void weighTimeOutsideTheModel() {
-    ToDoubleFunction<NetworkTime> distance = NetworkTime.distanceAmong(calls);
-    ToDoubleFunction<SampledCall> trip = call -> distance.applyAsDouble(call.network);
+  private void weighTimeOutsideTheModel(Facts facts) {
+    ToDoubleFunction<SampledCall> trip = facts.distance;
     // Weighted by itself, so that among near and far servers it is the far one's.
     double weighted =
         share(call -> Math.pow(trip.applyAsDouble(call), 2)) / Math.max(1e-9, share(trip));
@@ -132,12 +123,12 @@ final class Causes {
         Optional.empty(),
         "Fix the name lookup, for example a resolver that does not answer, and reuse connections.");
     weigh(
-        call -> Math.max(0, call.network.connecting() - 3 * distance.applyAsDouble(call.network)),
+        call -> Math.max(0, call.network.connecting() - 3 * trip.applyAsDouble(call)),
         "The cause is opening connections, which takes %s, far more than the network's round trips need.",
         Optional.empty(),
         "Reuse connections, and check whether the server's name resolves first to an address that does not answer, such as an IPv6 one.");
     weigh(
-        call -> call.network.explainedBy(distance.applyAsDouble(call.network)),
+        facts::travelling,
         "The cause is distance: a round trip to the server takes "
             + roundTrip
             + ", and those add up to %s.",
@@ -149,7 +140,7 @@ final class Causes {
         Optional.empty(),
         "Give the HTTP client more connections, or make the requests smaller.");
     weigh(
-        call -> Math.max(0, call.network.outside() - distance.applyAsDouble(call.network)),
+        call -> Math.max(0, call.network.outside() - trip.applyAsDouble(call)),
         "The cause is not the model: %s is spent outside the server, far more than the network needs, so calls probably wait in the client's connection pool or in a proxy.",
         Optional.empty(),
         "Give the HTTP client more connections (maxConnections in the AWS SDK), and check any proxy.");
@@ -256,7 +247,7 @@ final class Causes {
             "%s of the calls stall in mid-stream, typically for %s, which is %s of all the time."
                 .formatted(
                     percent((double) stalls.length / calls.size()),
-                    time(stalls[(stalls.length - 1) / 2]),
+                    time(Statistics.ofSorted(stalls, 0.5)),
                     percent(share(call -> call.stalled))));
   }
 

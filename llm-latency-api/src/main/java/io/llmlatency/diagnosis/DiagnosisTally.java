@@ -55,7 +55,7 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
   @Override
   public void add(CallRecord call) {
     if (!leftOut.add(call)) {
-      durations.add(call.duration().toNanos() / 1_000, 1);
+      durations.add(call.duration());
       phases.add(call);
       sample.add(call, alternative);
       count(call);

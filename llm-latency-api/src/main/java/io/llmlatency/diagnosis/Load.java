@@ -4,6 +4,7 @@ import io.llmlatency.call.LoadShare;
 import io.llmlatency.internal.floor.Reading;
 import io.llmlatency.internal.floor.Reading.Verdict;
 import io.llmlatency.internal.floor.Sign;
+import io.llmlatency.internal.statistics.Statistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -22,6 +23,7 @@ final class Load {
   private final List<Judged> calls;
 
   private final boolean shown;
+  private final List<Sign> usualSigns;
 
   private record Judged(SampledCall call, @Nullable Verdict verdict) {
     boolean has(Predicate<Sign> sign) {
@@ -44,6 +46,12 @@ final class Load {
                         Optional.ofNullable(call.reading).flatMap(hindsight::on).orElse(null)))
             .toList();
     this.shown = share(call -> call.has(Sign::showsLoad)) >= LEAST_SIGNS;
+    this.usualSigns =
+        share(call -> call.has(sign -> true)) < 0.5
+            ? List.of()
+            : Stream.of(Sign.values())
+                .filter(sign -> share(call -> call.has(sign::equals)) >= 0.25)
+                .toList();
   }
 
   /** Whether the calls show load that is more than noise. */
@@ -65,11 +73,7 @@ final class Load {
 
   /** The signs of load around most of the calls, the most direct first. */
   List<Sign> usualSigns() {
-    return share(call -> call.has(sign -> true)) < 0.5
-        ? List.of()
-        : Stream.of(Sign.values())
-            .filter(sign -> share(call -> call.has(sign::equals)) >= 0.25)
-            .toList();
+    return usualSigns;
   }
 
   /** Whether the usual call meets load, and its floor may hold any amount of it. */
@@ -132,7 +136,7 @@ final class Load {
   }
 
   private double share(Predicate<Judged> test) {
-    return (double) calls.stream().filter(test).count() / calls.size();
+    return Statistics.share(calls, test);
   }
 
   private static double sum(List<Judged> calls, ToDoubleFunction<Judged> time) {

@@ -68,13 +68,14 @@ record NetworkTime(
   }
 
   /** Returns how much of one round trip is distance, which is the same for every call to a host. */
-  static ToDoubleFunction<NetworkTime> distanceAmong(List<SampledCall> calls) {
+  static ToDoubleFunction<SampledCall> distanceAmong(List<SampledCall> calls) {
     Map<String, Double> shortest =
         calls.stream()
             .map(call -> call.network)
             .filter(time -> time.roundTrip > 0)
             .collect(Collectors.toMap(NetworkTime::endpoint, NetworkTime::roundTrip, Math::min));
-    return time -> {
+    return call -> {
+      NetworkTime time = call.network;
       double least = shortest.getOrDefault(time.endpoint, 0.0);
       return time.handshake
           ? time.roundTrip

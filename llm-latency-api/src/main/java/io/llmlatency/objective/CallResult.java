@@ -6,7 +6,7 @@ import io.llmlatency.call.Gap;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.aggregation.Calls;
-import io.llmlatency.internal.aggregation.Samples;
+import io.llmlatency.internal.statistics.Statistics;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -61,7 +61,9 @@ enum CallResult {
     if (all == 0) {
       return UNMEASURED;
     }
-    return gapsWithin(objective, gaps) >= Samples.rank(all, objective.percentile()) ? GOOD : SLOW;
+    return gapsWithin(objective, gaps) >= Statistics.rank(all, objective.percentile())
+        ? GOOD
+        : SLOW;
   }
 
   /** The least that the figure would have been, had the call gone on. */

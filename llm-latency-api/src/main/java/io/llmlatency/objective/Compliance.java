@@ -1,6 +1,6 @@
 package io.llmlatency.objective;
 
-import io.llmlatency.internal.aggregation.Samples;
+import io.llmlatency.internal.statistics.Statistics;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -52,11 +52,11 @@ public record Compliance(
     if (judged() == 0) {
       return Status.NO_DATA;
     }
-    return good >= Samples.rank(judged(), objective.percentile()) ? Status.MET : Status.MISSED;
+    return good >= Statistics.rank(judged(), objective.percentile()) ? Status.MET : Status.MISSED;
   }
 
   /** Whether enough were judged for the target to allow a miss: 20 for P95, 100 for P99. */
   public boolean hasEnoughCalls() {
-    return Samples.areEnough(judged(), objective.percentile());
+    return Statistics.areEnough(judged(), objective.percentile());
   }
 }

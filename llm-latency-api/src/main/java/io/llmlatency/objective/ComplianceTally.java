@@ -4,6 +4,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.aggregation.Calls;
 import io.llmlatency.internal.aggregation.Samples;
+import io.llmlatency.internal.statistics.Statistics;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
@@ -81,7 +82,7 @@ final class ComplianceTally {
   }
 
   private Optional<Duration> observed(long all) {
-    long rank = Samples.rank(all, objective.percentile());
+    long rank = Statistics.rank(all, objective.percentile());
     if (rank > values.count()) {
       return Optional.empty();
     }

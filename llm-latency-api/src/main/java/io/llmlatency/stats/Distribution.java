@@ -2,6 +2,7 @@ package io.llmlatency.stats;
 
 import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.aggregation.Samples;
+import io.llmlatency.internal.statistics.Statistics;
 import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.util.Optional;
@@ -30,8 +31,8 @@ public final class Distribution {
     if (!(percent >= 0 && percent <= 100)) {
       throw new IllegalArgumentException("percent must be from 0 to 100, but is " + percent);
     }
-    return Samples.areEnough(count(), percent)
-        ? Optional.of(atRank.apply(Samples.rank(count(), percent)))
+    return Statistics.areEnough(count(), percent)
+        ? Optional.of(atRank.apply(Statistics.rank(count(), percent)))
         : Optional.empty();
   }
 

@@ -2,7 +2,7 @@ package io.llmlatency.trace;
 
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.TurnRecord;
-import io.llmlatency.internal.aggregation.Samples;
+import io.llmlatency.internal.statistics.Statistics;
 import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -92,8 +92,8 @@ public record TurnSummary(
   }
 
   private static <T> Optional<T> at(List<T> sorted, double percent) {
-    return Samples.areEnough(sorted.size(), percent)
-        ? Optional.of(sorted.get((int) Samples.rank(sorted.size(), percent) - 1))
+    return Statistics.areEnough(sorted.size(), percent)
+        ? Optional.of(sorted.get((int) Statistics.rank(sorted.size(), percent) - 1))
         : Optional.empty();
   }
 }

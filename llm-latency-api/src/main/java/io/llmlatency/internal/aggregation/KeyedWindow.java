@@ -68,23 +68,26 @@ public final class KeyedWindow<K, T extends Tally<T>> {
   /** Returns a new tally for each key that has calls in the window at {@code now}. */
   public Map<K, T> read(Instant now) {
     Map<K, T> tallies = new HashMap<>();
-    BiConsumer<K, WindowedTally<T>> read =
-        (key, entry) ->
-            entry.forEachSlice(
-                now, slice -> tallies.computeIfAbsent(key, unused -> factory.get()).addAll(slice));
-    withKeysLocked(
-        () -> {
-          entries.forEach(read);
-          read.accept(overflowKey, overflow);
-        });
+    forEachSlice(
+        now, (key, slice) -> tallies.computeIfAbsent(key, unused -> factory.get()).addAll(slice));
     return tallies;
   }
 
   /** Returns a new tally of all the calls in the window at {@code now}. */
   public T total(Instant now) {
     T total = factory.get();
-    read(now).values().forEach(total::addAll);
+    forEachSlice(now, (key, slice) -> total.addAll(slice));
     return total;
+  }
+
+  private void forEachSlice(Instant now, BiConsumer<K, T> action) {
+    BiConsumer<K, WindowedTally<T>> read =
+        (key, entry) -> entry.forEachSlice(now, slice -> action.accept(key, slice));
+    withKeysLocked(
+        () -> {
+          entries.forEach(read);
+          read.accept(overflowKey, overflow);
+        });
   }
 
   private WindowedTally<T> admit(K key, long epochMillis) {

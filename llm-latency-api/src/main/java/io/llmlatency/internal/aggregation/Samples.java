@@ -35,16 +35,6 @@ public final class Samples {
   private long minMicros = Long.MAX_VALUE;
   private long maxMicros;
 
-  /** Whether there are enough samples for a percentile: 20 for P95, 100 for P99. */
-  public static boolean areEnough(long count, double percent) {
-    return count > 0 && (percent <= 50 || percent == 100 || count * (100 - percent) >= 100 - 1e-6);
-  }
-
-  /** The position of a percentile among sorted samples, from 1, by the nearest-rank method. */
-  public static long rank(long count, double percent) {
-    return Math.max(1, (long) Math.ceil(count * percent / 100 - 1e-7));
-  }
-
   public void add(Duration time) {
     add(time.toNanos() / 1_000, 1);
   }

@@ -21,6 +21,16 @@ public record Statistics(int count, double mean, double variance) {
     return all;
   }
 
+  /** Whether there are enough samples for a percentile: 20 for P95, 100 for P99. */
+  public static boolean areEnough(long count, double percent) {
+    return count > 0 && (percent <= 50 || percent == 100 || count * (100 - percent) >= 100 - 1e-6);
+  }
+
+  /** The position of a percentile among sorted samples, from 1, by the nearest-rank method. */
+  public static long rank(long count, double percent) {
+    return Math.max(1, (long) Math.ceil(count * percent / 100 - 1e-7));
+  }
+
   /** Returns the lowest value that this share of them is at or below, or NaN if there is none. */
   public static double nearestRank(double[] values, double share) {
     double[] sorted = values.clone();
@@ -30,9 +40,7 @@ public record Statistics(int count, double mean, double variance) {
 
   /** Returns the same for values that are sorted already. */
   public static double ofSorted(double[] sorted, double share) {
-    return sorted.length == 0
-        ? Double.NaN
-        : sorted[(int) Math.ceil(sorted.length * share - 1e-9) - 1];
+    return sorted.length == 0 ? Double.NaN : sorted[(int) rank(sorted.length, 100 * share) - 1];
   }
 
   /** Returns the lowest finite value that over this share is at or below, or NaN without any. */
