@@ -76,8 +76,7 @@ public final class CallMetrics<E> {
    *
    * @param maxNames how many models, how many scenarios and how many endpoints get their own name.
    *     Later ones are {@link Labels#OTHER}, as is any combination beyond twice this number
-   * @param backend returns what records a value in a series' histogram, or adds it to its counter.
-   *     It may be asked for the same series again
+   * @param backend returns what records a value in a series' histogram, or adds it to its counter
    */
   public CallMetrics(int maxNames, Function<Series, ObjDoubleConsumer<@Nullable E>> backend) {
     Checks.positive("maxNames", maxNames);
@@ -128,7 +127,11 @@ public final class CallMetrics<E> {
 
   private void recordTime(
       Metric metric, Map<String, Object> labels, Duration time, @Nullable E exemplar) {
-    bySeries.computeIfAbsent(new Series(metric, labels), backend).accept(exemplar, seconds(time));
+    bound(new Series(metric, labels)).accept(exemplar, seconds(time));
+  }
+
+  private ObjDoubleConsumer<@Nullable E> bound(Series series) {
+    return bySeries.computeIfAbsent(series, backend);
   }
 
   /** Counts a queue guard's decision, and returns the series that it went to. */
@@ -140,7 +143,7 @@ public final class CallMetrics<E> {
     request.endpoint().map(endpoints::admit).map(Labels::ofEndpoint).ifPresent(labels::putAll);
     queued.ifPresent(queue -> labels.put(Labels.GUARD_REASON, Formats.label(queue.reason())));
     Series series = new Series(Catalog.GUARD_DECISIONS, labels);
-    backend.apply(series).accept(null, 1);
+    bound(series).accept(null, 1);
     return series;
   }
 
@@ -258,8 +261,7 @@ public final class CallMetrics<E> {
 
       void record(double value, @Nullable E exemplar) {
         if (bound == null) {
-          bound =
-              bySeries.computeIfAbsent(new Series(metric, labels(kind, metric, phase)), backend);
+          bound = bound(new Series(metric, labels(kind, metric, phase)));
         }
         bound.accept(exemplar, value);
       }

@@ -28,12 +28,13 @@ public record Opening(Snapshot snapshot, Optional<Conclusion> found) {
           TimeoutFinding.Kind.UNDECLARED_HOP);
 
   public List<String> sentences() {
+    Optional<Summary> total = snapshot.percentiles().map(PercentileSnapshot::total);
     List<String> state = new ArrayList<>();
     TurnAdvice.wholeTurns(snapshot.traces())
         .map(Opening::waits)
         .or(() -> snapshot.diagnosis().map(Opening::waits))
         .ifPresent(state::add);
-    failures().ifPresent(state::add);
+    total.filter(calls -> calls.failures() > 0).map(Opening::failures).ifPresent(state::add);
     if (state.isEmpty() && found.isEmpty()) {
       return List.of();
     } else if (state.isEmpty()) {
@@ -46,7 +47,7 @@ public record Opening(Snapshot snapshot, Optional<Conclusion> found) {
     // Under load a longer timeout would only hide the cause.
     return found
         .filter(Conclusion::isLoad)
-        .or(this::timeout)
+        .or(() -> total.flatMap(this::timeout))
         .or(() -> found)
         .map(conclusion -> List.of(first, conclusion.cause(), conclusion.action()))
         .orElse(List.of(first));
@@ -70,18 +71,14 @@ public record Opening(Snapshot snapshot, Optional<Conclusion> found) {
             .orElse("");
   }
 
-  private Optional<String> failures() {
-    return total()
-        .filter(calls -> calls.failures() > 0)
-        .map(
-            calls ->
-                "%s of %s %s"
-                    .formatted(
-                        Formats.count(calls.failures()),
-                        Formats.count(calls.calls(), "call"),
-                        calls.calls(GuardDecision.QUEUED) == calls.failures()
-                            ? "were refused by the queue guard"
-                            : "failed"));
+  private static String failures(Summary calls) {
+    return "%s of %s %s"
+        .formatted(
+            Formats.count(calls.failures()),
+            Formats.count(calls.calls(), "call"),
+            calls.calls(GuardDecision.QUEUED) == calls.failures()
+                ? "were refused by the queue guard"
+                : "failed");
   }
 
   private Optional<String> missedObjectives() {
@@ -119,8 +116,8 @@ public record Opening(Snapshot snapshot, Optional<Conclusion> found) {
   }
 
   /** A limit that has cut calls off. */
-  private Optional<Conclusion> timeout() {
-    boolean callsFail = total().filter(all -> all.failures() >= 0.01 * all.calls()).isPresent();
+  private Optional<Conclusion> timeout(Summary total) {
+    boolean callsFail = total.failures() >= 0.01 * total.calls();
     return snapshot.timeouts().stream()
         .filter(it -> callsFail && it.isCurrent() && it.severity() == TimeoutFinding.Severity.ERROR)
         .filter(it -> CUTS_CALLS.contains(it.kind()))
@@ -148,9 +145,5 @@ public record Opening(Snapshot snapshot, Optional<Conclusion> found) {
             + finding.suggested().map(time -> " to " + Formats.time(time)).orElse("")
             + ".";
     return new Conclusion(cause, action, Optional.empty());
-  }
-
-  private Optional<Summary> total() {
-    return snapshot.percentiles().map(PercentileSnapshot::total);
   }
 }
