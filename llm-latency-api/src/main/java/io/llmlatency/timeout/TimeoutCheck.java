@@ -8,7 +8,6 @@ import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.ClientTimeouts;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.call.Phase;
 import io.llmlatency.call.Rule;
 import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.BoundedMap;
@@ -152,17 +151,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
     HopChain chain =
         HopChain.of(
             settings.hops(), request.scenario(), request.endpoint().orElse(null), client(request));
-    TimeoutSample sample = new TimeoutSample(call, termination, chain);
-    Optional<Hop> hop = sample.firedConnectTimeout().or(sample::firedHop);
-    if (hop.isEmpty()
-        && (termination == TerminationCause.BROKEN || termination == TerminationCause.CANCELLED)) {
-      return Optional.empty();
-    }
-    Phase phase =
-        TerminationCause.wasNeverSent(call.timeline())
-            ? Phase.NETWORK
-            : call.timeline().firstToken().isEmpty() ? Phase.SERVER : Phase.DECODE;
-    return Optional.of(new Expiry(hop, phase));
+    return Expiry.of(call, termination, chain);
   }
 
   /**
@@ -310,7 +299,7 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
     }
 
     /**
-     * States how the caller retries. Without this, the attempts are those that the SDK announces or
+     * States how the caller retries. By default, the attempts are those that the SDK announces or
      * has been seen to make.
      *
      * @param attempts the most that are made, the first included
