@@ -86,7 +86,7 @@ final class ComplianceTally {
     if (rank > values.count()) {
       return Optional.empty();
     }
-    boolean ofGaps = objective.figure().isEmpty() && objective.turnFigure().isEmpty();
+    boolean ofGaps = objective.figure().isEmpty() && !objective.judgesTurns();
     return Optional.of(ofGaps ? values.gapAtRank(rank) : values.atRank(rank));
   }
 

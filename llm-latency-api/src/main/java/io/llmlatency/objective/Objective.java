@@ -46,10 +46,10 @@ public final class Objective {
   }
 
   /**
-   * Reads {@code [scenario:]figure.percentile<limit}. The figure is a {@link Figure}, a {@link
-   * TurnFigure} or {@code itl}; the percentile is like {@code p95} or {@code p99.9}, or is {@code
-   * max}; {@code <=} may stand for {@code <}; the limit's unit is {@code us}, {@code ms}, {@code
-   * s}, {@code min} or {@code h}.
+   * Reads {@code [scenario:]figure.percentile<limit}. The figure is a {@link Figure}, {@code turn},
+   * {@code turn_first_answer} or {@code itl}; the percentile is like {@code p95} or {@code p99.9},
+   * or is {@code max}; {@code <=} may stand for {@code <}; the limit's unit is {@code us}, {@code
+   * ms}, {@code s}, {@code min} or {@code h}.
    *
    * @throws IllegalArgumentException with the text and what is wrong with it
    */
@@ -67,8 +67,12 @@ public final class Objective {
     return figure instanceof Figure ofCall ? Optional.of(ofCall) : Optional.empty();
   }
 
-  /** The figure, if this judges turns and not calls. */
-  public Optional<TurnFigure> turnFigure() {
+  /** Whether this judges turns and not calls. */
+  public boolean judgesTurns() {
+    return figure instanceof TurnFigure;
+  }
+
+  Optional<TurnFigure> turnFigure() {
     return figure instanceof TurnFigure ofTurn ? Optional.of(ofTurn) : Optional.empty();
   }
 

@@ -32,14 +32,14 @@ final class ObjectivesTally implements Tally<ObjectivesTally> {
     }
 
     boolean covers(String scenario) {
-      return objective.turnFigure().isEmpty()
+      return !objective.judgesTurns()
           && objective.scenario().map(scenario::equals).orElse(!exempt.contains(scenario));
     }
 
     /** A turn goes by its own name, and by the scenario of its last call. */
     boolean covers(TurnRecord turn) {
       List<String> names = List.of(turn.name(), turn.scenario());
-      return objective.turnFigure().isPresent()
+      return objective.judgesTurns()
           && objective.scenario().map(names::contains).orElse(Collections.disjoint(exempt, names));
     }
   }

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** A time that has one value per turn. */
-public enum TurnFigure {
+enum TurnFigure {
   /** {@link TurnRecord#duration}. */
   TURN,
   /** {@link TurnRecord#firstAnswer}. */

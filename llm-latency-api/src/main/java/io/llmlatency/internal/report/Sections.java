@@ -175,7 +175,7 @@ public final class Sections {
       if (result.status() == Compliance.Status.NO_DATA) {
         notes.add(whyUnjudged(result));
       } else if (!result.hasEnoughCalls()) {
-        String noun = result.objective().turnFigure().isPresent() ? "turns" : "calls";
+        String noun = result.objective().judgesTurns() ? "turns" : "calls";
         notes.add(
             "There are too few "
                 + noun
@@ -194,7 +194,7 @@ public final class Sections {
 
   private static String whyUnjudged(Compliance result) {
     Objective objective = result.objective();
-    if (objective.turnFigure().isPresent()) {
+    if (objective.judgesTurns()) {
       return "There are no turns for " + objective + " to judge; see docs/turns.md.";
     } else if (result.unmeasured() == 0) {
       return "There are no calls for " + objective + " to judge.";
