@@ -98,7 +98,7 @@ public final class LlmLatency implements AutoCloseable {
   }
 
   /**
-   * Returns a builder whose only rules are the timeout check and the servers' state.
+   * Returns a builder whose only rule is the timeout check.
    *
    * @throws IllegalStateException if Jackson or HdrHistogram is too old
    */

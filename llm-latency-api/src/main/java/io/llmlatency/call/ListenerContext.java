@@ -30,12 +30,6 @@ public interface ListenerContext {
   <T> List<T> listeners(Class<T> type);
 
   /**
-   * Shows {@code watcher} each wrapped call and each HTTP attempt that starts from now on, on the
-   * thread that starts it. The watcher must not block.
-   */
-  void watchCalls(Consumer<CallInFlight> watcher);
-
-  /**
    * Runs {@code action} when this {@code LlmLatency} is closed, after its last call, or at once if
    * it has been. A listener that serves several instances lets go of this one there.
    */

@@ -1,9 +1,9 @@
 package io.llmlatency.floor;
 
 import com.google.auto.value.AutoValue;
-import io.llmlatency.call.PromptSize;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Durations;
+import io.llmlatency.internal.PromptSize;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

@@ -2,13 +2,13 @@ package io.llmlatency.guard;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.internal.BoundedMap;
+import io.llmlatency.internal.CallInFlight;
 import io.llmlatency.internal.Durations;
 import java.time.Duration;
 import java.util.LinkedHashSet;

@@ -1,8 +1,8 @@
 package io.llmlatency.guard;
 
-import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.ListenerContext;
+import io.llmlatency.internal.CallInFlight;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

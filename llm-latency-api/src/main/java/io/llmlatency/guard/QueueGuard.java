@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.llmlatency.CallBuilder;
 import io.llmlatency.LlmLatency;
-import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
 import io.llmlatency.call.ListenerContext;
@@ -12,6 +11,7 @@ import io.llmlatency.call.Opener;
 import io.llmlatency.call.TokenIterator;
 import io.llmlatency.guard.EndpointQueue.Admission;
 import io.llmlatency.internal.BoundedMap;
+import io.llmlatency.internal.CallInFlight;
 import io.llmlatency.internal.Checks;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -302,7 +302,7 @@ public final class QueueGuard {
         throw new IllegalArgumentException("a guard needs maxWaiting, maxQueueTime or both");
       }
       QueueGuard guard = new QueueGuard(this);
-      latency.context().watchCalls(guard::started);
+      ((CallInFlight.Source) latency.context()).watchCalls(guard::started);
       return guard;
     }
   }

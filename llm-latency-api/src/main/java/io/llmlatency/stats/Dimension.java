@@ -2,7 +2,7 @@ package io.llmlatency.stats;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
-import io.llmlatency.call.PromptSize;
+import io.llmlatency.internal.PromptSize;
 import java.util.Comparator;
 import java.util.List;
 
@@ -15,8 +15,9 @@ public enum Dimension {
   /** The requested model. */
   MODEL,
   /**
-   * The {@linkplain io.llmlatency.call.PromptSize prompt's size} in tokens: {@code <500}, {@code
-   * 500-2k}, {@code 2k-8k}, {@code 8k-32k}, {@code 32k-128k} or {@code 128k+}.
+   * The prompt's size in tokens, by the server's count, or else the declared one, or else a token
+   * for every four bytes of the request: {@code <500}, {@code 500-2k}, {@code 2k-8k}, {@code
+   * 8k-32k}, {@code 32k-128k} or {@code 128k+}.
    */
   PROMPT_BAND,
   /**

@@ -21,7 +21,6 @@ import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.okhttp.OkHttpGuard;
 import io.llmlatency.otel.OtelListener;
-import io.llmlatency.stats.ServerState;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import java.io.IOException;
@@ -102,7 +101,6 @@ final class Incident {
     return LlmLatency.builder()
         .floors(floors)
         .listener(judge.build())
-        .listener(ServerState.create())
         .listener(OtelListener.create(telemetry));
   }
 

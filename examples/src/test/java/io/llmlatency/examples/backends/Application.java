@@ -12,7 +12,6 @@ import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.objective.Objectives;
 import io.llmlatency.okhttp.OkHttpLatency;
 import io.llmlatency.otel.OtelListener;
-import io.llmlatency.stats.ServerState;
 import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
 import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.exporter.prometheus.PrometheusHttpServer;
@@ -80,7 +79,6 @@ final class Application {
                 FloorKey.of(null, MODEL),
                 Floor.of(Duration.ofMillis(10)).withPace(Duration.ofMillis(1)))
             .listener(objectives)
-            .listener(ServerState.create())
             .listener(OtelListener.create(openTelemetry))
             .listener(calls::add)
             .build();

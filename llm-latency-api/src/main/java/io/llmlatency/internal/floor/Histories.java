@@ -2,12 +2,12 @@ package io.llmlatency.internal.floor;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
-import io.llmlatency.call.PromptSize;
 import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
 import io.llmlatency.internal.BoundedMap;
+import io.llmlatency.internal.PromptSize;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

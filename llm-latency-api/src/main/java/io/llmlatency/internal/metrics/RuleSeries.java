@@ -9,7 +9,6 @@ import io.llmlatency.internal.text.Formats;
 import io.llmlatency.objective.Compliance;
 import io.llmlatency.objective.Objective;
 import io.llmlatency.objective.Objectives;
-import io.llmlatency.stats.ServerState;
 import io.llmlatency.timeout.Hop;
 import io.llmlatency.timeout.TimeoutCheck;
 import java.time.Duration;

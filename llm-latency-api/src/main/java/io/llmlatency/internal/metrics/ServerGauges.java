@@ -3,7 +3,6 @@ package io.llmlatency.internal.metrics;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.text.Formats;
-import io.llmlatency.stats.ServerState;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.llmlatency.internal.recording;
 
-import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.GuardDecision;
+import io.llmlatency.internal.CallInFlight;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;

@@ -2,7 +2,6 @@ package io.llmlatency.internal.recording;
 
 import static java.util.Objects.requireNonNull;
 
-import io.llmlatency.call.CallInFlight;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
@@ -12,6 +11,7 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.TurnRecord;
 import io.llmlatency.floor.ServerMetrics;
+import io.llmlatency.internal.CallInFlight;
 import io.llmlatency.internal.Faults;
 import io.llmlatency.internal.attribution.Attributor;
 import io.llmlatency.internal.floor.Histories;
@@ -33,7 +33,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What all calls of one {@code LlmLatency} share: clocks, attribution and listeners. */
-public final class Pipeline implements ListenerContext, AutoCloseable {
+public final class Pipeline implements ListenerContext, CallInFlight.Source, AutoCloseable {
   private final ErrorCodes errorCodes = new ErrorCodes();
   private final List<CallListener> listeners;
   private final ScenarioRule scenarioRule;

@@ -2,7 +2,7 @@ package io.llmlatency.internal.recording;
 
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
-import io.llmlatency.call.PromptSize;
+import io.llmlatency.internal.PromptSize;
 import java.util.Map;
 import java.util.TreeMap;
 

@@ -3,8 +3,8 @@ package io.llmlatency.cli.comparison;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Flag;
-import io.llmlatency.call.PromptSize;
 import io.llmlatency.call.Split;
+import io.llmlatency.internal.PromptSize;
 import java.time.Instant;
 
 /** What a comparison keeps of a successful call. An absent number is NaN. */

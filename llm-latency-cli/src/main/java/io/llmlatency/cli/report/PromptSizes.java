@@ -1,7 +1,7 @@
 package io.llmlatency.cli.report;
 
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.call.PromptSize;
+import io.llmlatency.internal.PromptSize;
 import io.llmlatency.internal.text.Formats;
 import java.math.BigDecimal;
 import java.math.MathContext;

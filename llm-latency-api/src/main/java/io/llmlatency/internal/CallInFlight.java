@@ -1,12 +1,13 @@
-package io.llmlatency.call;
+package io.llmlatency.internal;
 
+import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.GuardDecision;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/**
- * A live view of a call that has not ended; see {@link ListenerContext#watchCalls}. Thread-safe.
- */
+/** A live view of a call that has not ended, for a guard. Thread-safe. */
 public interface CallInFlight {
 
   /**
@@ -42,4 +43,13 @@ public interface CallInFlight {
    * no LLM call. Call this as the call starts.
    */
   void whenEnded(Consumer<Optional<CallRecord>> action);
+
+  /** Every {@code LlmLatency}'s context is one of these. */
+  interface Source {
+    /**
+     * Shows {@code watcher} each wrapped call and each HTTP attempt that starts from now on, on the
+     * thread that starts it. The watcher must not block.
+     */
+    void watchCalls(Consumer<CallInFlight> watcher);
+  }
 }

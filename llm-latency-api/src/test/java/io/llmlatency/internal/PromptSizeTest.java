@@ -1,7 +1,9 @@
-package io.llmlatency.call;
+package io.llmlatency.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Usage;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 

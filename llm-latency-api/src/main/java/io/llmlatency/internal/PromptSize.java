@@ -1,5 +1,8 @@
-package io.llmlatency.call;
+package io.llmlatency.internal;
 
+import io.llmlatency.call.CallRequest;
+import io.llmlatency.call.Evidence;
+import io.llmlatency.call.Usage;
 import java.util.Optional;
 
 /**

@@ -1,4 +1,4 @@
-package io.llmlatency.stats;
+package io.llmlatency.internal.metrics;
 
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Rule;
