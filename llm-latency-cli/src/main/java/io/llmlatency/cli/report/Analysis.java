@@ -179,19 +179,13 @@ public final class Analysis {
 
   private void addToPeriod(CallRecord call, @Nullable Step step) {
     if (!period.equals(Period.ALL)) {
-      timeouts.onCall(call);
-      call.timeline().endedTurn().ifPresent(timeouts::onTurn);
+      pass(call, timeouts);
     }
-    call.timeline().endedTurn().ifPresent(traces::onTurn);
-    call.timeline().endedTurn().ifPresent(objectives::onTurn);
     // A probe repeats its ids in each step, so they do not mark turns.
     if (call.request().id().isEmpty() || step == null) {
-      traces.onCall(call);
+      pass(call, traces);
     }
-    percentiles.onCall(call);
-    objectives.onCall(call);
-    diagnoser.onCall(call);
-    servers.onCall(call);
+    pass(call, percentiles, objectives, diagnoser, servers);
     workload.add(call);
     prompts.add(call);
     caveats.add(call);
@@ -211,6 +205,14 @@ public final class Analysis {
     }
     if (step.target() == null) { // With several targets, the comparison shows each load instead.
       loads.add(call, step);
+    }
+  }
+
+  /** Passes a call on as the library does, with any turn that it ends. */
+  private static void pass(CallRecord call, CallListener... rules) {
+    for (CallListener rule : rules) {
+      rule.onCall(call);
+      call.timeline().endedTurn().ifPresent(rule::onTurn);
     }
   }
 
