@@ -8,22 +8,11 @@ import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
-import java.util.Locale;
 
 /** Reads the values in one line of the log, and names the field of one that is wrong. */
 final class ValueReader {
   private static final double LONGEST_MILLIS = Duration.ofDays(366).toMillis();
   private static final long LARGEST_COUNT = 10_000_000_000_000L;
-  private static final DateTimeFormatter TIME =
-      new DateTimeFormatterBuilder()
-          .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
-          .parseLenient()
-          .appendOffset("+HH", "Z")
-          .toFormatter(Locale.ROOT)
-          .withResolverStyle(ResolverStyle.STRICT);
   private static final Instant EARLIEST = Instant.EPOCH.minusNanos(1);
   private static final Instant LATEST = Instant.parse("2200-01-01T00:00:00Z");
 
@@ -58,7 +47,7 @@ final class ValueReader {
 
   Instant instant() throws IOException {
     try {
-      Instant time = TIME.parse(text().replace(' ', 'T'), Instant::from);
+      Instant time = Timestamps.parse(text());
       require(time.isAfter(EARLIEST) && time.isBefore(LATEST), "a time from 1970 to 2199");
       return time;
     } catch (DateTimeException e) {
