@@ -57,7 +57,7 @@ final class Reporter {
 
   /** Prints the report, writes the files, and returns the exit status. */
   int finish(Floors learned) {
-    Report report = analysis.report(learned, earlier);
+    Report report = report(learned);
     if (report.period() != null && report.hasNoCalls()) {
       throw new UserError("no call in the logs started " + period);
     }
@@ -76,10 +76,15 @@ final class Reporter {
 
   /** Writes the files alone. A run that measured nothing leaves earlier ones as they are. */
   void writeFiles(Floors learned) {
-    Report report = analysis.report(learned, earlier);
+    Report report = report(learned);
     if (!report.hasNoCalls()) {
       write(report);
     }
+  }
+
+  private Report report(Floors learned) {
+    boolean onlyText = options.json == null && options.html == null;
+    return analysis.report(learned, earlier, onlyText);
   }
 
   private static Analysis read(Logs logs, Rules rules) {

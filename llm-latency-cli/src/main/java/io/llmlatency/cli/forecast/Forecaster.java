@@ -48,14 +48,18 @@ public final class Forecaster {
     }
   }
 
-  /** Forecasts the kept calls of a log, given the figures and the objectives' results of all. */
+  /**
+   * Forecasts the kept calls of a log, given the figures and the objectives' results of all.
+   *
+   * @param withCurve whether to make the capacity's curve, which is most of the work
+   */
   public static Answer answer(
-      Stretches calls, Summary total, List<Compliance> objectives, List<Double> scales) {
+      Stretches calls, Summary total, List<Compliance> objectives, List<Double> scales, boolean withCurve) {
     try {
       Forecaster forecaster = new Forecaster(calls, total);
       return new Answer(
           scales.stream().map(scale -> forecaster.at(scale, 1)).toList(),
-          forecaster.capacity(objectives));
+          forecaster.capacity(objectives, withCurve ? forecaster.curve() : List.of()));
     } catch (NoForecast e) {
       return new Answer(
           scales.stream()
@@ -88,7 +92,7 @@ public final class Forecaster {
             p50.millis(), p50.low(), p50.high(), p95.millis(), p95.low(), p95.high());
   }
 
-  private Capacity capacity(List<Compliance> objectives) {
+  private List<Forecast> curve() {
     List<Forecast> curve = new ArrayList<>();
     for (double scale : CURVE) {
       Forecast point = at(scale, 1);
@@ -97,6 +101,10 @@ public final class Forecaster {
         break;
       }
     }
+    return curve;
+  }
+
+  private Capacity capacity(List<Compliance> objectives, List<Forecast> curve) {
     int slots = replica.server.slots();
     return new Capacity(
         null,

@@ -4,14 +4,14 @@ import io.llmlatency.internal.floor.Sample;
 import io.llmlatency.internal.floor.StepModel;
 import io.llmlatency.internal.floor.StepModel.Row;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.DoubleUnaryOperator;
 
 /** The step model's rows for some traffic, if each call took the first slot to come free. */
 final class Paces {
@@ -62,26 +62,30 @@ final class Paces {
       events.add(new Event(when.end(), -1, -call.context(), 0));
     }
     events.sort(Comparator.comparingDouble(Event::at));
-    NavigableMap<Double, Double> stepsAt = new TreeMap<>();
+    double[] times = events.stream().mapToDouble(Event::at).toArray();
+    double[] stepsAt = new double[times.length];
     double now = events.get(0).at;
     double steps = 0;
     double toRead = 0;
     double context = 0;
     int running = 0;
-    for (Event event : events) {
+    for (int i = 0; i < times.length; i++) {
+      Event event = events.get(i);
       double reading = Math.min(toRead, MOST_READING * (event.at - now));
       double step = first.stepMillis(Math.max(1, running), context, 0);
       steps += (event.at - now - reading) / Math.max(Simulation.SHORTEST_STEP_MILLIS, step);
       now = event.at;
-      stepsAt.put(now, steps);
+      stepsAt[i] = steps;
       running += event.calls;
       context += event.context;
       toRead += first.addedMillis(0, 0, event.prompt) - reading;
     }
-    return rows(
-        inSlots.stream()
-            .map(call -> call.on(time -> stepsAt.floorEntry(time).getValue()))
-            .toList());
+    DoubleUnaryOperator inSteps =
+        time -> {
+          int found = Arrays.binarySearch(times, time);
+          return stepsAt[found >= 0 ? found : -found - 2];
+        };
+    return rows(inSlots.stream().map(call -> call.on(inSteps)).toList());
   }
 
   private List<Row> rows(List<Sample> calls) {

@@ -54,7 +54,7 @@ final class Projection {
     Server server = replica.server;
     run = new Simulation(traffic, server, scale, othersScale);
     jackknife =
-        server.model().jackknife().stream()
+        server.model().jackknife().parallelStream()
             .map(model -> new Server(model, server.slots(), server.slowness()))
             .map(it -> new Simulation(traffic, it, scale, othersScale))
             .toList();

@@ -8,6 +8,7 @@ import io.llmlatency.internal.statistics.Statistics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The simulated server that best replays some traffic at its own rate. */
@@ -40,6 +41,9 @@ final class Replica {
   /** The part of every wait that no step explains: tokenizing, or a network that was not timed. */
   private final double overhead;
 
+  /** The mean error of the calls' durations, as a logarithm. */
+  private final double error;
+
   private Replica(Traffic traffic, StepModel model, int slots) {
     this.traffic = traffic;
     Server fitted = new Server(model, slots, 1);
@@ -59,6 +63,7 @@ final class Replica {
     }
     this.server = fitted;
     this.today = run;
+    this.error = traffic.mean(i -> Math.abs(error(today, i)));
   }
 
   static Replica of(Traffic traffic) throws NoForecast {
@@ -76,7 +81,7 @@ final class Replica {
       }
       if (queued.size() < FEWEST_QUEUED) {
         unlimited.rivals.add(new Server(unlimited.server.model(), slots, 1));
-      } else if (limited.error() < best.error()) {
+      } else if (limited.error < best.error) {
         best = limited;
       }
     }
@@ -115,9 +120,11 @@ final class Replica {
       return new Replica(traffic, new StepModel(rows), slots);
     }
     StepModel model = new StepModel(paces.rows(new StepModel(rows)));
-    Replica straight = new Replica(traffic, model, slots);
-    Replica bent = new Replica(traffic, model.bent(), slots);
-    Replica best = bent.error() < straight.error() ? bent : straight;
+    List<Replica> both =
+        Stream.of(model, model.bent()).parallel().map(it -> new Replica(traffic, it, slots)).toList();
+    Replica straight = both.get(0);
+    Replica bent = both.get(1);
+    Replica best = bent.error < straight.error ? bent : straight;
     best.rivals.add(best == bent ? straight.server : bent.server);
     return best;
   }
@@ -154,17 +161,12 @@ final class Replica {
               + Traffic.UNSEEN);
     }
     NoForecast.unless(
-        error() <= MOST_ERROR, "a simulation of the log at its own rate does not match its calls");
-  }
-
-  /** The mean error of the calls' durations, as a logarithm. */
-  private double error() {
-    return traffic.mean(i -> Math.abs(error(today, i)));
+        error <= MOST_ERROR, "a simulation of the log at its own rate does not match its calls");
   }
 
   private double error(Simulation run, int place) {
-    return Math.log1p(millis(Figure.DURATION, run, place))
-        - Math.log1p(traffic.calls.get(place).duration());
+    return Math.log(
+        (1 + millis(Figure.DURATION, run, place)) / (1 + traffic.calls.get(place).duration()));
   }
 
   /** The same for some calls' time until their first output, where a queue shows best. */

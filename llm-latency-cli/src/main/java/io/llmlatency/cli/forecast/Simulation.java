@@ -3,7 +3,6 @@ package io.llmlatency.cli.forecast;
 import io.llmlatency.internal.floor.StepModel;
 import io.llmlatency.internal.statistics.Statistics;
 import java.util.Comparator;
-import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 
@@ -29,7 +28,6 @@ final class Simulation {
   /** For each call, those that had a slot when it got its first token. */
   private final int[] running;
 
-  private final List<Call> calls;
   private final Traffic traffic;
   private final Server server;
   private final double scale;
@@ -48,13 +46,12 @@ final class Simulation {
 
   Simulation(Traffic traffic, Server server, double scale, double othersScale) {
     this.traffic = traffic;
-    this.calls = traffic.calls;
     this.server = server;
     this.scale = scale;
     this.othersScale = traffic.isShared ? othersScale : 0;
-    this.first = new double[calls.size()];
-    this.last = new double[calls.size()];
-    this.running = new int[calls.size()];
+    this.first = new double[traffic.calls.size()];
+    this.last = new double[first.length];
+    this.running = new int[first.length];
     for (int bound = 1; bound < traffic.bounds.size(); bound++) {
       run(traffic.bounds.get(bound - 1), traffic.bounds.get(bound));
     }
@@ -65,15 +62,14 @@ final class Simulation {
     StepModel model = server.model;
     double shared = model.stepMillis(server.slots, 0, 0) - model.addedMillis(server.slots, 0, 0);
     double sum = 0;
-    for (int i = 0; i < calls.size(); i++) {
-      Call call = calls.get(i);
-      double tokens = (double) call.size().generated();
+    for (int i = 0; i < first.length; i++) {
+      double tokens = (double) traffic.generated[i];
       double work =
           tokens * shared / server.slots
-              + model.addedMillis(tokens, tokens * call.context(), (double) call.size().uncached());
+              + model.addedMillis(tokens, tokens * traffic.context[i], (double) traffic.uncached[i]);
       sum += server.slowness * work * scale / millisPerCall + othersShare(i);
     }
-    return sum / calls.size();
+    return sum / first.length;
   }
 
   /** A quantile of the calls that ran at once. */
@@ -83,7 +79,7 @@ final class Simulation {
 
   /** The calls' mean time per token. */
   double pace() {
-    return traffic.mean(i -> (last[i] - first[i]) / (double) calls.get(i).size().generated());
+    return traffic.mean(i -> (last[i] - first[i]) / (double) traffic.generated[i]);
   }
 
   private void run(int from, int to) {
@@ -106,7 +102,7 @@ final class Simulation {
       int firstRead = reading;
       long read = 0;
       while (reading < admitted && read < PROMPT_TOKENS_A_STEP) {
-        long left = calls.get(reading).size().uncached() - alreadyRead;
+        long left = traffic.uncached[reading] - alreadyRead;
         long chunk = Math.min(left, PROMPT_TOKENS_A_STEP - read);
         read += chunk;
         alreadyRead = chunk == left ? 0 : alreadyRead + chunk;
@@ -128,21 +124,21 @@ final class Simulation {
       for (int i = firstRead; i < reading; i++) {
         first[i] = now - arrival(i);
         running[i] = active;
-        lastStep[i - from] = steps + calls.get(i).size().generated();
-        context += calls.get(i).context();
+        lastStep[i - from] = steps + traffic.generated[i];
+        context += traffic.context[i];
         decoding.add(i);
       }
       while (!decoding.isEmpty() && lastStep[decoding.element() - from] <= steps) {
         int i = decoding.remove();
         last[i] = now - arrival(i);
-        context -= calls.get(i).context();
+        context -= traffic.context[i];
         others -= othersShare(i);
       }
     }
   }
 
   private double arrival(int place) {
-    return (calls.get(place).start() - calls.get(0).start()) / scale;
+    return traffic.arrival[place] / scale;
   }
 
   private double othersShare(int place) {

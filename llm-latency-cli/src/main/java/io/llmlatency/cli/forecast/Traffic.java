@@ -54,6 +54,13 @@ final class Traffic {
 
   final int[] overtaken;
 
+  /** Each call's figures again, since a hundred simulations read them. Arrivals begin at zero. */
+  final double[] arrival;
+
+  final double[] context;
+  final long[] uncached;
+  final long[] generated;
+
   Traffic(Stretches stretches) throws NoForecast {
     List<Call> all = stretches.unbroken().stream().flatMap(List::stream).toList();
     List<Call> own =
@@ -81,12 +88,16 @@ final class Traffic {
     NoForecast.unless(
         !isClosedLoop(), "most calls began when another ended, so they have no rate to scale");
     streamed = Statistics.share(calls, Call::showsDecode) >= 0.5;
+    arrival = calls.stream().mapToDouble(call -> call.start() - calls.get(0).start()).toArray();
+    context = calls.stream().mapToDouble(Call::context).toArray();
+    uncached = calls.stream().mapToLong(call -> call.size().uncached()).toArray();
+    generated = calls.stream().mapToLong(call -> call.size().generated()).toArray();
     ahead = new int[calls.size()];
     overtaken = new int[calls.size()];
     othersOutput = new double[calls.size()];
     othersPrompts = new double[calls.size()];
     Paces.eachWithNeighbours(calls.stream().map(Call::sample).toList(), 1, this::measure);
-    double ownOutput = mean(i -> (double) calls.get(i).size().generated()) / millisPerCall();
+    double ownOutput = mean(i -> (double) generated[i]) / millisPerCall();
     isShared = mean(i -> othersOutput[i]) > NEGLIGIBLE * ownOutput;
     double most = 1.25 * mean(i -> ahead[i]) + 1;
     NoForecast.unless(

@@ -115,8 +115,12 @@ public final class Analysis {
     }
   }
 
-  /** Makes the report, once the last call has ended. */
-  public synchronized Report report(Floors floors, @Nullable Analysis earlier) {
+  /**
+   * Makes the report, once the last call has ended.
+   *
+   * @param onlyText whether it may lack what only its JSON and its page show
+   */
+  public synchronized Report report(Floors floors, @Nullable Analysis earlier, boolean onlyText) {
     AlertSnapshot trends = alerts.finish();
     Figures total = total();
     Snapshot snapshot =
@@ -134,7 +138,7 @@ public final class Analysis {
     Forecaster.Answer forecast =
         swept && scales.isEmpty()
             ? null
-            : Forecaster.answer(stretches, total.summary(), results, scales);
+            : Forecaster.answer(stretches, total.summary(), results, scales, /* withCurve= */ !onlyText);
     return new Report(
         snapshot,
         total,
