@@ -3,6 +3,7 @@ package io.llmlatency.cli;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallListener;
 import io.llmlatency.call.GuardDecision;
+import io.llmlatency.cli.io.StatusLine;
 import io.llmlatency.cli.load.Driver;
 import io.llmlatency.cli.load.Progress;
 import io.llmlatency.cli.load.Sender;
@@ -77,7 +78,8 @@ final class Burst {
       Plan.Turn burst, LlmLatency.Builder library, Function<LlmLatency, OkHttpClient> client)
       throws InterruptedException {
     Percentiles percentiles = Percentiles.builder().wholeRun().build();
-    Progress silent = new Progress(new PrintWriter(Writer.nullWriter()), Optional.empty());
+    StatusLine nowhere = new StatusLine(new PrintWriter(Writer.nullWriter()), false);
+    Progress silent = new Progress(nowhere, Optional.empty());
     try (Driver driver = new Driver(silent, /* refusalsToStop= */ 1);
         Sender sender = new Sender(library.listener(percentiles), client)) {
       driver.run(burst, sender);

@@ -16,7 +16,7 @@ public final class ClassArchive {
   /** Takes a folder for scratch files. */
   public static void main(String[] args) throws IOException {
     PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
-    Terminal terminal = new Terminal(nowhere, nowhere, Map.of(), /* coloured= */ false);
+    Terminal terminal = Terminal.plain(nowhere, nowhere, Map.of());
     String log = Path.of(args[0], "calls.jsonl").toString();
     try (SimulatedServer server =
         SimulatedServer.start(SimulatedServer.Capacity.INSTANT, /* tls= */ null)) {

@@ -68,7 +68,7 @@ final class Incident {
     Generator generator = new Generator(/* seed= */ 1);
     List<Batch> batches = STAGES.stream().map(stage -> traffic(generator, stage)).toList();
     Progress progress =
-        new Progress(terminal.err(), Optional.of(batches.stream().mapToLong(Batch::size).sum()));
+        new Progress(terminal.status(), Optional.of(batches.stream().mapToLong(Batch::size).sum()));
     OkHttpClient client = Sender.client(Duration.ofMinutes(1));
     try (Driver driver = new Driver(progress, /* refusalsToStop= */ 1);
         Interrupts unused = new Interrupts(driver::interrupt);

@@ -2,6 +2,7 @@ package io.llmlatency.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.llmlatency.cli.io.StatusLine;
 import io.llmlatency.cli.io.UserError;
 import io.llmlatency.objective.Objective;
 import io.llmlatency.timeout.Hop;
@@ -41,11 +42,15 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    System.setProperty("java.util.logging.SimpleFormatter.format", "llm-latency: %5$s%6$s%n");
+    boolean onTerminal = StatusLine.errIsTerminal();
+    System.setProperty(
+        "java.util.logging.SimpleFormatter.format",
+        (onTerminal ? StatusLine.ERASE : "") + "llm-latency: %5$s%6$s%n");
     PrintWriter out = new PrintWriter(System.out, /* autoFlush= */ true, UTF_8);
     PrintWriter err = new PrintWriter(System.err, /* autoFlush= */ true, UTF_8);
-    System.exit(
-        run(new Terminal(out, err, System.getenv(), CommandLine.Help.Ansi.AUTO.enabled()), args));
+    StatusLine status = new StatusLine(err, onTerminal);
+    boolean coloured = CommandLine.Help.Ansi.AUTO.enabled();
+    System.exit(run(new Terminal(out, err, status, System.getenv(), coloured), args));
   }
 
   /** Runs a command, and returns its exit status. */
@@ -74,6 +79,7 @@ public final class Main {
         .setParameterExceptionHandler((wrong, all) -> explain(wrong, all, terminal))
         .setExecutionExceptionHandler(
             (failure, command, parsed) -> {
+              terminal.status().clear();
               if (!(failure instanceof UserError)) {
                 throw failure;
               }

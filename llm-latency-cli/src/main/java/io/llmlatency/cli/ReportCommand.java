@@ -66,7 +66,7 @@ final class ReportCommand implements Callable<Integer> {
     if (log != null && isFollowedByAnInput("--log") && !haveSameFirstCall(log, files.get(0))) {
       LogFiles.requireNotALog(log);
     }
-    Logs logs = new Logs(files, skipsBadLines, terminal::tell);
+    Logs logs = new Logs(files, skipsBadLines, terminal::tell, terminal.status()::show);
     Reporter reporter =
         new Reporter(terminal, options, periodOptions.period(logs, terminal), skipsBadLines);
     reporter.analysis.forecastAt(forecast);

@@ -23,8 +23,7 @@ record Cli(int status, String out, String err) {
   static Cli runWith(Map<String, String> environment, Object... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    Terminal terminal =
-        new Terminal(new PrintWriter(out), new PrintWriter(err), environment, false);
+    Terminal terminal = Terminal.plain(new PrintWriter(out), new PrintWriter(err), environment);
     int status =
         Main.run(terminal, Arrays.stream(args).map(String::valueOf).toArray(String[]::new));
     return new Cli(status, out.toString(), err.toString());

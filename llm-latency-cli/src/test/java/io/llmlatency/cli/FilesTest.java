@@ -166,7 +166,7 @@ class FilesTest {
     PrintWriter closed = new PrintWriter(new StringWriter());
     closed.close();
     StringWriter err = new StringWriter();
-    Terminal terminal = new Terminal(closed, new PrintWriter(err), Map.of(), false);
+    Terminal terminal = Terminal.plain(closed, new PrintWriter(err), Map.of());
 
     assertThat(Main.run(terminal, "report", log.toString())).isEqualTo(2);
     assertThat(err.toString()).contains("cannot write to standard output");

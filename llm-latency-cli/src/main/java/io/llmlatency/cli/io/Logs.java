@@ -6,6 +6,7 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.cli.io.LineSorter.Line;
+import io.llmlatency.internal.text.Formats;
 import io.llmlatency.log.BadLineException;
 import io.llmlatency.log.CallLogReader;
 import java.io.IOException;
@@ -34,12 +35,17 @@ public final class Logs {
   private static final int BATCH_BYTES = 1 << 20;
   private static final int BATCHES_AHEAD = 2;
 
+  /** Fewer calls take too short a time to need any. */
+  private static final int CALLS_BETWEEN_PROGRESS = 10_000;
+
   private final LineSorter lines = new LineSorter();
   private final LongSummaryStatistics millis = new LongSummaryStatistics();
   private final Queue<Path> unread;
   private final boolean skipsBadLines;
   private final Consumer<String> warnings;
+  private final Consumer<String> progress;
   private long callsRead;
+  private long callsPassedOn;
   private Duration longestCall = Duration.ZERO;
 
   /** A call, and its position among the calls of all the files as they were given. */
@@ -49,10 +55,11 @@ public final class Logs {
   public record Span(Instant start, Instant end) {}
 
   /** A bad line is an error, or a warning if it is skipped. */
-  public Logs(List<Path> files, boolean skipsBadLines, Consumer<String> warnings) {
+  public Logs(List<Path> files, boolean skipsBadLines, Consumer<String> warnings, Consumer<String> progress) {
     this.unread = new ArrayDeque<>(files);
     this.skipsBadLines = skipsBadLines;
     this.warnings = warnings;
+    this.progress = progress;
   }
 
   /** Returns when the first call started and the last one ended. */
@@ -71,6 +78,9 @@ public final class Logs {
       Buffer text = new Buffer();
       lines.drain(
           line -> {
+            if (++callsPassedOn % CALLS_BETWEEN_PROGRESS == 0) {
+              progress.accept("analysing: " + Formats.count(callsPassedOn) + " of " + Formats.count(callsRead, "call"));
+            }
             positions.add(line.position());
             text.write(line.text()).writeByte('\n');
             if (positions.size() == BATCH_CALLS || text.size() > BATCH_BYTES) {
@@ -79,6 +89,9 @@ public final class Logs {
             }
           });
       batches.accept(parse(positions, text));
+      if (callsRead >= CALLS_BETWEEN_PROGRESS) {
+        progress.accept("summing up " + Formats.count(callsRead, "call"));
+      }
     }
   }
 
@@ -137,6 +150,9 @@ public final class Logs {
 
   private void add(Evidence call, byte[] text) {
     lines.add(new Line(NANOS.between(Instant.EPOCH, sortKey(call)), callsRead++, text));
+    if (callsRead % CALLS_BETWEEN_PROGRESS == 0) {
+      progress.accept("reading: " + Formats.count(callsRead, "call"));
+    }
     millis.accept(call.request().startedAt().toEpochMilli());
     millis.accept(end(call).toEpochMilli());
     Duration length = Duration.between(call.request().startedAt(), sortKey(call));

@@ -59,7 +59,7 @@ public final class LoggedTraffic {
   public static LoggedTraffic read(List<Path> logs, int maxCalls, Consumer<String> warnings) {
     Comparator<Arrival> byTime = Comparator.comparing(Arrival::at);
     Queue<Arrival> latestFirst = new PriorityQueue<>(byTime.reversed());
-    new Logs(logs, /* skipsBadLines= */ false, warnings)
+    new Logs(logs, /* skipsBadLines= */ false, warnings, progress -> {})
         .read(
             batch -> {
               for (Logs.Entry<Evidence> entry : batch) {
