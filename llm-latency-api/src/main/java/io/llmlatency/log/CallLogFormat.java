@@ -4,13 +4,14 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Evidence;
 import io.llmlatency.call.TurnRecord;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
 
-/** Writes a call as one line of the log. Absent values are left out. */
+/** Writes a call as one line of the log, and reads it back. Absent values are left out. */
 public final class CallLogFormat {
   static final int VERSION = 1;
 
@@ -23,6 +24,23 @@ public final class CallLogFormat {
   /** Returns the call's line in UTF-8, with its line break. */
   public static byte[] line(CallRecord call) {
     return line(call, call.timeline().endedTurn());
+  }
+
+  /**
+   * Returns the evidence in one line. {@link CallLogReader} reads a whole log, also a damaged one.
+   *
+   * @throws IllegalArgumentException if the line is not a call
+   */
+  public static Evidence parse(byte[] line) {
+    try {
+      Evidence call = LineDraft.parse(line, 0, line.length);
+      if (call != null) {
+        return call;
+      }
+    } catch (IOException notACall) {
+      // It is not passed on, since it may quote the line.
+    }
+    throw new IllegalArgumentException("the line is not a call");
   }
 
   static byte[] line(CallRecord call, Optional<TurnRecord> turn) {

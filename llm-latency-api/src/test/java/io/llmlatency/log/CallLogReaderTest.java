@@ -30,6 +30,20 @@ class CallLogReaderTest {
   private final List<String> warnings = new ArrayList<>();
 
   @Test
+  void oneLineIsParsedAsInALog() throws IOException {
+    assertThat(CallLogFormat.parse(CALL.getBytes(UTF_8))).isEqualTo(read(CALL).get(0));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "{}", "secret"})
+  void oneLineThatIsNoCallIsRefusedWithoutAQuote(String line) {
+    assertThatThrownBy(() -> CallLogFormat.parse(line.getBytes(UTF_8)))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessage("the line is not a call")
+        .hasNoCause();
+  }
+
+  @Test
   void needsOnlyFourFields() throws IOException {
     Evidence call =
         read("{\"v\":1,\"started_at\":\"2026-01-01T01:00:00+01:00\",\"outcome\":\"timeout\",\"end_ms\":7}")

@@ -86,7 +86,8 @@ final class DemoCommand implements Callable<Integer> {
       AtomicReference<Floors> floors = new AtomicReference<>();
       // These seconds would be a speck in the graphs, so only the incident is exported.
       Terminal unexported =
-          new Terminal(terminal.out(), terminal.err(), terminal.status(), Map.of(), terminal.coloured());
+          new Terminal(
+              terminal.out(), terminal.err(), terminal.status(), Map.of(), terminal.coloured());
       int status =
           new Run(unexported, reporter, Duration.ofMinutes(1), log, List.of())
               .execute(

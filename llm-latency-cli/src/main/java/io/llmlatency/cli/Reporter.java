@@ -37,7 +37,9 @@ final class Reporter {
     this.earlier =
         options.earlier.isEmpty()
             ? null
-            : read(new Logs(options.earlier, skipsBadLines, terminal::tell, terminal.status()::show), rules);
+            : read(
+                new Logs(options.earlier, skipsBadLines, terminal::tell, terminal.status()::show),
+                rules);
     this.analysis = new Analysis(rules, period, earlier != null);
     this.csv = options.csv == null ? null : new CallCsv(options.csv);
   }

@@ -60,7 +60,8 @@ final class Run {
   int execute(Plan plan, CallListener listener, BeforeReport beforeReport)
       throws IOException, InterruptedException {
     OkHttpClient client = Sender.client(callTimeout);
-    Driver driver = new Driver(new Progress(terminal.status(), plan.calls()), plan.refusalsToStop());
+    Driver driver =
+        new Driver(new Progress(terminal.status(), plan.calls()), plan.refusalsToStop());
     try (Interrupts unused = new Interrupts(driver::interrupt);
         OpenTelemetrySdk sdk = Telemetry.start(terminal.environment());
         CallLog callLog = openLog()) {

@@ -15,7 +15,11 @@ import java.util.Map;
  * @param coloured whether the report may use colour
  */
 record Terminal(
-    PrintWriter out, PrintWriter err, StatusLine status, Map<String, String> environment, boolean coloured) {
+    PrintWriter out,
+    PrintWriter err,
+    StatusLine status,
+    Map<String, String> environment,
+    boolean coloured) {
   /** The exit status for a missed objective, or when every call failed. */
   static final int FAILED = 1;
 

@@ -4,15 +4,13 @@ import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.cli.io.Logs.Entry;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.function.Consumer;
 
 /**
  * Counts the calls in flight across the logs of several processes, each of which logged only its
@@ -22,11 +20,13 @@ final class FleetCounter {
   /** Beyond this, a very long call is counted only by those that start near its end. */
   private static final int MOST_HELD = 10_000;
 
-  private final Duration longestCall;
+  private final long longestNanos;
+  private final Consumer<Entry<Evidence>> next;
   private final Queue<Held> byEnd = new ArrayDeque<>();
   private final Queue<Held> uncounted =
-      new PriorityQueue<>(Comparator.comparing(call -> call.start));
-  private final Queue<Held> inFlight = new PriorityQueue<>(Comparator.comparing(call -> call.end));
+      new PriorityQueue<>(Comparator.comparingLong(call -> call.start));
+  private final Queue<Held> inFlight =
+      new PriorityQueue<>(Comparator.comparingLong(call -> call.end));
   private final Map<String, Integer> byEndpoint = new HashMap<>();
   private long logged;
   private long counted;
@@ -34,52 +34,46 @@ final class FleetCounter {
   private static final class Held {
     final Entry<Evidence> entry;
     final String endpoint;
-    final Instant start;
-    final Instant end;
+    final long start;
+    final long end;
     int others = -1;
 
     Held(Entry<Evidence> entry) {
       Evidence call = entry.call();
-      Instant began = call.request().startedAt();
       this.entry = entry;
       this.endpoint =
           call.request().endpoint().orElseGet(() -> "model " + call.request().model().orElse(""));
-      this.start = began.plus(call.timeline().attemptStart().orElse(Duration.ZERO));
-      this.end = began.plus(call.timeline().end());
+      this.start = Logs.nanosAt(call, call.timeline().attemptStart().orElse(Duration.ZERO));
+      this.end = Logs.nanosAt(call, call.timeline().end());
     }
   }
 
-  FleetCounter(Duration longestCall) {
-    this.longestCall = longestCall;
+  /** Passes each call on to {@code next} once its count is known, in the same order. */
+  FleetCounter(long longestNanos, Consumer<Entry<Evidence>> next) {
+    this.longestNanos = longestNanos;
+    this.next = next;
   }
 
-  /** Takes some calls, and returns the earlier ones whose count is now known, in the same order. */
-  List<Entry<Evidence>> next(List<Entry<Evidence>> batch) {
-    List<Entry<Evidence>> done = new ArrayList<>();
-    for (Entry<Evidence> entry : batch) {
-      Held call = new Held(entry);
-      byEnd.add(call);
-      uncounted.add(call);
-      Instant known = call.end.minus(longestCall);
-      while (!uncounted.isEmpty()
-          && (uncounted.element().start.isBefore(known) || byEnd.size() > MOST_HELD)) {
-        countNext(done);
-      }
+  void add(Entry<Evidence> entry) {
+    Held call = new Held(entry);
+    byEnd.add(call);
+    uncounted.add(call);
+    while (!uncounted.isEmpty()
+        && (uncounted.element().start < call.end - longestNanos || byEnd.size() > MOST_HELD)) {
+      countNext();
     }
-    return done;
   }
 
-  List<Entry<Evidence>> rest() {
-    List<Entry<Evidence>> done = new ArrayList<>();
+  /** Passes on the last calls. */
+  void finish() {
     while (!uncounted.isEmpty()) {
-      countNext(done);
+      countNext();
     }
-    return done;
   }
 
-  private void countNext(List<Entry<Evidence>> done) {
+  private void countNext() {
     Held call = uncounted.remove();
-    while (!inFlight.isEmpty() && !inFlight.element().end.isAfter(call.start)) {
+    while (!inFlight.isEmpty() && inFlight.element().end <= call.start) {
       byEndpoint.computeIfPresent(inFlight.remove().endpoint, (name, n) -> n == 1 ? null : n - 1);
     }
     inFlight.add(call);
@@ -94,7 +88,7 @@ final class FleetCounter {
               counted += call.others;
             });
     while (!byEnd.isEmpty() && byEnd.element().others >= 0) {
-      done.add(withCount(byEnd.remove()));
+      next.accept(withCount(byEnd.remove()));
     }
   }
 

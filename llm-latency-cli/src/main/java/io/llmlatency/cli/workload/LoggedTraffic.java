@@ -61,14 +61,12 @@ public final class LoggedTraffic {
     Queue<Arrival> latestFirst = new PriorityQueue<>(byTime.reversed());
     new Logs(logs, /* skipsBadLines= */ false, warnings, progress -> {})
         .read(
-            batch -> {
-              for (Logs.Entry<Evidence> entry : batch) {
-                if (!entry.call().request().scenario().equals(Step.CALIBRATION)) {
-                  latestFirst.add(arrival(entry.call()));
-                }
-                if (latestFirst.size() > Math.min(maxCalls, MAX_CALLS)) {
-                  latestFirst.remove();
-                }
+            entry -> {
+              if (!entry.call().request().scenario().equals(Step.CALIBRATION)) {
+                latestFirst.add(arrival(entry.call()));
+              }
+              if (latestFirst.size() > Math.min(maxCalls, MAX_CALLS)) {
+                latestFirst.remove();
               }
             });
     if (latestFirst.isEmpty()) {
