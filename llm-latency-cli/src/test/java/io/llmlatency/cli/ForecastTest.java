@@ -140,6 +140,30 @@ class ForecastTest {
   }
 
   @Test
+  void underLoadTheForecastIsTheActionOfTheOpening() throws IOException {
+    List<ObjectNode> log = FOUR_SLOTS.serve(CALLS, 1.9);
+    Path page = folder.resolve("page.html");
+
+    JsonNode report = json(log, "--html", page);
+
+    String advice = report.get("capacity_advice").asText();
+    assertThat(report.at("/summary/2").asText()).isEqualTo(advice);
+    assertThat(run(log).out().strip().lines().limit(4)).endsWith("  → " + advice);
+    assertThat(Files.readString(page))
+        .contains("<p class=\"answer advice\">Twice the capacity would cut P95");
+  }
+
+  @Test
+  void withTurnsTheOpeningKeepsWhatUsersWouldSave() throws IOException {
+    List<ObjectNode> log = each(FOUR_SLOTS.serve(CALLS, 1.9), ForecastTest::isAWholeTurn);
+
+    JsonNode report = json(log);
+
+    assertThat(report.at("/summary/2").asText()).contains("users would typically wait about");
+    assertThat(run(log).out()).contains("→ " + report.get("capacity_advice").asText());
+  }
+
+  @Test
   void saysHowFarTrafficCanGrow() throws IOException {
     JsonNode objectives =
         json(FOUR_SLOTS.serve(CALLS, 1.2), "--slo", "duration.p95<6s", "--slo", "queue.p50<1s")
@@ -272,6 +296,13 @@ class ForecastTest {
   private static void cameWhole(ObjectNode call) {
     call.remove(List.of("first_token_ms", "last_token_ms"));
     call.put("streamed", false).set("headers_ms", call.get("end_ms"));
+  }
+
+  private static void isAWholeTurn(ObjectNode call) {
+    ObjectNode turn = call.put("turn_id", call.get("started_at").asText()).putObject("turn");
+    turn.put("name", "chat").set("started_at", call.get("started_at"));
+    turn.set("end_ms", call.get("end_ms"));
+    turn.putObject("parts_ms").set("server", call.get("end_ms"));
   }
 
   private static List<ObjectNode> each(List<ObjectNode> log, Consumer<ObjectNode> change) {

@@ -29,7 +29,7 @@ public final class Forecaster {
   private final Projection today;
 
   /** The forecast at each scale that was asked for, and what a report shows unasked. */
-  public record Answer(List<Forecast> forecasts, Capacity capacity) {}
+  public record Result(List<Forecast> forecasts, Capacity capacity) {}
 
   private Forecaster(Stretches calls, Summary total) throws NoForecast {
     this.total = total;
@@ -53,15 +53,19 @@ public final class Forecaster {
    *
    * @param withCurve whether to make the capacity's curve, which is most of the work
    */
-  public static Answer answer(
-      Stretches calls, Summary total, List<Compliance> objectives, List<Double> scales, boolean withCurve) {
+  public static Result forecast(
+      Stretches calls,
+      Summary total,
+      List<Compliance> objectives,
+      List<Double> scales,
+      boolean withCurve) {
     try {
       Forecaster forecaster = new Forecaster(calls, total);
-      return new Answer(
+      return new Result(
           scales.stream().map(scale -> forecaster.at(scale, 1)).toList(),
           forecaster.capacity(objectives, withCurve ? forecaster.curve() : List.of()));
     } catch (NoForecast e) {
-      return new Answer(
+      return new Result(
           scales.stream()
               .map(scale -> new Forecast(scale, null, null, false, e.getMessage()))
               .toList(),
@@ -119,14 +123,11 @@ public final class Forecaster {
   private Headroom headroom(Compliance result) {
     Objective objective = result.objective();
     Figure figure = objective.figure().filter(FIGURES::contains).orElse(null);
-    double limit = Durations.toMillis(objective.limit());
     // A failed call misses at any load, so more of the others must be within the limit.
     double percent =
         objective.percentile() / (1 - (double) result.failed() / (double) result.judged());
-    String reason = null;
-    Double holdsUpTo = null;
-    Double missedAt = null;
-    Double needed = null;
+    double limit = Durations.toMillis(objective.limit());
+    String reason;
     if (figure == null) {
       reason = "only duration, TTFT and TPOT are forecast";
     } else if (!traffic.isWholeLog) {
@@ -135,34 +136,41 @@ public final class Forecaster {
       reason = "it has no calls";
     } else if (!(percent <= 100)) {
       reason = "failed calls alone miss it";
-    } else if (result.status() == Compliance.Status.MISSED) {
-      Percentile wanted = new Percentile(figure, percent, objective.scenario().orElse(null));
-      needed =
-          CAPACITIES.stream()
-              .filter(
-                  times ->
-                      lasting(new Projection(replica, 1 / times, 1 / times), wanted)
-                          .filter(it -> it.high() < limit)
-                          .isPresent())
-              .findFirst()
-              .orElse(null);
-      reason = needed == null ? "no capacity up to 8 times today's is shown to meet it" : null;
     } else {
       Percentile wanted = new Percentile(figure, percent, objective.scenario().orElse(null));
-      holdsUpTo = 1.0;
-      boolean sure = true;
-      for (double scale : GROWTH) {
-        Projection projection = new Projection(replica, scale, 1);
-        Estimate then = lasting(projection, wanted).orElse(null);
-        if (projection.isUnsustainable() || (then != null && then.millis() >= limit)) {
-          missedAt = scale;
-          break;
-        }
-        sure = sure && then != null && then.high() < limit;
-        holdsUpTo = sure ? scale : holdsUpTo;
+      return result.status() == Compliance.Status.MISSED
+          ? capacityNeeded(objective.toString(), wanted, limit)
+          : roomToGrow(objective.toString(), wanted, limit);
+    }
+    return new Headroom(objective.toString(), figure, limit, null, null, null, reason);
+  }
+
+  private Headroom capacityNeeded(String objective, Percentile wanted, double limit) {
+    for (double times : CAPACITIES) {
+      Projection then = new Projection(replica, 1 / times, 1 / times);
+      if (lasting(then, wanted).filter(it -> it.high() < limit).isPresent()) {
+        return new Headroom(objective, wanted.figure(), limit, null, null, times, null);
       }
     }
-    return new Headroom(objective.toString(), figure, limit, holdsUpTo, missedAt, needed, reason);
+    String reason = "no capacity up to 8 times today's is shown to meet it";
+    return new Headroom(objective, wanted.figure(), limit, null, null, null, reason);
+  }
+
+  private Headroom roomToGrow(String objective, Percentile wanted, double limit) {
+    double holdsUpTo = 1;
+    Double missedAt = null;
+    boolean sure = true;
+    for (double scale : GROWTH) {
+      Projection projection = new Projection(replica, scale, 1);
+      Estimate then = lasting(projection, wanted).orElse(null);
+      if (projection.isUnsustainable() || (then != null && then.millis() >= limit)) {
+        missedAt = scale;
+        break;
+      }
+      sure = sure && then != null && then.high() < limit;
+      holdsUpTo = sure ? scale : holdsUpTo;
+    }
+    return new Headroom(objective, wanted.figure(), limit, holdsUpTo, missedAt, null, null);
   }
 
   private Optional<Estimate> lasting(Projection then, Percentile wanted) {

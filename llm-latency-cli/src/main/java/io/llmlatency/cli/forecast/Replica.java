@@ -121,7 +121,10 @@ final class Replica {
     }
     StepModel model = new StepModel(paces.rows(new StepModel(rows)));
     List<Replica> both =
-        Stream.of(model, model.bent()).parallel().map(it -> new Replica(traffic, it, slots)).toList();
+        Stream.of(model, model.bent())
+            .parallel()
+            .map(it -> new Replica(traffic, it, slots))
+            .toList();
     Replica straight = both.get(0);
     Replica bent = both.get(1);
     Replica best = bent.error < straight.error ? bent : straight;

@@ -66,7 +66,8 @@ final class Simulation {
       double tokens = (double) traffic.generated[i];
       double work =
           tokens * shared / server.slots
-              + model.addedMillis(tokens, tokens * traffic.context[i], (double) traffic.uncached[i]);
+              + model.addedMillis(
+                  tokens, tokens * traffic.context[i], (double) traffic.uncached[i]);
       sum += server.slowness * work * scale / millisPerCall + othersShare(i);
     }
     return sum / first.length;

@@ -135,10 +135,11 @@ public final class Analysis {
                 > 1;
     List<Compliance> results =
         snapshot.objectives().map(ObjectiveSnapshot::objectives).orElse(List.of());
-    Forecaster.Answer forecast =
+    Forecaster.Result forecast =
         swept && scales.isEmpty()
             ? null
-            : Forecaster.answer(stretches, total.summary(), results, scales, /* withCurve= */ !onlyText);
+            : Forecaster.forecast(
+                stretches, total.summary(), results, scales, /* withCurve= */ !onlyText);
     return new Report(
         snapshot,
         total,

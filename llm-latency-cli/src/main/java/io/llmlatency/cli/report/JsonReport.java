@@ -19,7 +19,6 @@ import java.util.Map;
  * are left out.
  */
 public final class JsonReport {
-
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
@@ -43,7 +42,7 @@ public final class JsonReport {
   static ObjectNode tree(Report report) {
     ObjectNode tree = JSON.valueToTree(report.snapshot().toMap());
     tree.setAll(JSON.<ObjectNode>valueToTree(report));
-    tree.set("summary", JSON.valueToTree(Answer.of(report)));
+    tree.set("summary", JSON.valueToTree(Answer.of(report).sentences()));
     return tree;
   }
 

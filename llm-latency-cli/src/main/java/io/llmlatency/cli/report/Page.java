@@ -76,12 +76,15 @@ final class Page {
                 Sections.timeouts(snapshot).orElse(NO_TIMEOUTS)));
     Map<String, Object> page = new HashMap<>();
     page.put("overview", WorkloadText.overview(report));
-    List<String> summary = Answer.of(report);
-    page.put("waits", summary.size() > 1 ? summary.subList(0, 1) : List.of());
-    page.put("headline", summary.size() > 1 ? summary.get(1) : diagnosis.lines().get(0).text());
-    page.put("action", summary.stream().skip(2).toList());
+    Answer answer = Answer.of(report);
+    // Without a cause, the diagnosis says why there is none, and that is all there is to say.
+    page.put("waits", answer.cause().flatMap(unused -> answer.waits()).stream().toList());
+    page.put("headline", answer.cause().orElse(diagnosis.lines().get(0).text()));
+    page.put("action", answer.action().stream().toList());
     List<Line> evidence =
-        diagnosis.lines().stream().filter(line -> !summary.contains(line.text())).toList();
+        diagnosis.lines().stream()
+            .filter(line -> !answer.sentences().contains(line.text()))
+            .toList();
     page.put(
         "diagnosis",
         Stream.of(diagnosis.withLines(evidence))

@@ -64,6 +64,11 @@ public record Report(
     return ForecastText.advice(this).orElse(null);
   }
 
+  /** The curves of a probe's steps, without those that a log's calls in flight give. */
+  List<LoadCurve> sweeps() {
+    return loadCurves.stream().filter(LoadCurve::isSweep).toList();
+  }
+
   /** Whether no call was counted. */
   public boolean hasNoCalls() {
     return total.summary().calls() == 0;

@@ -37,7 +37,7 @@ final class RunSections {
 
   /** Returns the timeline, unless the calls are a probe's, which are shown step by step instead. */
   static Optional<Section> timeline(Report report) {
-    return sweeps(report).isEmpty() ? Timeline.of(report.timeline()) : Optional.empty();
+    return report.sweeps().isEmpty() ? Timeline.of(report.timeline()) : Optional.empty();
   }
 
   /** Returns the tables of phases, groups and loads. */
@@ -45,7 +45,7 @@ final class RunSections {
     List<Section> sections = new ArrayList<>();
     report.total().phaseTable().ifPresent(table -> sections.add(table.withNotes(report.notes())));
     Set<Dimension> dimensions = EnumSet.allOf(Dimension.class);
-    if (sweeps(report).stream().mapToLong(LoadCurve::calls).sum()
+    if (report.sweeps().stream().mapToLong(LoadCurve::calls).sum()
         == report.total().summary().calls()) {
       // A sweep's own table already has its scenarios and prompt sizes.
       dimensions.removeAll(Set.of(Dimension.SCENARIO, Dimension.PROMPT_BAND));
@@ -66,7 +66,7 @@ final class RunSections {
       return Section.ofLines(
           "Diagnosis", List.of(strong(whyNoDiagnosis(report.total().summary()))));
     }
-    List<LoadCurve> sweeps = sweeps(report);
+    List<LoadCurve> sweeps = report.sweeps();
     Optional<String> takeover = LoadText.headline(sweeps.isEmpty() ? report.loadCurves() : sweeps);
     List<Line> loads =
         Stream.concat(takeover.stream(), LoadText.sentences(sweeps).stream())
@@ -121,10 +121,6 @@ final class RunSections {
         judged ? append(table.head(), hasObjectives ? "SLO" : "") : table.head(),
         rows,
         List.of());
-  }
-
-  private static List<LoadCurve> sweeps(Report report) {
-    return report.loadCurves().stream().filter(LoadCurve::isSweep).toList();
   }
 
   private static String whyNoDiagnosis(Summary total) {
