@@ -53,23 +53,6 @@ record Call(
         Durations.toMillis(call.phase(Phase.CLIENT).orElse(Duration.ZERO)));
   }
 
-  /** Returns its duration, TTFT or TPOT, or NaN if a simulation would not give that. */
-  double millis(Figure figure) {
-    return millis(figure, sample.untilOutput(), atServer());
-  }
-
-  /** Returns the same, had the server given its first and last token then. */
-  double millis(Figure figure, double first, double last) {
-    if (figure == Figure.DURATION) {
-      return duration - atServer() + last;
-    } else if (!showsDecode()) {
-      return Double.NaN;
-    }
-    return figure == Figure.TTFT
-        ? ttft - sample.untilOutput() + first
-        : (last - first) / (double) size().seen();
-  }
-
   String target() {
     return model + " at " + endpoint;
   }

@@ -191,6 +191,6 @@ public final class Forecaster {
         .filter(it -> traffic.isWholeLog && wanted.scenario() == null)
         .map(Durations::toMillis)
         .orElseGet(
-            () -> traffic.percentile(wanted, i -> traffic.calls.get(i).millis(wanted.figure())));
+            () -> traffic.percentile(wanted, i -> traffic.millis(wanted.figure(), i)));
   }
 }

@@ -134,9 +134,8 @@ final class Replica {
 
   /** Returns a figure of one call in a run, or NaN if it does not have it. */
   double millis(Figure figure, Simulation run, int place) {
-    Call call = traffic.calls.get(place);
     double added = Math.max(overhead, -run.first[place] / 2);
-    return call.millis(figure, run.first[place] + added, run.last[place] + added);
+    return traffic.millis(figure, place, run.first[place] + added, run.last[place] + added);
   }
 
   /** Whether calls wait in a way that the simulation lacks, such as behind other tenants. */
@@ -144,7 +143,7 @@ final class Replica {
     List<Integer> unqueued =
         traffic.judged.stream().filter(i -> traffic.ahead[i] < server.slots()).toList();
     double delay =
-        Statistics.quantile(unqueued, 0.95, i -> lateness(i) / traffic.calls.get(i).duration());
+        Statistics.quantile(unqueued, 0.95, i -> lateness(i) / traffic.duration[i]);
     return delay > MOST_DELAY + (traffic.streamed ? 0 : 2 * server.model().noise());
   }
 
@@ -169,7 +168,7 @@ final class Replica {
 
   private double error(Simulation run, int place) {
     return Math.log(
-        (1 + millis(Figure.DURATION, run, place)) / (1 + traffic.calls.get(place).duration()));
+        (1 + millis(Figure.DURATION, run, place)) / (1 + traffic.duration[place]));
   }
 
   /** The same for some calls' time until their first output, where a queue shows best. */
@@ -183,6 +182,6 @@ final class Replica {
   /** How much later than simulated a call's first output came. */
   private double lateness(int place) {
     Figure wait = traffic.calls.get(place).showsDecode() ? Figure.TTFT : Figure.DURATION;
-    return traffic.calls.get(place).millis(wait) - millis(wait, today, place);
+    return traffic.millis(wait, place) - millis(wait, today, place);
   }
 }

@@ -3,6 +3,7 @@ package io.llmlatency.cli.forecast;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import io.llmlatency.call.Figure;
 import io.llmlatency.cli.workload.CallShape;
 import io.llmlatency.internal.floor.Sample;
 import io.llmlatency.internal.floor.Size;
@@ -57,9 +58,16 @@ final class Traffic {
   /** Each call's figures again, since a hundred simulations read them. Arrivals begin at zero. */
   final double[] arrival;
 
+  final double[] duration;
   final double[] context;
   final long[] uncached;
   final long[] generated;
+  private final double[] outsideServer;
+
+  /** NaN for a call that shows no decode. */
+  private final double[] outsideServerUntilOutput;
+
+  private final double[] seen;
 
   Traffic(Stretches stretches) throws NoForecast {
     List<Call> all = stretches.unbroken().stream().flatMap(List::stream).toList();
@@ -88,8 +96,13 @@ final class Traffic {
     NoForecast.unless(
         !isClosedLoop(), "most calls began when another ended, so they have no rate to scale");
     streamed = Statistics.share(calls, Call::showsDecode) >= 0.5;
-    arrival = calls.stream().mapToDouble(call -> call.start() - calls.get(0).start()).toArray();
-    context = calls.stream().mapToDouble(Call::context).toArray();
+    arrival = ofEach(call -> call.start() - calls.get(0).start());
+    duration = ofEach(Call::duration);
+    outsideServer = ofEach(call -> call.duration() - call.atServer());
+    outsideServerUntilOutput =
+        ofEach(call -> call.showsDecode() ? call.ttft() - call.sample().untilOutput() : Double.NaN);
+    seen = ofEach(call -> call.showsDecode() ? (double) call.size().seen() : Double.NaN);
+    context = ofEach(Call::context);
     uncached = calls.stream().mapToLong(call -> call.size().uncached()).toArray();
     generated = calls.stream().mapToLong(call -> call.size().generated()).toArray();
     ahead = new int[calls.size()];
@@ -105,6 +118,21 @@ final class Traffic {
             || (mean(i -> calls.get(i).sample().callsAtServer() - 1) <= most
                 && mean(i -> calls.get(i).sample().when().inFlight()) <= most),
         UNSEEN);
+  }
+
+  /** Returns a call's duration, TTFT or TPOT, or NaN if a simulation would not give that. */
+  double millis(Figure figure, int place) {
+    Call call = calls.get(place);
+    return millis(figure, place, call.sample().untilOutput(), call.atServer());
+  }
+
+  /** Returns the same, had the server given its first and last token then. */
+  double millis(Figure figure, int place, double first, double last) {
+    return switch (figure) {
+      case DURATION -> outsideServer[place] + last;
+      case TTFT -> outsideServerUntilOutput[place] + first;
+      default -> (last - first) / seen[place];
+    };
   }
 
   /** Returns the places of the calls that would have found so many slots taken. */
@@ -135,6 +163,10 @@ final class Traffic {
             scenario == null || scenario.equals(calls.get(i).scenario())
                 ? millis.applyAsDouble(i)
                 : Double.NaN);
+  }
+
+  private double[] ofEach(ToDoubleFunction<Call> value) {
+    return calls.stream().mapToDouble(value).toArray();
   }
 
   private void add(List<Call> stretch, List<Call> busiest, boolean isCut) {

@@ -25,7 +25,7 @@ import okio.Okio;
  * runs, which are then merged. Lines with the same key are ordered by their text.
  */
 final class LineSorter implements AutoCloseable {
-  private static final int MEMORY_BYTES = 12 << 20;
+  private static final int MEMORY_BYTES = 4 << 20;
   private static final int OVERHEAD_BYTES = 64;
   private static final int WRITE_BYTES = 1 << 16;
   private static final int RUNS_MERGED_AT_ONCE = 64;

@@ -18,7 +18,7 @@ import java.util.function.Consumer;
  * passed on in the same order, on the caller's thread.
  */
 final class Replay implements AutoCloseable {
-  private static final int BATCH_CALLS = 500;
+  private static final int BATCH_CALLS = 200;
   private static final int BATCHES_AHEAD = 2;
 
   private final ExecutorService thread = Executors.newSingleThreadExecutor();

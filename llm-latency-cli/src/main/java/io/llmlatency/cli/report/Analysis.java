@@ -225,6 +225,9 @@ public final class Analysis {
    * For tallies that show no inter-token latency: the gaps are most of the cost of adding a call.
    */
   private static CallRecord withoutGaps(CallRecord call) {
+    if (call.reply().gaps().isEmpty()) {
+      return call;
+    }
     Reply reply = call.reply().toBuilder().gaps(List.of()).build();
     return call.toBuilder()
         .evidence(new Evidence(call.request(), call.timeline(), reply, Set.of()))
