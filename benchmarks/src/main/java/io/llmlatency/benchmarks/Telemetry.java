@@ -3,6 +3,7 @@ package io.llmlatency.benchmarks;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.micrometer.MicrometerListener;
 import io.llmlatency.otel.OtelListener;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
@@ -31,10 +32,14 @@ public final class Telemetry {
 
   /** Returns what the Spring Boot starter sets up: the default rules, Micrometer and spans. */
   public static LlmLatency.Builder asInStarter() {
+    return asInStarter(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), recording());
+  }
+
+  public static LlmLatency.Builder asInStarter(MeterRegistry meters, OpenTelemetrySdk spans) {
     return LlmLatency.builder()
         .defaultRules()
-        .listener(MicrometerListener.create(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT)))
-        .listener(OtelListener.builder(recording()).spansOnly().build());
+        .listener(MicrometerListener.create(meters))
+        .listener(OtelListener.builder(spans).spansOnly().build());
   }
 
   private static OpenTelemetrySdk sampling(Sampler sampler) {

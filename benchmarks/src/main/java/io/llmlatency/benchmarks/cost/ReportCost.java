@@ -2,11 +2,7 @@ package io.llmlatency.benchmarks.cost;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.llmlatency.LlmLatency;
-import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Evidence;
-import io.llmlatency.call.Reply;
-import io.llmlatency.call.Timeline;
-import io.llmlatency.call.Usage;
 import io.llmlatency.log.CallLogFormat;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
@@ -14,57 +10,36 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Set;
-import java.util.SplittableRandom;
+import java.util.function.Supplier;
 
-/**
- * The two helper processes of {@code benchmarks/report}: one writes a log, and one only reads it.
- */
+/** The helper processes of {@code benchmarks/report}, which write a log or only read it. */
 public final class ReportCost {
-  private static final int CALLS = 300_000;
-
   private ReportCost() {}
 
+  /** Takes a file to read; or a file to write, {@code steady} or {@code busy}, and a count. */
   public static void main(String[] args) throws IOException {
-    if (args[0].equals("write")) {
-      write(Path.of(args[1]));
+    Path file = Path.of(args[0]);
+    if (args.length > 1) {
+      write(
+          file,
+          args[1].equals("busy") ? Traffic.busy(1) : Traffic.steady(),
+          Long.parseLong(args[2]));
       return;
     }
     ObjectMapper json = new ObjectMapper();
-    try (BufferedReader lines = Files.newBufferedReader(Path.of(args[1]))) {
+    try (BufferedReader lines = Files.newBufferedReader(file)) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         json.readTree(line);
       }
     }
   }
 
-  private static void write(Path file) throws IOException {
-    SplittableRandom random = new SplittableRandom(1);
+  private static void write(Path file, Supplier<Evidence> calls, long count) throws IOException {
     try (LlmLatency latency = LlmLatency.builder().build();
         OutputStream log = new BufferedOutputStream(Files.newOutputStream(file))) {
-      for (int i = 0; i < CALLS; i++) {
-        Instant end = Instant.parse("2026-01-01T00:00:00Z").plusMillis(125L * i);
-        log.write(CallLogFormat.line(latency.replay(call(end, random))));
+      for (long i = 0; i < count; i++) {
+        log.write(CallLogFormat.line(latency.replay(calls.get())));
       }
     }
-  }
-
-  private static Evidence call(Instant end, SplittableRandom random) {
-    long prompt = random.nextLong(100, 3_000);
-    long answer = random.nextLong(20, 400);
-    Duration wait = Duration.ofMillis(30 + prompt / 10 + (long) (100 * random.nextExponential()));
-    Duration all = wait.plusMillis(answer * random.nextLong(10, 14));
-    return new Evidence(
-        CallRequest.builder(end.minus(all)).endpoint("llm.test:443").model("bench").build(),
-        Timeline.builder()
-            .sent(Duration.ofMillis(1))
-            .firstToken(wait)
-            .lastToken(all)
-            .end(all)
-            .build(),
-        Reply.builder().usage(Usage.of(prompt, answer)).outputChunks(answer).build(),
-        Set.of());
   }
 }
