@@ -12,6 +12,7 @@ import io.llmlatency.cli.report.JsonReport;
 import io.llmlatency.cli.report.Period;
 import io.llmlatency.cli.report.Report;
 import io.llmlatency.cli.report.Rules;
+import io.llmlatency.cli.report.RunTally;
 import io.llmlatency.cli.report.TextReport;
 import io.llmlatency.floor.Floors;
 import java.io.IOException;
@@ -25,7 +26,7 @@ final class Reporter {
   private final ReportOptions options;
   private final Rules rules;
   private final Period period;
-  private final @Nullable Analysis earlier;
+  private final @Nullable RunTally earlier;
   private final @Nullable CallCsv csv;
 
   /** Reads the floors and the earlier run, if the options name any. */
@@ -37,7 +38,7 @@ final class Reporter {
     this.earlier =
         options.earlier.isEmpty()
             ? null
-            : read(
+            : RunTally.of(
                 new Logs(options.earlier, skipsBadLines, terminal::tell, terminal.status()::show),
                 rules);
     this.analysis = new Analysis(rules, period, earlier != null);
@@ -87,14 +88,6 @@ final class Reporter {
   private Report report(Floors learned) {
     boolean onlyText = options.json == null && options.html == null;
     return analysis.report(learned, earlier, onlyText);
-  }
-
-  private static Analysis read(Logs logs, Rules rules) {
-    Analysis run = new Analysis(rules, Period.ALL, /* comparedWithAnotherRun= */ true);
-    try (LlmLatency latency = run.library().build()) {
-      logs.replay(latency, entry -> run.add(entry.call()));
-    }
-    return run;
   }
 
   private void save(Floors learned, Path file) {

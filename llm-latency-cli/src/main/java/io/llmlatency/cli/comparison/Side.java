@@ -2,6 +2,7 @@ package io.llmlatency.cli.comparison;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import io.llmlatency.stats.Summary;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param summary the figures of all its calls
  * @param sample the successful ones
  */
+@JsonPropertyOrder({"name", "calls", "failures", "meanCall"}) // Methods have no order of their own.
 public record Side(
     String name,
     @Nullable Double callsPerSecond,

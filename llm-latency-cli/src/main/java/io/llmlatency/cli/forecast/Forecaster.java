@@ -190,7 +190,6 @@ public final class Forecaster {
         .percentile(wanted.percent())
         .filter(it -> traffic.isWholeLog && wanted.scenario() == null)
         .map(Durations::toMillis)
-        .orElseGet(
-            () -> traffic.percentile(wanted, i -> traffic.millis(wanted.figure(), i)));
+        .orElseGet(() -> traffic.percentile(wanted, i -> traffic.millis(wanted.figure(), i)));
   }
 }

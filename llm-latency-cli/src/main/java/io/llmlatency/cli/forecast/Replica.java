@@ -142,8 +142,7 @@ final class Replica {
   boolean missesAQueue() {
     List<Integer> unqueued =
         traffic.judged.stream().filter(i -> traffic.ahead[i] < server.slots()).toList();
-    double delay =
-        Statistics.quantile(unqueued, 0.95, i -> lateness(i) / traffic.duration[i]);
+    double delay = Statistics.quantile(unqueued, 0.95, i -> lateness(i) / traffic.duration[i]);
     return delay > MOST_DELAY + (traffic.streamed ? 0 : 2 * server.model().noise());
   }
 
@@ -167,8 +166,7 @@ final class Replica {
   }
 
   private double error(Simulation run, int place) {
-    return Math.log(
-        (1 + millis(Figure.DURATION, run, place)) / (1 + traffic.duration[place]));
+    return Math.log((1 + millis(Figure.DURATION, run, place)) / (1 + traffic.duration[place]));
   }
 
   /** The same for some calls' time until their first output, where a queue shows best. */

@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 public final class Analysis {
   private static final int TIMELINE_ROWS = 15;
 
-  private final Percentiles percentiles = wholeRun();
   private final Percentiles warmUp = wholeRun();
   private final Percentiles calibration = wholeRun();
   private final Diagnoser calibrationDiagnoser = Diagnoser.builder().wholeRun().build();
@@ -54,15 +53,14 @@ public final class Analysis {
   private final Rules rules;
   private final Period period;
   private final boolean hasObjectives;
-  final Workload workload = new Workload();
-  final StepTallies steps;
+  private final RunTally run;
   private CallListener warmUpListener = call -> {};
   private List<Double> scales = List.of();
 
   public Analysis(Rules rules, Period period, boolean comparedWithAnotherRun) {
     this.rules = rules;
     this.period = period;
-    this.steps = new StepTallies(rules.objectives(), comparedWithAnotherRun);
+    this.run = new RunTally(rules, comparedWithAnotherRun);
     this.loads = new LoadCurves(rules.objectives());
     this.objectives = rules.objectives().build();
     this.hasObjectives = !objectives.list().isEmpty();
@@ -74,9 +72,8 @@ public final class Analysis {
 
   /** Returns a builder for an instance whose calls the caller passes to {@link #add}. */
   public LlmLatency.Builder library() {
-    // An instance without a timeout check adds one that logs. It sees the calls of any period.
-    TimeoutCheck check = period.equals(Period.ALL) ? timeouts : rules.timeouts().build();
-    return LlmLatency.builder().floors(rules.floors()).listener(check);
+    // The instance's check sees the calls of any period.
+    return rules.library(period.equals(Period.ALL) ? timeouts : rules.timeouts().build());
   }
 
   /** Returns a builder for an instance whose calls are reported apart, and give no floor. */
@@ -120,14 +117,15 @@ public final class Analysis {
    *
    * @param onlyText whether it may lack what only its JSON and its page show
    */
-  public synchronized Report report(Floors floors, @Nullable Analysis earlier, boolean onlyText) {
+  public synchronized Report report(Floors floors, @Nullable RunTally earlier, boolean onlyText) {
     AlertSnapshot trends = alerts.finish();
-    Figures total = total();
+    Figures total = run.total();
     Snapshot snapshot =
-        Snapshot.of(List.of(percentiles, objectives, alerts, diagnoser, timeouts, traces, servers));
+        Snapshot.of(
+            List.of(run.percentiles, objectives, alerts, diagnoser, timeouts, traces, servers));
     List<LoadCurve> curves = loads.snapshot(sizes);
     Comparison comparison =
-        earlier == null ? Comparison.ofTargets(steps) : Comparison.ofRuns(earlier, this);
+        earlier == null ? Comparison.ofTargets(run.steps) : Comparison.ofRuns(earlier, run);
     // A probe of several loads or targets has measured what a forecast would estimate.
     boolean swept =
         (earlier == null && comparison != null)
@@ -145,7 +143,7 @@ public final class Analysis {
         total,
         period.equals(Period.ALL) ? null : period,
         history.snapshot(TIMELINE_ROWS),
-        workload,
+        run.workload,
         curves,
         forecast == null || scales.isEmpty() ? null : forecast.forecasts(),
         forecast == null ? null : forecast.capacity(),
@@ -155,13 +153,14 @@ public final class Analysis {
         Charts.distributions(total.summary()),
         Stream.concat(apart("warm-up", warmUp), apart("calibration", calibration)).toList(),
         comparison,
-        Stream.concat(loads.unsustainable(), steps.unsustainable())
+        Stream.concat(loads.unsustainable(), run.steps.unsustainable())
             .sorted(Step.ORDER)
             .map(Step::scenario)
             .distinct()
             .toList(),
         Stream.concat(
-                caveats.notes(workload, total.summary(), trends).stream(), sizes.note().stream())
+                caveats.notes(run.workload, total.summary(), trends).stream(),
+                sizes.note().stream())
             .toList(),
         calibrationWarning().orElse(null));
   }
@@ -178,10 +177,6 @@ public final class Analysis {
                     : "The calibration did not find the server idle, so its floor is only an upper bound on the work.");
   }
 
-  Figures total() {
-    return Figures.withRates(percentiles.snapshot().total());
-  }
-
   private void addToPeriod(CallRecord call, @Nullable Step step) {
     if (!period.equals(Period.ALL)) {
       pass(call, timeouts);
@@ -190,12 +185,11 @@ public final class Analysis {
     if (call.request().id().isEmpty() || step == null) {
       pass(call, traces);
     }
-    pass(call, percentiles, objectives, diagnoser, servers);
-    workload.add(call);
+    pass(call, objectives, diagnoser, servers);
+    run.add(call, step);
     prompts.add(call);
     caveats.add(call);
     stretches.add(call);
-    steps.add(call, step);
     CallRecord withoutGaps = withoutGaps(call);
     history.onCall(withoutGaps);
     if (step == null) {
@@ -240,7 +234,7 @@ public final class Analysis {
         .map(summary -> new Report.Uncounted(name, Figures.of(summary)));
   }
 
-  private static Percentiles wholeRun() {
+  static Percentiles wholeRun() {
     return Percentiles.builder().wholeRun().maxKeys(1_024).maxBytes(64_000_000).build();
   }
 }

@@ -3,6 +3,7 @@ package io.llmlatency.cli.report;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.llmlatency.cli.comparison.FigureChange;
 import io.llmlatency.cli.comparison.StepComparison;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param total the earlier run's figures; null likewise
  * @param warnings how the workloads differ, in sentences
  */
+@JsonPropertyOrder({"conclusions", "verdicts"}) // Methods have no order of their own.
 public record Comparison(
     Map<String, String> targets,
     List<StepComparison> steps,
@@ -54,7 +56,7 @@ public record Comparison(
   }
 
   /** Compares two runs step by step or, if they have no step in common, as wholes. */
-  static Comparison ofRuns(Analysis earlier, Analysis now) {
+  static Comparison ofRuns(RunTally earlier, RunTally now) {
     StepTallies before = earlier.steps;
     StepTallies after = now.steps;
     List<Step> common = after.steps().stream().filter(before.steps()::contains).toList();

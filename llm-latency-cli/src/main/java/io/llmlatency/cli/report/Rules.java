@@ -1,5 +1,6 @@
 package io.llmlatency.cli.report;
 
+import io.llmlatency.LlmLatency;
 import io.llmlatency.alert.TrendAlerts;
 import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.floor.Floors;
@@ -12,4 +13,10 @@ public record Rules(
     TrendAlerts.Builder alerts,
     TimeoutCheck.Builder timeouts,
     Diagnoser.Builder diagnoser,
-    Floors floors) {}
+    Floors floors) {
+
+  /** Returns a builder with these floors. Without a timeout check it would add one that logs. */
+  LlmLatency.Builder library(TimeoutCheck timeouts) {
+    return LlmLatency.builder().floors(floors).listener(timeouts);
+  }
+}
