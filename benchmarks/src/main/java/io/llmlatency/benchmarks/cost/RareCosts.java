@@ -11,6 +11,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import java.io.IOException;
+import java.io.Writer;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Instant;
@@ -63,7 +64,10 @@ public final class RareCosts {
             .clock(now::get, System::nanoTime)
             .build()) {
       List<Tally.Work> readings =
-          List.of(latency::snapshot, () -> latency.snapshot().toString(), meters::scrape);
+          List.of(
+              latency::snapshot,
+              () -> Writer.nullWriter().write(latency.snapshot().toString()),
+              meters::scrape);
       double[][] millis = new double[readings.size()][READINGS];
       for (int round = 0; round < READINGS; round++) {
         // Calls come between readings, so that no cache answers them.
