@@ -114,7 +114,7 @@ final class Advisor {
     if (p95.isPresent() && gain(lever, 95) >= LEAST_SHOWN_GAIN) {
       cuts.add(cut("P95", slowest.orElseThrow(), p95.get()));
     }
-    String further = lever == Lever.CAPACITY && load.isUpperBound() ? ", or further" : "";
+    String further = lever == Lever.CAPACITY && load.mayBeMore() ? ", or further" : "";
     String text = change(lever) + " would cut " + String.join(" and ", cuts) + further + end;
     return new Saving(lever, Optional.of(p50), p95, objection.isEmpty(), text);
   }

@@ -92,7 +92,7 @@ final class Causes {
                   sure
                       ? "load on the server"
                       : "load on the server, unless it has itself become slower",
-                  load.isUpperBound() ? "at least " : "",
+                  load.mayBeMore() ? "at least " : "",
                   percent(usual ? typicalLoad : tailLoad),
                   usual ? "a typical call" : "their time");
     }
@@ -199,12 +199,12 @@ final class Causes {
               .orElse(
                   "It is not known yet whether the cause is the model's work or load from other callers: "
                       + where
-                      + ".");
+                      + ", which either could explain.");
       // Shorter answers are quicker on any server, so that is no answer to the question.
       return lever
           .filter(saving -> saving.lever() != Lever.SHORTER_ANSWERS)
           .map(saving -> by(saving, cause))
-          .orElse(plain(cause, Findings.howToSettle(tally, typical)));
+          .orElse(plain(cause, Findings.howToSettle(tally, load, typical)));
     }
     String cause =
         slowGroup

@@ -16,6 +16,9 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
   /** Less rounds to nothing. */
   private static final double LEAST_SHOWN_SHARE = 0.005;
 
+  /** A calibration covers this many tokens by default. */
+  private static final long SHORT_PROMPT = 200;
+
   List<String> sentences(List<String> causes) {
     List<String> sentences = new ArrayList<>();
     sentences.add("A typical call takes " + describe(typical, ", and its"));
@@ -31,12 +34,16 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
     return sentences;
   }
 
-  static String howToSettle(DiagnosisTally tally, Breakdown typical) {
+  static String howToSettle(DiagnosisTally tally, Load load, Breakdown typical) {
     if (typical.load().isEmpty()) {
       return "To tell work from load, have the server report its token counts.";
     }
     return tally.server().isPresent()
-        ? "To tell work from load, measure the server once while it is idle (probe --calibrate --save-floors)."
+        ? "To tell work from load, measure the server while it is idle, with prompts as long as yours (probe --calibrate%s --save-floors FILE)."
+            .formatted(
+                load.longestPrompt() > SHORT_PROMPT
+                    ? " --prompt-tokens " + load.longestPrompt()
+                    : "")
         : "To tell work from load, give this library the address of the server's metrics (llm-latency.server-metrics, serverMetrics(...) or probe --server-metrics).";
   }
 
@@ -46,7 +53,7 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
     List<String> parts = new ArrayList<>();
     if (loaded) {
       parts.add(
-          (load.isUpperBound() ? "at least " : "")
+          (load.mayBeMore() ? "at least " : "")
               + percent(share.load())
               + " load"
               + queueAndSlowdown(share));
@@ -89,10 +96,10 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
     Sign sign = load.usualSigns().stream().findFirst().orElse(null);
     return List.of(
         sign == null
-            ? "Nothing shows what this server takes when it is idle."
+            ? "Nothing shows what this server takes for such calls when it is idle."
             : "The server %s busy: %s. Even its fastest calls may hold load."
                 .formatted(sign.showsLoad() ? "is" : "may be", words(sign)),
-        howToSettle(tally, typical));
+        howToSettle(tally, load, typical));
   }
 
   static String words(Sign sign) {
@@ -128,7 +135,7 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
       sentences.add(
           "Prefill was not seen to grow with the prompt: it is fixed overhead, or the prompts are too alike to tell.");
     }
-    if (load.isUpperBound() && typical.load().filter(LoadShare::isLowerBound).isPresent()) {
+    if (load.mayBeMore() && typical.load().filter(LoadShare::isLowerBound).isPresent()) {
       sentences.addAll(doubt());
     }
   }

@@ -19,6 +19,8 @@ final class Load {
   /** Signs around fewer of the calls may be chance, and would not move P95. */
   private static final double LEAST_SIGNS = 0.05;
 
+  private static final double MOST_UNSETTLED = 0.2;
+
   /** The quickest first. */
   private final List<Judged> calls;
 
@@ -67,8 +69,21 @@ final class Load {
 
   /** Whether most of the time is in calls whose floor is not known to be unloaded. */
   boolean isUpperBound() {
-    return 2 * sum(calls, it -> it.isSettled() ? it.call.duration : 0)
-        < sum(calls, it -> it.call.duration);
+    return unsettledShare() > 0.5;
+  }
+
+  /** Whether enough of it is for the true load to be notably more than is shown. */
+  boolean mayBeMore() {
+    return unsettledShare() > MOST_UNSETTLED;
+  }
+
+  private double unsettledShare() {
+    return sum(calls, it -> it.isSettled() ? 0 : it.call.duration)
+        / sum(calls, it -> it.call.duration);
+  }
+
+  long longestPrompt() {
+    return calls.stream().mapToLong(it -> it.call.promptTokens).max().orElse(0);
   }
 
   /** The signs of load around most of the calls, the most direct first. */

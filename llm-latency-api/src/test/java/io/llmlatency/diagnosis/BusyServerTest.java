@@ -110,6 +110,31 @@ class BusyServerTest {
   }
 
   @Test
+  void loadIsALowerBoundWhereAThirdOfThePromptsAreBeyondTheFloor() {
+    Floor ofShortPrompts =
+        Floor.of(Duration.ofMillis(20), 10_000).withPace(Duration.ofMillis(10)).toBuilder()
+            .maxTokens(500)
+            .build();
+    latency = LlmLatency.builder().floor(KEY, ofShortPrompts).listener(diagnoser).build();
+    ServerLoad crowd = ServerLoad.builder().running(16.0).waiting(0.0).build();
+    for (int i = 0; i < 120; i++) {
+      int answer = random.nextInt(40, 120);
+      Made.at(5 * i)
+          .unreported()
+          .tokens(i % 3 == 0 ? 900 : 400, answer + 1)
+          .decode(25 * answer)
+          .reply(reply -> reply.serverLoad(crowd))
+          .into(latency);
+    }
+
+    Diagnosis diagnosis = diagnoser.snapshot().orElseThrow();
+
+    assertThat(diagnosis.conclusion().cause()).contains("load on the server", "at least");
+    assertThat(diagnosis.conclusion().action()).endsWith("or further.");
+    assertThat(diagnosis.toString()).contains("--calibrate --prompt-tokens 900");
+  }
+
+  @Test
   void stallsShowOtherTenantsToOnePod() {
     server.ownShare = 0.02;
 

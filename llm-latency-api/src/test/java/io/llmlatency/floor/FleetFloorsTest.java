@@ -263,7 +263,7 @@ class FleetFloorsTest {
 
     assertThat(latency.snapshot().toString().replaceAll("\\s+", " "))
         .contains(
-            "Floors: the time that a call takes with no load m at llm.test:443: 1.1 s to the first token after a prompt of 1,000 tokens."
+            "Floors: the least time that a call takes m at llm.test:443: 1.1 s to the first token after a prompt of 1,000 tokens."
                 + " 10 ms for each output token. That was declared.");
     assertThat(latency.snapshot().toJson())
         .contains(

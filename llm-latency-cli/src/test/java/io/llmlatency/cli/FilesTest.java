@@ -77,6 +77,13 @@ class FilesTest {
   }
 
   @Test
+  void aLogThatTwoPatternsNameIsReadOnce() {
+    Cli twice = Cli.run("report", log, folder.resolve(".").resolve(log.getFileName()));
+
+    assertThat(twice.out()).isEqualTo(Cli.run("report", log).out()).contains("3 calls");
+  }
+
+  @Test
   void aHalfWrittenLastLineIsOnlyAWarning() throws IOException {
     Files.writeString(log, "{\"v\":1,", StandardOpenOption.APPEND);
 

@@ -15,6 +15,7 @@ import io.llmlatency.compatibility.testing.Task;
 import io.llmlatency.compatibility.testing.Tls;
 import io.llmlatency.okhttp.OkHttpLatency;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
@@ -99,7 +100,8 @@ class OpenAiSdkTest extends AdapterContract {
   }
 
   private void useUpTheFirstHandshakeOfTheJvm() throws IOException {
-    HttpServer other = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer other =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     other.start();
     try {
       OkHttpLatency.create(fixture.latency)

@@ -110,6 +110,11 @@ public record Figures(Summary summary, boolean hasRates) {
       notes.add(
           "Slowdown is the part of prefill and decode beyond the fastest that the server has been.");
     }
+    if (summary.estimates(Figure.QUEUE) > 0
+        && summary.load().filter(LoadShare::isLowerBound).isPresent()) {
+      notes.add(
+          "Until the server has been seen idle, queue and slowdown may be far more than is shown.");
+    }
     if (rows.stream().anyMatch(row -> row.cells().contains(Formats.ABSENT))) {
       notes.add(LEGEND);
     }

@@ -21,7 +21,7 @@ final class FloorReport {
 
   static Optional<Section> section(Floors floors) {
     return each(floors, FloorReport::line)
-        .map(lines -> Section.ofLines("Floors: the time that a call takes with no load", lines));
+        .map(lines -> Section.ofLines("Floors: the least time that a call takes", lines));
   }
 
   static Optional<List<JsonObject>> json(Floors floors) {

@@ -113,8 +113,12 @@ final class TraceReport {
               Formats.label(part).replace('_', ' '),
               columns.stream().map(time -> time.map(it -> it.parts().get(part)))));
     }
-    rows.add(row("whole turn", columns.stream().map(time -> time.map(TurnBreakdown::duration))));
-    rows.add(row("first answer", Stream.of(turns.firstAnswerP50(), turns.firstAnswerP95())));
+    rows.add(
+        row(
+            "whole turn (P50, P95)",
+            columns.stream().map(time -> time.map(TurnBreakdown::duration))));
+    rows.add(
+        row("first answer (P50, P95)", Stream.of(turns.firstAnswerP50(), turns.firstAnswerP95())));
     String title =
         Formats.count(turns.count(), "turn")
             + (traces.byName().size() == 1 ? traces.byName().get(0).name() : turns.name())
@@ -125,7 +129,8 @@ final class TraceReport {
       lines.add(new Section.Line(Section.Tone.STRONG, String.join(" ", turns.findings())));
     }
     lines.add(Section.Line.plain(title + "."));
-    return new Section("Turns", lines, List.of("", "P50", "P95"), rows, notes(turns, traces));
+    return new Section(
+        "Turns", lines, List.of("", "typical", "slowest 5%"), rows, notes(turns, traces));
   }
 
   private static List<String> notes(TurnSummary turns, TraceSnapshot traces) {

@@ -162,7 +162,11 @@ final class Replica {
               + Traffic.UNSEEN);
     }
     NoForecast.unless(
-        error <= MOST_ERROR, "a simulation of the log at its own rate does not match its calls");
+        error <= MOST_ERROR,
+        "a simulation of the log at its own rate does not match its calls"
+            + (traffic.isShared
+                ? ", as when they queue behind other tenants, whose demand only their logs show"
+                : ""));
   }
 
   private double error(Simulation run, int place) {

@@ -16,10 +16,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -52,7 +54,9 @@ public final class Logs {
       boolean skipsBadLines,
       Consumer<String> warnings,
       Consumer<String> progress) {
+    Set<Path> named = new HashSet<>(); // Patterns that overlap name a file twice.
     this.unread = new ArrayDeque<>(files);
+    unread.removeIf(file -> !named.add(file.toAbsolutePath().normalize()));
     this.skipsBadLines = skipsBadLines;
     this.warnings = warnings;
     this.progress = progress;
