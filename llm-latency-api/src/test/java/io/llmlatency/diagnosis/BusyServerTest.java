@@ -134,6 +134,45 @@ class BusyServerTest {
     assertThat(diagnosis.toString()).contains("--calibrate --prompt-tokens 900");
   }
 
+  @ParameterizedTest
+  @ValueSource(doubles = {0.02, 0.4})
+  void answersFromAGatewaysCacheDoNotMakeTheOthersLoad(double hits) {
+    for (int i = 0; i < 200; i++) {
+      int answer = random.nextInt(40, 300);
+      double work = 20 * answer * random.nextDouble(0.98, 1.02);
+      Made.at(10 * i)
+          .notStreamed()
+          .unreported()
+          .tokens(500, answer)
+          .prefill(0)
+          .decode(random.nextDouble() < hits ? 3 : work)
+          .request(request -> request.inFlightAtStart(0))
+          .into(latency);
+    }
+
+    assertThat(diagnoser.snapshot().orElseThrow().conclusion().cause())
+        .startsWith("The cause is the model's own work");
+  }
+
+  @Test
+  void aFloorThatRestsOnTwoEarlyCallsIsNotHeld() {
+    for (int i = 0; i < 160; i++) {
+      boolean lucky = i == 6 || i == 7;
+      int others = i % 32 >= 12 ? 7 : 0;
+      int answer = lucky ? 100 : random.nextInt(40, 300);
+      Made.at(60 * i)
+          .notStreamed()
+          .unreported()
+          .tokens(500, answer)
+          .prefill(0)
+          .decode(lucky ? 120 : 20 * answer * (1 + others) * random.nextDouble(0.9, 1.1))
+          .request(request -> request.inFlightAtStart(others))
+          .into(latency);
+    }
+
+    assertThat(floor().pace().orElseThrow().toMillis()).isBetween(17L, 23L);
+  }
+
   @Test
   void stallsShowOtherTenantsToOnePod() {
     server.ownShare = 0.02;

@@ -91,7 +91,7 @@ final class Attribution {
       addLoad(estimate.unloaded());
     }
     Reading reading = coversDecode ? ofModel.reading(sample) : null;
-    if (measured.isForLearning() && sample.untilOutput() > 0) {
+    if (measured.isForLearning() && sample.showsTheModel()) {
       learner.learn(sample);
     }
     return reading;

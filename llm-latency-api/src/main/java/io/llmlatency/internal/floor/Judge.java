@@ -129,7 +129,8 @@ final class Judge {
         held.isUnloaded() && !hosted && (held != Basis.ALONE || !Idleness.ranInTurn(calls));
     if (known.isGiven()) {
       return known;
-    } else if (window.size() <= CALLS_TO_SETTLE && !shown) {
+    } else if (known.unloaded().size() < FEWEST_CALLS
+        || (window.size() <= CALLS_TO_SETTLE && !shown)) {
       return null;
     } else if (!before.slots().isLimited() || before.slots().equals(slots)) {
       return known;

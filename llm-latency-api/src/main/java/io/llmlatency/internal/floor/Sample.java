@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param clues what else it shows
  */
 public record Sample(When when, Size size, double untilOutput, double afterOutput, Clues clues) {
+  private static final double LONGEST_REPLAY_MILLIS = 200;
+  private static final double LEAST_MILLIS_PER_TOKEN = 1;
 
   /**
    * When a call ran, in milliseconds since the epoch.
@@ -71,6 +73,18 @@ public record Sample(When when, Size size, double untilOutput, double afterOutpu
             clock.applyAsDouble(when.end),
             when.inFlight);
     return new Sample(moved, size, untilOutput, afterOutput, clues);
+  }
+
+  /**
+   * Whether its time shows what the model takes. An answer that is both quick and over 1,000 tokens
+   * a second, with no timings of the server's to confirm that, is more likely from a gateway's
+   * cache. It would make every real one look like load.
+   */
+  public boolean showsTheModel() {
+    return untilOutput > 0
+        && (clues.isReported
+            || total()
+                >= Math.min(LONGEST_REPLAY_MILLIS, LEAST_MILLIS_PER_TOKEN * size.generated()));
   }
 
   /** Whether the server's metrics show how many tokens it wrote meanwhile. */
