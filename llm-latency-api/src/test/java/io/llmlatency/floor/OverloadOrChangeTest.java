@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.CallRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -76,6 +77,8 @@ class OverloadOrChangeTest {
       assertThat(call.unloadedTime()).isPresent();
       assertThat(call.floor().orElseThrow().basis())
           .isEqualTo(reached ? Basis.DECLARED : Basis.FASTEST_SEEN);
+      CallRequest next = call.request().toBuilder().promptTokens(1_000L).build();
+      assertThat(server.latency.context().unqueuedWait(next)).isPresent();
     }
     assertThat(server.floor().maxTokens()).isEqualTo(500);
   }

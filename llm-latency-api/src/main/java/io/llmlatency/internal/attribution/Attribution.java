@@ -18,49 +18,77 @@ import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Attributes the time that a call's {@link Measurement} leaves open, with its model's floor. */
+/**
+ * Attributes the time that a call's {@link Measurement} leaves open, with its model's floor. Only
+ * {@link #readAgainst} touches what calls share.
+ */
 final class Attribution {
   private final Evidence evidence;
-  private final ModelHistory history;
+  private final boolean modelReasonsUnseen;
   private final Measurement measured;
-  private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
   private final PhaseCutter phases;
   private final CallRecord.Builder record;
+  private final boolean atServer;
+  private @Nullable Sample sample;
+  private @Nullable Estimate estimate;
+  private @Nullable Reading reading;
   private Duration beyondFloor = Duration.ZERO;
   private boolean isWork;
 
-  Attribution(Evidence evidence, ModelHistory history, boolean promptsAlike) {
+  Attribution(Evidence evidence, boolean modelReasonsUnseen) {
     this.evidence = evidence;
-    this.history = history;
-    this.measured = Measurer.measure(evidence, history.reasonsUnseen());
+    this.modelReasonsUnseen = modelReasonsUnseen;
+    this.measured = Measurer.measure(evidence, modelReasonsUnseen);
     this.phases = new PhaseCutter(measured);
     this.record = CallRecord.builder(evidence).split(Split.UNKNOWN);
-    flags.addAll(measured.flags());
-    if (promptsAlike) {
-      flags.add(Flag.PROMPTS_ALIKE);
+    this.atServer = Network.wasCrossed(evidence);
+    this.sample = atServer ? Sampling.of(evidence, measured).orElse(null) : null;
+  }
+
+  /** What the measurement assumed. */
+  boolean modelReasonsUnseen() {
+    return modelReasonsUnseen;
+  }
+
+  /** Reads the call against the calls before it, and adds it to them. */
+  void readAgainst(ModelHistory history) {
+    Sample call = sample == null ? null : history.withPrompt(evidence, sample);
+    sample = call;
+    history.ended(evidence, call, measured.reasoning());
+    FloorLearner ofModel = call == null ? null : history.learnerFor(evidence).orElse(null);
+    if (call == null || ofModel == null) {
+      return;
+    }
+    FloorLearner learner = ofModel.forKind(call.clues().kind());
+    estimate = learner.estimate(call);
+    reading = Sampling.coversDecode(call, measured) ? ofModel.reading(call) : null;
+    if (measured.isForLearning() && call.showsTheModel()) {
+      learner.learn(call);
     }
   }
 
-  CallRecord conclude() {
-    boolean atServer = Network.wasCrossed(evidence);
-    Sample sample = atServer ? Sampling.of(evidence, measured, history).orElse(null) : null;
-    history.ended(evidence, sample, measured.reasoning());
-    Reading reading = null;
+  /** Takes the same evidence, with the call's place among the others. */
+  CallRecord conclude(Evidence inOrder, boolean promptsAlike) {
     if (atServer && measured.isReported()) {
       cutUnreported();
     }
-    FloorLearner learner = sample == null ? null : history.learnerFor(evidence).orElse(null);
-    if (sample != null && learner != null) {
-      reading = readAgainstFloor(sample, learner);
+    if (sample != null && estimate != null) {
+      apply(estimate, sample);
     } else if (atServer && !measured.isReported()) {
       leaveUnsplit(measured.obstacle().orElse(UnsplitReason.UNKNOWN_PROMPT_SIZE));
     }
     if (!measured.routerQueue().isZero()) {
       phases.result().merge(Phase.QUEUE, measured.routerQueue(), Duration::plus);
     }
+    Set<Flag> flags = EnumSet.noneOf(Flag.class);
+    flags.addAll(measured.flags());
+    if (promptsAlike) {
+      flags.add(Flag.PROMPTS_ALIKE);
+    }
     boolean served = sample != null || evidence.reply().outcome() == Outcome.OK;
     CallRecord result =
         record
+            .evidence(inOrder)
             .roundTrip(measured.roundTrip().orElse(null))
             .timePerOutputToken(measured.timePerOutputToken().orElse(null))
             .phases(phases.result())
@@ -73,9 +101,7 @@ final class Attribution {
     return result;
   }
 
-  private @Nullable Reading readAgainstFloor(Sample sample, FloorLearner ofModel) {
-    FloorLearner learner = ofModel.forKind(sample.clues().kind());
-    Estimate estimate = learner.estimate(sample);
+  private void apply(Estimate estimate, Sample sample) {
     if (!measured.isReported()) {
       UnsplitReason obstacle = estimate.obstacle();
       if (obstacle == null) {
@@ -86,15 +112,9 @@ final class Attribution {
       }
     }
     record.floor(estimate.floor());
-    boolean coversDecode = Sampling.coversDecode(sample, measured);
-    if (estimate.unloaded() != null && coversDecode) {
+    if (estimate.unloaded() != null && Sampling.coversDecode(sample, measured)) {
       addLoad(estimate.unloaded());
     }
-    Reading reading = coversDecode ? ofModel.reading(sample) : null;
-    if (measured.isForLearning() && sample.showsTheModel()) {
-      learner.learn(sample);
-    }
-    return reading;
   }
 
   /** What a server's figures leave over is queue only if it has no figure for that. */

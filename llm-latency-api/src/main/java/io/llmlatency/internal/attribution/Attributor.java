@@ -29,13 +29,20 @@ public final class Attributor {
   public CallRecord attribute(Evidence evidence, boolean live) {
     boolean alike = histories.promptsAreAlike(evidence.request());
     ModelHistory history = histories.of(evidence.request());
+    // As little as possible happens under the lock, which all calls to an endpoint share.
+    Attribution attribution = new Attribution(evidence, history.reasonsUnseen());
+    Evidence inOrder;
     history.lock().lock();
     try {
-      return new Attribution(live ? placed(evidence, history) : evidence, history, alike)
-          .conclude();
+      if (attribution.modelReasonsUnseen() != history.reasonsUnseen()) {
+        attribution = new Attribution(evidence, history.reasonsUnseen());
+      }
+      inOrder = live ? placed(evidence, history) : evidence;
+      attribution.readAgainst(history);
     } finally {
       history.lock().unlock();
     }
+    return attribution.conclude(inOrder, alike);
   }
 
   /** Threads get here out of turn, which a replay can follow only if the call says so. */

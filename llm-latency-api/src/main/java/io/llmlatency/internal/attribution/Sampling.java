@@ -5,7 +5,6 @@ import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.internal.Durations;
-import io.llmlatency.internal.PromptSize;
 import io.llmlatency.internal.floor.ModelHistory;
 import io.llmlatency.internal.floor.Sample;
 import io.llmlatency.internal.floor.Size;
@@ -21,9 +20,11 @@ final class Sampling {
 
   private Sampling() {}
 
-  /** Returns nothing if no part of the call can be read against a floor. */
-  static Optional<Sample> of(Evidence call, Measurement measured, ModelHistory history) {
-    PromptSize prompt = history.promptSize(call.request(), call.reply().usage());
+  /**
+   * Returns nothing if no part of the call can be read against a floor. The prompt is left to
+   * {@link ModelHistory#withPrompt}.
+   */
+  static Optional<Sample> of(Evidence call, Measurement measured) {
     boolean finished = call.reply().outcome() == Outcome.OK;
     Duration prefill = measured.phase(Phase.PREFILL);
     Duration decode = measured.phase(Phase.DECODE);
@@ -36,15 +37,7 @@ final class Sampling {
           .outputTokens()
           .filter(n -> n > 0 && finished)
           .filter(n -> measured.flags().stream().noneMatch(NOT_ONE_GENERATION::contains))
-          .map(n -> new Size(prompt.uncachedTokens(), prompt.cachedTokens(), n - 1, 0))
-          .map(
-              size ->
-                  new Sample(
-                      when,
-                      size,
-                      time,
-                      0,
-                      clues(call, measured, history.kindOf(call, when, prompt), 0)));
+          .map(n -> new Sample(when, new Size(0, 0, n - 1, 0), time, 0, clues(call, measured, 0)));
     }
     boolean reported = measured.phases().containsKey(Phase.PREFILL);
     // The chunks of a stream that was cut short may each hold several tokens.
@@ -71,25 +64,20 @@ final class Sampling {
     return Optional.of(
         new Sample(
             when,
-            new Size(prompt.uncachedTokens(), prompt.cachedTokens(), unseen, seen),
+            new Size(0, 0, unseen, seen),
             Durations.toMillis(wait.plus(extrapolated)),
             seen == 0 ? 0 : Durations.toMillis(seenTime),
-            clues(
-                call,
-                measured,
-                history.kindOf(call, when, prompt),
-                Math.min(stalls, 0.9 * Durations.toMillis(seenTime)))));
+            clues(call, measured, Math.min(stalls, 0.9 * Durations.toMillis(seenTime)))));
   }
 
-  private static Sample.Clues clues(
-      Evidence call, Measurement measured, String kind, double stalls) {
+  private static Sample.Clues clues(Evidence call, Measurement measured, double stalls) {
     Duration loading = call.reply().reported().load().orElse(Duration.ZERO);
     boolean leavesRemainder =
         measured.isReported()
             && measured.obstacle().isEmpty()
             && !measured.phases().containsKey(Phase.QUEUE);
     return new Sample.Clues(
-        kind,
+        call.request().scenario(),
         measured.isReported(),
         Durations.toMillis(
             Durations.excess(measured.phase(Phase.QUEUE), loading).plus(measured.routerQueue())),

@@ -49,7 +49,7 @@ public final class FloorLearner {
       pending = null;
       judgement = due.get();
     }
-    Judgement known = judgementFor(call);
+    Judgement known = judgementFor(call.size());
     Estimate byFloor =
         known == null
             ? Estimate.none(UnsplitReason.NO_FLOOR)
@@ -66,12 +66,12 @@ public final class FloorLearner {
 
   /** Returns what is needed to read a call again later. */
   public Reading reading(Sample call) {
-    return new Reading(this, call, forKind(call.clues().kind()).judgementFor(call));
+    return new Reading(this, call, forKind(call.clues().kind()).judgementFor(call.size()));
   }
 
   /** Learns from a call that has ended, and whose times hold nothing but queue and inference. */
   public void learn(Sample call) {
-    Judgement known = judgementFor(call);
+    Judgement known = judgementFor(call.size());
     boolean covered = known != null && known.covers(call.size());
     double unloaded = known != null && covered ? call.size().totalOn(known.floor()) : 0;
     add(call, Math.log((call.untilOutput() + call.afterOutput()) / unloaded));
@@ -80,12 +80,12 @@ public final class FloorLearner {
     }
   }
 
-  /** Returns the floor in use, unless there is none or the calls do not tell its parts apart. */
-  Optional<Floor> floor() {
-    return ifSeparated(judgement).map(Judgement::floor);
+  /** Returns the floor in use for a prompt, if the calls tell its parts apart. */
+  Optional<Floor> floorFor(long promptTokens) {
+    return ifSeparated(judgementFor(new Size(promptTokens, 0, 0, 0))).map(Judgement::floor);
   }
 
-  /** Returns the same from every call so far. */
+  /** Returns the floor by every call so far, if they tell its parts apart. */
   Optional<Floor> floorNow() {
     return ifSeparated(judgeNow()).map(Judgement::floor);
   }
@@ -105,9 +105,9 @@ public final class FloorLearner {
     return next.get();
   }
 
-  private @Nullable Judgement judgementFor(Sample call) {
+  private @Nullable Judgement judgementFor(Size size) {
     Judgement known = judgement;
-    return known == null ? null : known.forSize(call.size());
+    return known == null ? null : known.forSize(size);
   }
 
   private void add(Sample call, double distance) {
@@ -115,8 +115,8 @@ public final class FloorLearner {
     if (window.size() > WINDOW) {
       window.removeFirst();
     }
-    if (schedule.add(
-        distance, /* mayFit= */ pending == null && window.size() >= Judge.FEWEST_CALLS)) {
+    boolean mayFit = pending == null && window.size() >= Judge.FEWEST_CALLS;
+    if (schedule.add(distance, call.when().end(), mayFit)) {
       pending = new Pending(nextJudgement(), call.when().end() + MILLIS_TO_JUDGE);
       ForkJoinPool.commonPool().execute(pending::prepare);
     }

@@ -81,14 +81,25 @@ public final class ModelHistory {
     return server.lastPlace().updateAndGet(last -> Math.max(last + 1, end));
   }
 
-  /** Names the property of a request that a delay could follow. */
-  public String kindOf(Evidence call, Sample.When when, PromptSize prompt) {
+  /**
+   * Adds what needs the calls before it to a sample: the size of its prompt, and any property of
+   * its request that a delay could follow sooner than its scenario.
+   */
+  public Sample withPrompt(Evidence call, Sample sample) {
+    PromptSize prompt = promptSize(call.request(), call.reply().usage());
+    Size size = sample.size();
+    Sample.Clues clues = sample.clues();
     if (!BytesPerToken.isText(call.request().bytes().orElse(0L), prompt.tokens())) {
-      return "\0media";
+      clues = clues.ofKind("\0media");
+    } else if (server.calls().idleBefore(sample.when()) >= LONG_IDLE_MILLIS) {
+      clues = clues.ofKind(AFTER_IDLE);
     }
-    return server.calls().idleBefore(when) >= LONG_IDLE_MILLIS
-        ? AFTER_IDLE
-        : call.request().scenario();
+    return new Sample(
+        sample.when(),
+        new Size(prompt.uncachedTokens(), prompt.cachedTokens(), size.unseen(), size.seen()),
+        sample.untilOutput(),
+        sample.afterOutput(),
+        clues);
   }
 
   /** Whether this model has lately reasoned without streaming it. */
@@ -118,7 +129,7 @@ public final class ModelHistory {
   }
 
   /** Returns a prompt's size for its floor: by this model's bytes per token, if it has no count. */
-  public PromptSize promptSize(CallRequest request, Usage usage) {
+  private PromptSize promptSize(CallRequest request, Usage usage) {
     PromptSize size = PromptSize.of(request, usage).orElse(ALIKE);
     return size.counted()
         ? size
@@ -141,9 +152,10 @@ public final class ModelHistory {
 
   public Optional<Duration> unqueuedWait(CallRequest request) {
     boolean sized = PromptSize.of(request, Usage.NONE).isPresent();
+    long tokens = promptSize(request, Usage.NONE).tokens();
     return learnerFor(latestRoute, request, sized, /* alike= */ false)
-        .flatMap(learner -> learner.forKind(request.scenario()).floor())
-        .flatMap(floor -> floor.at(promptSize(request, Usage.NONE).tokens()));
+        .flatMap(learner -> learner.forKind(request.scenario()).floorFor(tokens))
+        .flatMap(floor -> floor.at(tokens));
   }
 
   public boolean mayReasonUnseen(CallRequest request) {

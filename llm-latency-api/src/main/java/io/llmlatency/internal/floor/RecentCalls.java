@@ -88,7 +88,10 @@ final class RecentCalls {
 
   /** Returns how long the client had sent nothing before a call that is not yet added. */
   double idleBefore(Sample.When call) {
+    if (call.inFlight() > 0) {
+      return 0;
+    }
     int before = calls.size() - endingAfter(call.start()).size() - 1;
-    return before < 0 || call.inFlight() > 0 ? 0 : call.start() - calls.get(before).when.end();
+    return before < 0 ? 0 : call.start() - calls.get(before).when.end();
   }
 }

@@ -47,6 +47,10 @@ public record Sample(When when, Size size, double untilOutput, double afterOutpu
       @Nullable String version,
       @Nullable ServerLoad server) {
     public static final Clues NONE = new Clues("", false, 0, 0, 0, null, null);
+
+    Clues ofKind(String other) {
+      return new Clues(other, isReported, queue, remainder, stalls, version, server);
+    }
   }
 
   /** Returns a call that was at the server from its start to its end. */
