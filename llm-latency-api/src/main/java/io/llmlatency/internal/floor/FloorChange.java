@@ -39,13 +39,12 @@ record FloorChange(FloorFit known, FloorFit latest) {
   FloorFit blend() {
     return untilOutput() + afterOutput() <= 0
         ? merge(newestFirst(), known.unloaded())
-        : merge(known.unloaded(), known.ofScarceSizes(newestFirst()));
+        : knownWith(known.ofScarceSizes(newestFirst()));
   }
 
   /** Returns the known floor, with the latest one's reach. */
   FloorFit extend() {
-    List<Example> longer = beyond(latest, known);
-    return longer.isEmpty() ? known : merge(known.unloaded(), longer);
+    return knownWith(beyond(latest, known));
   }
 
   /** Returns the known floor, with the latest pace if that is faster or the only one. */
@@ -61,6 +60,10 @@ record FloorChange(FloorFit known, FloorFit latest) {
             .millisPerOutputTokenPerContextToken(
                 latest.floor().millisPerOutputTokenPerContextToken())
             .build());
+  }
+
+  private FloorFit knownWith(List<Example> more) {
+    return more.isEmpty() ? known : merge(known.unloaded(), more);
   }
 
   /** Calls of other sizes may be many and slow, and must not pull the known floor up. */

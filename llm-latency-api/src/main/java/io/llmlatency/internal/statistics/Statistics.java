@@ -45,8 +45,14 @@ public record Statistics(int count, double mean, double variance) {
 
   /** Returns the lowest finite value that over this share is at or below, or NaN without any. */
   public static <T> double quantile(List<T> items, double share, ToDoubleFunction<T> value) {
-    double[] sorted = items.stream().mapToDouble(value).filter(Double::isFinite).sorted().toArray();
-    return sorted.length == 0 ? Double.NaN : sorted[(int) (share * sorted.length)];
+    double[] values = new double[items.size()];
+    int count = 0;
+    for (T item : items) {
+      values[count] = value.applyAsDouble(item);
+      count += Double.isFinite(values[count]) ? 1 : 0;
+    }
+    Arrays.sort(values, 0, count);
+    return count == 0 ? Double.NaN : values[(int) (share * count)];
   }
 
   public static <T> double median(List<T> items, ToDoubleFunction<T> value) {
