@@ -182,6 +182,37 @@ class OverloadOrChangeTest {
     assertThat(server.floorRatio(50)).isBetween(0.85, 1.15);
   }
 
+  @Seeded
+  void theFastestOfABatchAreNotAProvidersUsualPace(int seed) {
+    for (boolean streams : List.of(true, false)) {
+      Simulation server = batchJobs(seed);
+      server.streams = () -> streams;
+
+      for (int batch = 0; batch < 3; batch++) {
+        assertThat(server.run(500).promiseRatio()).isGreaterThan(0.9);
+      }
+    }
+  }
+
+  @Seeded
+  void aProviderThatSlowsDownUnderHundredsOfCallsStillShowsLoad(int seed) {
+    Simulation server = batchJobs(seed);
+    server.betweenCalls = server.exponential(20);
+    server.run(2_000);
+    server.slowdown = 4;
+
+    assertThat(server.run(4_000).promiseRatio()).isBetween(0.7, 1.3);
+  }
+
+  private static Simulation batchJobs(int seed) {
+    Simulation server = new Simulation(seed).hosted();
+    server.betweenCalls = () -> 0.2;
+    server.answerTokens = server.logUniform(200, 600);
+    server.paceNoise = 0.25;
+    server.slots = Integer.MAX_VALUE;
+    return server;
+  }
+
   private static List<Simulation> localAndHosted(int seed) {
     return List.of(new Simulation(seed), new Simulation(seed).hosted());
   }

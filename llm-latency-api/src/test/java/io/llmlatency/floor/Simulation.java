@@ -45,6 +45,7 @@ final class Simulation {
   double perCachedToken;
   double noise = 0.05;
   double pace = 10;
+  double paceNoise = 0.03;
   double pacePerContextToken;
   double slowdown = 1;
   int slots = 1_000;
@@ -176,7 +177,7 @@ final class Simulation {
     double decode =
         (pace + pacePerContextToken * (input + output / 2.0))
             * (output - 1)
-            * Math.exp(0.03 * random.nextGaussian());
+            * Math.exp(paceNoise * random.nextGaussian());
     double end = firstToken + slowdown * decode;
     acceleratorBusyUntil = batchesContinuously ? firstToken : 0;
     slotsBusyUntil.add(end);

@@ -23,6 +23,7 @@ public final class FloorLearner {
   static final int WINDOW = 256;
   private static final double MILLIS_TO_JUDGE = 100;
   private static final int CALLS_TO_JUDGE = 32;
+  private static final int SAMPLED_AT_ONCE = 16;
 
   private final Server server;
   private final Deque<Sample> window = new ArrayDeque<>();
@@ -30,6 +31,7 @@ public final class FloorLearner {
   private final SlowKinds slowKinds;
   private volatile @Nullable Judgement judgement;
   private @Nullable Pending pending;
+  private double sampleCredit;
 
   FloorLearner(@Nullable Floor given, Server server) {
     this.server = server;
@@ -73,6 +75,9 @@ public final class FloorLearner {
   public void learn(Sample call) {
     Judgement known = judgementFor(call.size());
     boolean covered = known != null && known.covers(call.size());
+    if (covered && !isInSample(call)) {
+      return;
+    }
     double unloaded = known != null && covered ? call.size().totalOn(known.floor()) : 0;
     add(call, Math.log((call.untilOutput() + call.afterOutput()) / unloaded));
     if (covered) {
@@ -108,6 +113,17 @@ public final class FloorLearner {
   private @Nullable Judgement judgementFor(Size size) {
     Judgement known = judgement;
     return known == null ? null : known.forSize(size);
+  }
+
+  /**
+   * Of calls that start together, the fastest end first. A provider's usual pace therefore needs a
+   * window that lasts several calls, however many run at once.
+   */
+  private boolean isInSample(Sample call) {
+    sampleCredit += (double) SAMPLED_AT_ONCE / Math.max(SAMPLED_AT_ONCE, call.when().inFlight());
+    boolean isDue = sampleCredit >= 1;
+    sampleCredit %= 1;
+    return isDue || !server.isHosted();
   }
 
   private void add(Sample call, double distance) {

@@ -38,6 +38,8 @@ final class Judge {
   /** Fewer calls give too rough a floor to hold against later ones, or too little of a change. */
   private static final int CALLS_TO_SETTLE = 32;
 
+  private static final int DURATIONS_TO_SETTLE = 4;
+
   private static final double SLOWER_SHARE = 0.4;
   static final Duration LONGEST_HOLD = Duration.ofDays(8);
 
@@ -130,7 +132,8 @@ final class Judge {
     if (known.isGiven()) {
       return known;
     } else if (known.unloaded().size() < FEWEST_CALLS
-        || (window.size() <= CALLS_TO_SETTLE && !shown)) {
+        || (window.size() <= CALLS_TO_SETTLE && !shown)
+        || (hosted && slowerCallsMayStillRun())) {
       return null;
     } else if (!before.slots().isLimited() || before.slots().equals(slots)) {
       return known;
@@ -140,6 +143,13 @@ final class Judge {
     return sound.size() < FEWEST_CALLS
         ? null
         : FloorFit.of(sound, /* fastest= */ false).on(held, now);
+  }
+
+  /** Of calls that start together, the fastest end first, and are not a provider's usual ones. */
+  private boolean slowerCallsMayStillRun() {
+    double duration = Statistics.median(window, call -> call.when().end() - call.when().start());
+    return window.size() < FloorLearner.WINDOW
+        && now.toEpochMilli() < window.get(0).when().start() + DURATIONS_TO_SETTLE * duration;
   }
 
   /** A basis does not extend to a pace that is yet to be learned, and faster calls disprove one. */
