@@ -147,6 +147,7 @@ final class CallSample {
             && call.request().streamed()
             && !call.request().asksForReasoning();
     return !call.looksLikeSlowServer()
+        && !call.flags().contains(Flag.CACHED_ANSWER)
         && (call.timeline().firstToken().isPresent()
             || timedOutWaiting
             || (call.split() == Split.REPORTED && call.outcome() == Outcome.OK));
@@ -157,6 +158,7 @@ final class CallSample {
         call.flags().contains(Flag.HIDDEN_REASONING)
             && call.reply().usage().outputTokens().isPresent();
     return (!call.request().streamed() || call.flags().contains(Flag.BURST) || countsItsReasoning)
+        && !call.flags().contains(Flag.CACHED_ANSWER)
         && !call.flags().contains(Flag.COLD_START)
         && !call.flags().contains(Flag.SLOW_CONSUMER)
         && !call.flags().contains(Flag.SERVER_WORK);

@@ -146,6 +146,7 @@ public abstract class CallRecord {
         flags().contains(Flag.SLOW_CONSUMER)
             || flags().contains(Flag.BURST)
             || flags().contains(Flag.SERVER_WORK)
+            || flags().contains(Flag.CACHED_ANSWER)
             || flags().contains(Flag.MULTIPLE_CHOICES);
     return distorted ? List.of() : reply().gaps();
   }

@@ -18,6 +18,8 @@ public enum Flag {
   DISPATCHER_WAIT(true),
   /** The earlier attempts in the client phase were each recorded as a call too. */
   ATTEMPTS_RECORDED(false),
+  /** A gateway said that it answered from its cache, so no model ran. */
+  CACHED_ANSWER(false),
   /** The first output held several tokens. The time to make them is in decode, by the pace. */
   HELD_TOKENS(false),
   /** The streamed reasoning was only a summary. */

@@ -18,6 +18,8 @@ public enum UnsplitReason {
   HELD_TOKENS,
   /** The server did work besides inference, such as a search, a tool call or compaction. */
   SERVER_WORK,
+  /** A gateway answered from its cache. */
+  CACHED_ANSWER,
   /** The server reported its queue, and this time is in none of its figures. */
   UNREPORTED,
   /** The response could not be read. */

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Split;
+import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.diagnosis.Diagnosis;
 import io.llmlatency.diagnosis.Lever;
 import io.llmlatency.http.HttpExchange;
@@ -65,6 +67,44 @@ class RouterAndEngineTest {
 
     assertThat(usual.reply().upstream()).isEmpty();
     assertThat(spilled.reply().upstream()).contains("paygo");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "x-litellm-cache-key, 6b86d8cb, true",
+    "cf-aig-cache-status, HIT, true",
+    "cf-aig-cache-status, MISS, false",
+    "x-portkey-cache-status, SEMANTIC HIT, true",
+    "x-portkey-cache-status, DISABLED, false",
+    "Helicone-Cache, HIT, true",
+    "X-Cache-Status, Hit, true",
+    "X-Cache-Status, Bypass, false"
+  })
+  void aGatewaysCachedAnswerHasNoPhasesOfAModel(String header, String value, boolean cached) {
+    String timed =
+        "{'choices':[{'message':{'content':'Hi'},'finish_reason':'stop'}],"
+            + "'usage':{'prompt_tokens':30,'completion_tokens':11},"
+            + "'timings':{'prompt_ms':20,'predicted_ms':50,'predicted_n':11}}";
+    CallRecord call = Playback.whole(CHAT.path, timed, header, value);
+
+    assertThat(call.flags().contains(Flag.CACHED_ANSWER)).isEqualTo(cached);
+    assertThat(phases(call)).isEqualTo(cached ? "server 100" : "queue 30, prefill 20, decode 50");
+  }
+
+  @Test
+  void cachedAnswersShowNoPaceAndTeachNoFloor() {
+    for (int i = 0; i < 40; i++) {
+      rig.clock.at(0);
+      new Playback(rig, CHAT.path, Playback.STREAMED, Framing.SSE, "cf-aig-cache-status", "HIT")
+          .events(CHAT.chunk("a", 0), CHAT.chunk("b", 1), CHAT.chunk("c", 2))
+          .events("{'usage':{'prompt_tokens':30,'completion_tokens':3}}", "[DONE]");
+    }
+
+    assertThat(rig.latency.floors().byKey()).isEmpty();
+    assertThat(rig.calls)
+        .hasSize(40)
+        .allMatch(call -> call.timePerOutputToken().isEmpty() && call.interTokenLatency().isEmpty())
+        .allMatch(call -> call.unsplitReason().orElseThrow() == UnsplitReason.CACHED_ANSWER);
   }
 
   @ParameterizedTest

@@ -86,9 +86,9 @@ final class Generation {
   }
 
   Optional<Duration> reportedPace() {
-    return has(Flag.MULTIPLE_CHOICES) || has(Flag.SERVER_WORK)
-        ? Optional.empty()
-        : evidence.reply().reported().decode().flatMap(this::overAllTokens);
+    return isOneGeneration()
+        ? evidence.reply().reported().decode().flatMap(this::overAllTokens)
+        : Optional.empty();
   }
 
   /** The decoding before the first token, or in all if none was seen. Empty if it is unknown. */
@@ -152,8 +152,11 @@ final class Generation {
     return timeline.lastToken().isPresent()
         && !delivery.hasSlowConsumer()
         && !delivery.isBurst()
-        && !has(Flag.MULTIPLE_CHOICES)
-        && !has(Flag.SERVER_WORK);
+        && isOneGeneration();
+  }
+
+  private boolean isOneGeneration() {
+    return !has(Flag.MULTIPLE_CHOICES) && !has(Flag.SERVER_WORK) && !has(Flag.CACHED_ANSWER);
   }
 
   private boolean agreesWithTokens(Duration marked) {

@@ -54,8 +54,9 @@ final class Measurer {
     }
     Network.cutClientAndNetwork(evidence, roundTrip, phases);
     Optional<Duration> unseen = generation.unseenTime();
-    Duration unseenCut =
-        Network.wasCrossed(evidence) ? cutAtServer(unseen, roundTrip) : Duration.ZERO;
+    // A cached answer repeats the timings of the call that made it.
+    boolean modelRan = Network.wasCrossed(evidence) && !flags.contains(Flag.CACHED_ANSWER);
+    Duration unseenCut = modelRan ? cutAtServer(unseen, roundTrip) : Duration.ZERO;
     boolean extrapolated = unseen.isPresent() && generation.isExtrapolated();
     Optional<Duration> timePerToken = generation.timePerToken();
     return new Measurement(
@@ -122,7 +123,9 @@ final class Measurer {
   }
 
   private Optional<UnsplitReason> obstacle(boolean decodeIsKnown) {
-    if (flags.contains(Flag.SERVER_WORK)) {
+    if (flags.contains(Flag.CACHED_ANSWER)) {
+      return Optional.of(UnsplitReason.CACHED_ANSWER);
+    } else if (flags.contains(Flag.SERVER_WORK)) {
       return Optional.of(UnsplitReason.SERVER_WORK);
     } else if (delivery.firstTokenMayBeLate() && timeline.firstToken().isPresent()) {
       return Optional.of(UnsplitReason.SLOW_CONSUMER);

@@ -16,7 +16,12 @@ import java.util.Set;
 final class Sampling {
   /** With any of these, a call's time is not that of generating its counted tokens in a row. */
   private static final Set<Flag> NOT_ONE_GENERATION =
-      Set.of(Flag.SERVER_WORK, Flag.SLOW_CONSUMER, Flag.MULTIPLE_CHOICES, Flag.UNREADABLE);
+      Set.of(
+          Flag.CACHED_ANSWER,
+          Flag.SERVER_WORK,
+          Flag.SLOW_CONSUMER,
+          Flag.MULTIPLE_CHOICES,
+          Flag.UNREADABLE);
 
   private Sampling() {}
 

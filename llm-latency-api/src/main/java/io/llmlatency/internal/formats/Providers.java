@@ -43,6 +43,10 @@ public final class Providers {
   private static final Pattern SUMMARIZING_MODELS =
       Pattern.compile("(?:^|[./:])(?:claude-(?!3[-.]7)|gemini-|gpt-[5-9]|o[134]\\b)");
 
+  /** Of Cloudflare, Portkey, Helicone, and Kong or nginx. */
+  private static final List<String> CACHE_STATUS_HEADERS =
+      List.of("cf-aig-cache-status", "x-portkey-cache-status", "helicone-cache", "x-cache-status");
+
   private Providers() {}
 
   /**
@@ -72,6 +76,17 @@ public final class Providers {
     }
     String provider = headers.apply("x-inference-provider");
     return provider != null ? provider : headers.apply("x-litellm-model-id");
+  }
+
+  /** Whether a gateway says that it answered from its cache. */
+  public static boolean isCachedAnswer(Function<String, @Nullable String> headers) {
+    for (String name : CACHE_STATUS_HEADERS) {
+      String status = headers.apply(name);
+      if (status != null && status.toUpperCase(Locale.ROOT).endsWith("HIT")) {
+        return true;
+      }
+    }
+    return headers.apply("x-litellm-cache-key") != null;
   }
 
   /** Whether what this model streams as its reasoning is only a summary of it. */

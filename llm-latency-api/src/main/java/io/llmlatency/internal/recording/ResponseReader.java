@@ -46,6 +46,9 @@ final class ResponseReader implements Framer.Events {
     this.labelledAsPage = type.contains("text/html");
     events.timings(HeaderTimings.read(headers, askedToStream || labelledAsStream));
     events.upstream(Providers.upstream(headers));
+    if (Providers.isCachedAnswer(headers)) {
+      events.flag(Flag.CACHED_ANSWER);
+    }
     format.readHeaders(headers, events);
     String encoding = lowerCase(headers.apply("Content-Encoding"));
     boolean gzip = encoding.equals("gzip") || encoding.equals("x-gzip");

@@ -76,6 +76,7 @@ final class Caveats {
       case HIDDEN_REASONING -> "the wait includes hidden reasoning";
       case HELD_TOKENS -> "the first chunk held many tokens";
       case SERVER_WORK -> "the server also searched, ran tools or compacted the context";
+      case CACHED_ANSWER -> "a gateway answered from its cache";
       case UNREPORTED -> "the time is in none of the server's own figures";
       case UNREADABLE ->
           "the response could not be read, as on a path or in a format that is not supported";
