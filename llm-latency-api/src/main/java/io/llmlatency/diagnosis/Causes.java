@@ -180,6 +180,11 @@ final class Causes {
     if (tally.calls() < Advisor.FEWEST_CALLS) {
       return plain(
           "It is too early to name a cause; so far, " + where + ".", "Wait for more calls.");
+    } else if (tally.mostAreCachedAnswers()) {
+      return plain(
+          "A typical call does not reach the model: a gateway answers %s of the calls from its cache."
+              .formatted(percent((double) tally.cachedAnswers / tally.calls())),
+          "To speed up the others, see where the slowest calls spend their time.");
     } else if (matters(call -> call.stalled)) {
       return plain(
           stalls().orElseThrow(),

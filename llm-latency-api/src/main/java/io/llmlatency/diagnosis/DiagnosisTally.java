@@ -1,6 +1,7 @@
 package io.llmlatency.diagnosis;
 
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.ServerLoad;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
@@ -23,6 +24,7 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
   long estimated;
   long estimatedDecode;
   long answersAlike;
+  long cachedAnswers;
   long flatPrefill;
   long queueOrPrefill;
 
@@ -62,12 +64,17 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
     }
   }
 
+  boolean mostAreCachedAnswers() {
+    return 2 * cachedAnswers >= calls();
+  }
+
   private void count(CallRecord call) {
     cacheWrites += call.reply().usage().cacheWriteTokens().orElse(0L) > 0 ? 1 : 0;
     cacheReads += call.reply().usage().cachedTokens().orElse(0L) > 0 ? 1 : 0;
     estimated += call.split() == Split.ESTIMATED ? 1 : 0;
     estimatedDecode += call.split() == Split.ESTIMATED && !call.request().streamed() ? 1 : 0;
     answersAlike += call.unsplitReason().equals(Optional.of(UnsplitReason.ANSWERS_ALIKE)) ? 1 : 0;
+    cachedAnswers += call.flags().contains(Flag.CACHED_ANSWER) ? 1 : 0;
     queueOrPrefill +=
         call.unsplitReason().equals(Optional.of(UnsplitReason.QUEUE_OR_PREFILL)) ? 1 : 0;
     if (call.floor().isPresent()) {
@@ -95,6 +102,7 @@ final class DiagnosisTally implements Tally<DiagnosisTally> {
     estimated += other.estimated;
     estimatedDecode += other.estimatedDecode;
     answersAlike += other.answersAlike;
+    cachedAnswers += other.cachedAnswers;
     queueOrPrefill += other.queueOrPrefill;
     flatPrefill += other.flatPrefill;
     polled += other.polled;

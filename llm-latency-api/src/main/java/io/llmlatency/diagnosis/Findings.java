@@ -125,6 +125,8 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
     } else if (2 * tally.queueOrPrefill > tally.calls()) {
       sentences.add(
           "Even the fastest calls wait long for their first token, whatever the prompt's size. That may be the server's fixed overhead, or a queue that never empties.");
+    } else if (tally.mostAreCachedAnswers()) {
+      sentences.add("Most answers come from a gateway's cache, and have no phases of a model.");
     } else if (unsplit && typical.load().isEmpty()) {
       sentences.add(
           "The time at the server cannot be split into phases without its own timings, or token counts from several calls.");

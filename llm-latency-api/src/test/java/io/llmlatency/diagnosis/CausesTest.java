@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.call.Flag;
 import io.llmlatency.call.Gap;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.ServerTimings;
@@ -148,6 +149,15 @@ class CausesTest {
     assertThat(diagnosis.conclusion().cause())
         .contains("50 of 50 calls wrote to it, and none read");
     assertThat(diagnosis.toString()).doesNotContain("A prefix cache");
+  }
+
+  @Test
+  void saysWhenAGatewayAnswersMostCalls() {
+    Diagnosis diagnosis =
+        diagnose(100, i -> i % 4 == 0 ? call(i, 10) : call(i, 2).flag(Flag.CACHED_ANSWER));
+
+    assertThat(diagnosis.conclusion().cause()).contains("answers 75% of the calls from its cache");
+    assertThat(diagnosis.toString()).doesNotContain("token counts");
   }
 
   @Test
