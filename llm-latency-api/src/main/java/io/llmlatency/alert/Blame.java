@@ -65,8 +65,7 @@ record Blame(Signal signal, Rise rise, List<CallSample> slowCalls) {
   Optional<TrendEvent> event(Traffic traffic, Instant time) {
     return switch (signal) {
       case RATE_LIMITED, FAILED -> Optional.empty();
-      case PROMPT_LENGTH -> Optional.of(workloadChange(traffic, WorkloadChange.Kind.PROMPTS, time));
-      case ANSWER_LENGTH -> Optional.of(workloadChange(traffic, WorkloadChange.Kind.ANSWERS, time));
+      case PROMPT_LENGTH, ANSWER_LENGTH -> Optional.of(workloadChange(traffic, time));
       default -> Optional.of(alert(traffic, time));
     };
   }
@@ -94,10 +93,10 @@ record Blame(Signal signal, Rise rise, List<CallSample> slowCalls) {
         Optional.empty());
   }
 
-  private WorkloadChange workloadChange(Traffic traffic, WorkloadChange.Kind kind, Instant time) {
+  private WorkloadChange workloadChange(Traffic traffic, Instant time) {
     return new WorkloadChange(
         traffic,
-        kind,
+        cause(),
         rise.statistic(),
         Math.round(rise.from()),
         Math.round(rise.to()),

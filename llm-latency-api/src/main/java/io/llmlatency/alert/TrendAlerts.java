@@ -2,9 +2,9 @@ package io.llmlatency.alert;
 
 import static java.util.Objects.requireNonNull;
 
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.ListenerContext;
-import io.llmlatency.call.Rule;
 import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.Durations;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * <p>There is no thread: a window is judged, and callbacks run, when calls arrive from beyond its
  * end. Calls must come roughly in the order of their end.
  */
-public final class TrendAlerts implements Rule<AlertSnapshot> {
+public final class TrendAlerts implements CallListener {
   private static final System.Logger LOG = System.getLogger("io.llmlatency.alert");
 
   private final LongAdder unwatchedCalls = new LongAdder();
@@ -95,7 +95,6 @@ public final class TrendAlerts implements Rule<AlertSnapshot> {
   }
 
   /** Returns what has been found, in all windows that have ended by now. */
-  @Override
   public AlertSnapshot snapshot() {
     long now = context.millis();
     List<TrendEvent> pending = new ArrayList<>();

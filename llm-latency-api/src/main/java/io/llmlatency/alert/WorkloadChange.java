@@ -1,6 +1,5 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.internal.text.Formats;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -8,7 +7,8 @@ import java.util.Optional;
  * Prompts or answers that are, or were, longer than in the baseline. It is no fault of the server.
  *
  * @param traffic the calls concerned
- * @param kind what grew
+ * @param cause {@link Cause#LONGER_PROMPTS}, which fewer cache hits cause too, or {@link
+ *     Cause#LONGER_ANSWERS}
  * @param statistic what the two lengths are
  * @param baselineTokens the length in the baseline
  * @param currentTokens the length when the change started
@@ -17,21 +17,13 @@ import java.util.Optional;
  */
 public record WorkloadChange(
     Traffic traffic,
-    Kind kind,
+    Cause cause,
     Statistic statistic,
     long baselineTokens,
     long currentTokens,
     Instant startedAt,
     Optional<Instant> clearedAt)
     implements TrendEvent {
-
-  /** What can grow. */
-  public enum Kind {
-    /** The part of the prompt that was not cached, so fewer cache hits count too. */
-    PROMPTS,
-    /** The output, reasoning included. */
-    ANSWERS
-  }
 
   /** Whether the lengths have not gone back. */
   @Override
@@ -42,19 +34,20 @@ public record WorkloadChange(
   /** Describes the change in a line. */
   @Override
   public String toString() {
+    boolean prompts = cause == Cause.LONGER_PROMPTS;
     return "%s %s longer: %s rose from %s to %s %s (%s)"
         .formatted(
-            Formats.label(kind),
+            prompts ? "prompts" : "answers",
             isActive() ? "are" : "were",
             statistic,
             baselineTokens,
             currentTokens,
-            kind == Kind.PROMPTS ? "uncached tokens" : "tokens",
+            prompts ? "uncached tokens" : "tokens",
             traffic);
   }
 
   WorkloadChange cleared(Instant time) {
     return new WorkloadChange(
-        traffic, kind, statistic, baselineTokens, currentTokens, startedAt, Optional.of(time));
+        traffic, cause, statistic, baselineTokens, currentTokens, startedAt, Optional.of(time));
   }
 }

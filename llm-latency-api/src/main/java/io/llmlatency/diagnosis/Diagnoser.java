@@ -2,9 +2,9 @@ package io.llmlatency.diagnosis;
 
 import static java.util.Objects.requireNonNull;
 
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.ListenerContext;
-import io.llmlatency.call.Rule;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.RuleContext;
 import io.llmlatency.internal.aggregation.KeyedWindow;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * diagnoser.snapshot().ifPresent(System.out::println);
  * }</pre>
  */
-public final class Diagnoser implements Rule<Optional<Diagnosis>> {
+public final class Diagnoser implements CallListener {
   private static final KeyedWindow.Limits LIMITS = new KeyedWindow.Limits(32, 16_000_000);
   private static final int SAMPLED_IN_A_SLICE = 256;
   private static final int SAMPLED_IN_A_RUN = 4_096;
@@ -70,7 +70,6 @@ public final class Diagnoser implements Rule<Optional<Diagnosis>> {
   }
 
   /** Returns the diagnosis of all calls in the window that ends now, if any succeeded. */
-  @Override
   public Optional<Diagnosis> snapshot() {
     return Advisor.diagnose(tallies.total(context.instant()));
   }

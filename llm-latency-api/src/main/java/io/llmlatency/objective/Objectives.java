@@ -2,9 +2,9 @@ package io.llmlatency.objective;
 
 import static java.util.Objects.requireNonNull;
 
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.ListenerContext;
-import io.llmlatency.call.Rule;
 import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.RuleContext;
 import io.llmlatency.internal.aggregation.Window;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An objective with no scenario judges all calls together, except those of a scenario that has a
  * looser limit for the same figure and percentile. {@link Compliance} says how a call is counted.
  */
-public final class Objectives implements Rule<ObjectiveSnapshot> {
+public final class Objectives implements CallListener {
   private final List<ObjectivesTally.Scope> scopes;
   private final Window window;
   private final RuleContext context;
@@ -90,7 +90,6 @@ public final class Objectives implements Rule<ObjectiveSnapshot> {
   }
 
   /** Returns the result for the window that ends now. */
-  @Override
   public ObjectiveSnapshot snapshot() {
     Instant now = context.instant();
     return recent.total(now).snapshot(window, now);

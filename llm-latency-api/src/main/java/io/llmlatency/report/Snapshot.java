@@ -4,7 +4,6 @@ import io.llmlatency.alert.AlertSnapshot;
 import io.llmlatency.alert.Change;
 import io.llmlatency.alert.TrendAlerts;
 import io.llmlatency.call.CallListener;
-import io.llmlatency.call.Rule;
 import io.llmlatency.diagnosis.Conclusion;
 import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.diagnosis.Diagnosis;
@@ -35,7 +34,10 @@ import java.util.Optional;
  * System.out.println(latency.snapshot());
  * }</pre>
  *
- * <p>Each part covers its own rule's window, and is absent if there is no such rule.
+ * <p>Each part covers its own rule's window, and is absent if there is no such rule. A rule is a
+ * thread-safe listener with a {@code snapshot()}, which changes nothing. It starts no thread, and
+ * dates a call by its end, so a log replays to the same result. It reads the clock of its {@code
+ * LlmLatency}, unless its builder was given another.
  */
 public final class Snapshot {
   private final Optional<PercentileSnapshot> percentiles;
@@ -49,14 +51,14 @@ public final class Snapshot {
   private final Floors floors;
 
   private Snapshot(List<? extends CallListener> rules) {
-    this.percentiles = read(rules, Percentiles.class);
-    this.objectives = read(rules, Objectives.class);
-    this.alerts = read(rules, TrendAlerts.class);
-    this.timeouts = read(rules, TimeoutCheck.class).orElse(List.of());
-    this.traces = read(rules, Traces.class);
+    this.percentiles = first(rules, Percentiles.class).map(Percentiles::snapshot);
+    this.objectives = first(rules, Objectives.class).map(Objectives::snapshot);
+    this.alerts = first(rules, TrendAlerts.class).map(TrendAlerts::snapshot);
+    this.timeouts = first(rules, TimeoutCheck.class).map(TimeoutCheck::snapshot).orElse(List.of());
+    this.traces = first(rules, Traces.class).map(Traces::snapshot);
     this.diagnosis =
-        read(rules, Diagnoser.class)
-            .orElse(Optional.empty())
+        first(rules, Diagnoser.class)
+            .flatMap(Diagnoser::snapshot)
             .map(
                 calls ->
                     TurnAdvice.wholeTurns(traces)
@@ -66,7 +68,8 @@ public final class Snapshot {
         diagnosis
             .map(Diagnosis::conclusion)
             .or(() -> first(rules, Diagnoser.class).flatMap(Diagnoser::failures));
-    this.floors = read(rules, ServerState.class).orElse(new Floors(Map.of()));
+    this.floors =
+        first(rules, ServerState.class).map(ServerState::snapshot).orElse(new Floors(Map.of()));
   }
 
   /** Reads the first rule of each kind among these listeners. */
@@ -141,11 +144,6 @@ public final class Snapshot {
   @Override
   public String toString() {
     return Sections.text(this);
-  }
-
-  private static <S> Optional<S> read(
-      List<? extends CallListener> rules, Class<? extends Rule<S>> kind) {
-    return first(rules, kind).map(Rule::snapshot);
   }
 
   private static <R> Optional<R> first(List<? extends CallListener> rules, Class<R> kind) {

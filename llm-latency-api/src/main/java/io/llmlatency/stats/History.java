@@ -1,7 +1,7 @@
 package io.llmlatency.stats;
 
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.call.Rule;
 import io.llmlatency.internal.aggregation.Calls;
 import io.llmlatency.internal.aggregation.Period;
 import java.time.Instant;
@@ -14,7 +14,7 @@ import java.util.TreeMap;
  * Keeps a run's figures interval by interval, to be drawn over time. Intervals start at one second,
  * and lengthen whenever more than 60 of them would hold calls. Thread-safe.
  */
-public final class History implements Rule<List<Summary>> {
+public final class History implements CallListener {
   private static final int MAX_INTERVALS = 60;
 
   private Map<Long, FigureTally> byStart = new TreeMap<>();
@@ -34,7 +34,6 @@ public final class History implements Rule<List<Summary>> {
   }
 
   /** Returns the figures of each interval in which a call ended, oldest first. */
-  @Override
   public List<Summary> snapshot() {
     return snapshot(MAX_INTERVALS);
   }

@@ -2,9 +2,9 @@ package io.llmlatency.stats;
 
 import static java.util.Objects.requireNonNull;
 
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.ListenerContext;
-import io.llmlatency.call.Rule;
 import io.llmlatency.internal.Checks;
 import io.llmlatency.internal.RuleContext;
 import io.llmlatency.internal.aggregation.KeyedWindow;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A call belongs to the moment at which it ended, whenever it is handed over.
  */
-public final class Percentiles implements Rule<PercentileSnapshot> {
+public final class Percentiles implements CallListener {
   private static final Dimension[] DIMENSIONS = Dimension.values();
 
   private final Window window;
@@ -73,7 +73,6 @@ public final class Percentiles implements Rule<PercentileSnapshot> {
   }
 
   /** Returns the figures of the window that ends now. */
-  @Override
   public PercentileSnapshot snapshot() {
     Instant now = context.instant();
     Map<List<String>, FigureTally> byKey = tallies.read(now);

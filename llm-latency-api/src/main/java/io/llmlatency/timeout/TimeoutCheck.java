@@ -2,13 +2,13 @@ package io.llmlatency.timeout;
 
 import static java.util.Objects.requireNonNull;
 
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallObserver;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.ClientTimeouts;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.call.Rule;
 import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.BoundedMap;
 import io.llmlatency.internal.Checks;
@@ -46,7 +46,7 @@ import java.util.stream.Stream;
  * <p>A caller's total limit is compared with whole turns, where there are any. A call that was cut
  * counts with the time that it got, as the least that it needed.
  */
-public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
+public final class TimeoutCheck implements CallListener {
   private static final int MAX_SCENARIOS = 100;
   private static final String OTHER_SCENARIOS = "_OTHER";
 
@@ -107,7 +107,6 @@ public final class TimeoutCheck implements Rule<List<TimeoutFinding>> {
   /**
    * Returns the {@link #findings} and, after them, any past errors of a {@link Builder#wholeRun}.
    */
-  @Override
   public List<TimeoutFinding> snapshot() {
     Map<TimeoutFinding.Subject, TimeoutFinding> all = new LinkedHashMap<>();
     findings().forEach(finding -> all.put(finding.subject(), finding));

@@ -3,11 +3,11 @@ package io.llmlatency.trace;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.ListenerContext;
 import io.llmlatency.call.Outcome;
-import io.llmlatency.call.Rule;
 import io.llmlatency.call.TurnRecord;
 import io.llmlatency.internal.RuleContext;
 import io.llmlatency.internal.aggregation.Striped;
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
  * io.llmlatency.call.Turn}, two calls or more that share a trace id, or else a caller's id, are
  * grouped into a turn that begins at the first of them. Thread-safe.
  */
-public final class Traces implements Rule<TraceSnapshot> {
+public final class Traces implements CallListener {
 
   /** An id that comes again after so long a pause starts a new turn. */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
@@ -91,7 +91,7 @@ public final class Traces implements Rule<TraceSnapshot> {
     whole.update(latest -> latest.add(turn));
   }
 
-  @Override
+  /** Returns the turns and the slow calls so far. */
   public TraceSnapshot snapshot() {
     Instant now = context.instant();
     Instant from = window.start(now);

@@ -184,8 +184,8 @@ class DetectionTest {
 
     assertThat(simulation.blamed()).isEmpty();
     assertThat(simulation.finish().workloadChanges())
-        .extracting(WorkloadChange::kind)
-        .containsExactly(WorkloadChange.Kind.PROMPTS, WorkloadChange.Kind.ANSWERS);
+        .extracting(WorkloadChange::cause)
+        .containsExactly(Cause.LONGER_PROMPTS, Cause.LONGER_ANSWERS);
   }
 
   @Test

@@ -3,8 +3,8 @@ package io.llmlatency.internal.metrics;
 import io.llmlatency.alert.Alert;
 import io.llmlatency.alert.Traffic;
 import io.llmlatency.alert.TrendAlerts;
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.ListenerContext;
-import io.llmlatency.call.Rule;
 import io.llmlatency.internal.text.Formats;
 import io.llmlatency.objective.Compliance;
 import io.llmlatency.objective.Objective;
@@ -21,11 +21,12 @@ import java.util.function.Consumer;
 
 /** A rule's state as gauges and running totals, which a backend reads when it collects. */
 public final class RuleSeries {
-  private final Rule<?> rule;
+  private final CallListener rule;
   private final List<Metric> metrics;
   private final Consumer<Map<Series, Double>> reader;
 
-  private RuleSeries(Rule<?> rule, List<Metric> metrics, Consumer<Map<Series, Double>> reader) {
+  private RuleSeries(
+      CallListener rule, List<Metric> metrics, Consumer<Map<Series, Double>> reader) {
     this.rule = rule;
     this.metrics = metrics;
     this.reader = reader;
@@ -103,7 +104,7 @@ public final class RuleSeries {
   }
 
   /** Returns the rule that is read. */
-  public Rule<?> rule() {
+  public CallListener rule() {
     return rule;
   }
 

@@ -1,7 +1,7 @@
 package io.llmlatency.internal.metrics;
 
+import io.llmlatency.call.CallListener;
 import io.llmlatency.call.CallRecord;
-import io.llmlatency.call.Rule;
 import io.llmlatency.call.ServerLoad;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * What the latest call to each model showed of its server: the floor that it was read against, and
  * the load by the server's metrics. Every {@code LlmLatency} has one. Thread-safe.
  */
-public final class ServerState implements Rule<Floors> {
+public final class ServerState implements CallListener {
   private static final int MAX_MODELS = 1_024;
   private static final Duration LOAD_HOLDS_FOR = Duration.ofMinutes(1);
 
@@ -50,7 +50,6 @@ public final class ServerState implements Rule<Floors> {
   }
 
   /** Returns the floors in use. Unlike {@code LlmLatency.floors()}, this fits nothing. */
-  @Override
   public Floors snapshot() {
     return new Floors(each(latest -> latest.floor));
   }

@@ -59,7 +59,7 @@ final class Charts {
   static List<Mark> marks(AlertSnapshot trends) {
     return Stream.concat(
             trends.workloadChanges().stream()
-                .map(each -> new Mark(each.startedAt(), "longer_" + Formats.label(each.kind()))),
+                .map(each -> new Mark(each.startedAt(), Formats.label(each.cause()))),
             trends.alerts().stream()
                 .map(each -> new Mark(each.startedAt(), Formats.label(each.cause()))))
         .toList();
