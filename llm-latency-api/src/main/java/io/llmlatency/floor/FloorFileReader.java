@@ -26,10 +26,23 @@ import org.jspecify.annotations.Nullable;
 /** Reads the floor file. An unknown field is refused, since a misspelt term would count as zero. */
 final class FloorFileReader {
   private static final int MAX_BYTES = 4 << 20;
+  private static final String NO_OBJECT = "not a floor file: expected a JSON object";
+  private static final String TEXT_AFTER_END = "expected nothing after the closing brace";
   private static final List<String> NAMES =
       FloorField.TEXTS.stream().map(FloorField.Text::name).toList();
   private static final Map<String, FloorField.Term> TERMS =
       new TreeMap<>(FloorField.TERMS.stream().collect(toMap(FloorField.Term::name, term -> term)));
+
+  /** Jackson's messages are for programmers. A part of each, and what it means to a user. */
+  private static final List<Map.Entry<String, String>> SYNTAX_ERRORS =
+      List.of(
+          Map.entry("end-of-input", "the file ends before its closing brace"),
+          Map.entry("comment?", "comments are not allowed"),
+          Map.entry("Non-standard token", "a number must be finite"),
+          Map.entry("numeric value", "a number must be written like 12 or 0.5"),
+          Map.entry("expecting comma", "expected a comma"),
+          Map.entry("double-quote", "expected a name in double quotes"),
+          Map.entry("UTF-8", "the file must be in UTF-8"));
 
   private final JsonParser json;
   private final Map<FloorKey, Floor> floors = new HashMap<>();
@@ -47,7 +60,7 @@ final class FloorFileReader {
       try {
         return new FloorFileReader(json).readFile();
       } catch (JsonProcessingException e) {
-        throw new IOException(place(file, json) + "not valid JSON: " + e.getOriginalMessage(), e);
+        throw new IOException(place(file, json) + syntaxError(json, e), e);
       } catch (IllegalArgumentException e) {
         throw new IOException(place(file, json) + e.getMessage(), e);
       }
@@ -60,19 +73,32 @@ final class FloorFileReader {
     return file + ":" + json.currentLocation().getLineNr() + ": ";
   }
 
+  private static String syntaxError(JsonParser json, JsonProcessingException error) {
+    if (json.getParsingContext().inRoot()) {
+      return json.hasCurrentToken() ? TEXT_AFTER_END : NO_OBJECT;
+    }
+    return SYNTAX_ERRORS.stream()
+        .filter(known -> error.getOriginalMessage().contains(known.getKey()))
+        .findFirst()
+        .map(known -> "not valid JSON: " + known.getValue())
+        .orElse("not valid JSON near column " + json.currentLocation().getColumnNr());
+  }
+
   private Map<FloorKey, Floor> readFile() throws IOException {
-    require(json.nextToken() == JsonToken.START_OBJECT, "expected a JSON object");
+    require(json.nextToken() == JsonToken.START_OBJECT, NO_OBJECT);
     Set<String> seen = new HashSet<>();
     for (String field = nextField(seen); field != null; field = nextField(seen)) {
       switch (field) {
         case "v" -> checkVersion();
         case "floors" -> readFloors();
-        default -> throw unknown(field, List.of("v", "floors"));
+        default ->
+            throw new IllegalArgumentException(
+                "not a floor file: " + unknown(field, List.of("v", "floors")));
       }
     }
     require(seen.contains("v"), "\"v\" is missing");
     require(seen.contains("floors"), "\"floors\" is missing");
-    require(json.nextToken() == null, "expected nothing after the closing brace");
+    require(json.nextToken() == null, TEXT_AFTER_END);
     return floors;
   }
 
@@ -106,7 +132,8 @@ final class FloorFileReader {
       } else if (TERMS.containsKey(field)) {
         TERMS.get(field).set().accept(floor, term(TERMS.get(field)));
       } else {
-        throw unknown(field, Stream.concat(NAMES.stream(), TERMS.keySet().stream()).toList());
+        throw new IllegalArgumentException(
+            unknown(field, Stream.concat(NAMES.stream(), TERMS.keySet().stream()).toList()));
       }
     }
     // Versions 1 and 2 name no basis. What the library saved in them always has these two fields.
@@ -128,9 +155,7 @@ final class FloorFileReader {
 
   private static Basis basis(String name) {
     List<String> known = Stream.of(Basis.values()).map(Formats::label).toList();
-    if (!known.contains(name)) {
-      throw unknown(name, known);
-    }
+    require(known.contains(name), unknown(name, known));
     return Basis.valueOf(name.toUpperCase(Locale.ROOT));
   }
 
@@ -139,7 +164,7 @@ final class FloorFileReader {
       return text == null ? null : Instant.parse(text);
     } catch (DateTimeParseException e) {
       throw new IllegalArgumentException(
-          "\"confirmed_at\" must be a time with its zone, such as 2026-12-31T06:40:23Z", e);
+          "\"confirmed_at\" must be a time with its zone, written like 2026-12-31T06:40:23Z", e);
     }
   }
 
@@ -167,14 +192,17 @@ final class FloorFileReader {
   }
 
   private double number(String field) throws IOException {
+    require(
+        !json.hasToken(JsonToken.VALUE_STRING),
+        "\"" + field + "\" must be a number, without quotes");
     double value = json.currentToken().isNumeric() ? json.getDoubleValue() : -1;
     require(
         value >= 0 && Double.isFinite(value), "\"" + field + "\" must be a number, not negative");
     return value;
   }
 
-  private static IllegalArgumentException unknown(String field, List<String> known) {
-    return new IllegalArgumentException("\"" + Names.capped(field) + "\" is not one of " + known);
+  private static String unknown(String field, List<String> known) {
+    return "\"" + Names.capped(field) + "\" is not one of " + known;
   }
 
   private static void require(boolean holds, String complaint) {

@@ -1,5 +1,6 @@
 package io.llmlatency.floor;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -149,6 +150,43 @@ class FloorFileTest {
         .isInstanceOf(IOException.class)
         .hasMessageContaining("floors.json:2: ")
         .hasMessageContaining(cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          {'v': '3', 'floors': []}          | "v" must be a number, without quotes
+          {'floors': [{'max_tokens': '9'}]} | "max_tokens" must be a number, without quotes
+          {'floors': [{'max_tokens': NaN}]} | not valid JSON: a number must be finite
+          {'floors': [{'max_tokens': +9}]}  | not valid JSON: a number must be written like 12 or 0.5
+          {'floors': [{'max_tokens': 09}]}  | not valid JSON: a number must be written like 12 or 0.5
+          {'v': 3, /* typed */ 'floors': []} | not valid JSON: comments are not allowed
+          {'v': 3 'floors': []}             | not valid JSON: expected a comma
+          {'v': 3, 'floors': [],}           | not valid JSON: expected a name in double quotes
+          {v: 3}                            | not valid JSON: expected a name in double quotes
+          {'v': 3, 'floors': [              | not valid JSON: the file ends before its closing brace
+          {'v': 3, 'flo                     | not valid JSON: the file ends before its closing brace
+          {'v'= 3}                          | not valid JSON near column 6
+          {'v': 3, 'floors': []} saved      | expected nothing after the closing brace
+          endpoint,model,overhead_ms        | not a floor file: expected a JSON object
+          [{'overhead_ms': 1}]              | not a floor file: expected a JSON object
+          {'v': 2, 'id': 'a', 'end_ms': 7}  | not a floor file: "id" is not one of [v, floors]
+          """)
+  void aMistakeIsNamedInTheUsersTerms(String text, String cause) {
+    assertThatThrownBy(() -> load(text))
+        .isInstanceOf(IOException.class)
+        .hasMessage(folder.resolve("floors.json") + ":1: " + cause);
+  }
+
+  @Test
+  void aFileInAnotherEncodingIsRefusedAsSuch() throws IOException {
+    String text = "{\"v\": 3, \"floors\": [{\"model\": \"mödel\", \"overhead_ms\": 1}]}";
+    Path file = Files.writeString(folder.resolve("floors.json"), text, ISO_8859_1);
+
+    assertThatThrownBy(() -> Floors.load(file)).hasMessageEndingWith("the file must be in UTF-8");
   }
 
   @Test
