@@ -10,8 +10,11 @@ package io.llmlatency.call;
  * @param workOrLoad what may be either, since nothing has shown what an idle server takes
  */
 public record LoadShare(double load, double slowdown, double work, double workOrLoad) {
+  /** With more than this share of the time in doubt, the load may be notably more than is shown. */
+  public static final double MOST_IN_DOUBT = 0.2;
+
   /** Whether so much is in doubt that {@link #load} is only the least that it can be. */
   public boolean isLowerBound() {
-    return workOrLoad > 0.2;
+    return workOrLoad > MOST_IN_DOUBT;
   }
 }

@@ -4,6 +4,7 @@ import static io.llmlatency.internal.text.Formats.percent;
 
 import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
+import io.llmlatency.internal.PromptSize;
 import io.llmlatency.internal.floor.Sign;
 import io.llmlatency.internal.text.Formats;
 import java.util.ArrayList;
@@ -15,9 +16,6 @@ import java.util.Optional;
 record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Breakdown> slowest) {
   /** Less rounds to nothing. */
   private static final double LEAST_SHOWN_SHARE = 0.005;
-
-  /** A calibration covers this many tokens by default. */
-  private static final long SHORT_PROMPT = 200;
 
   List<String> sentences(List<String> causes) {
     List<String> sentences = new ArrayList<>();
@@ -41,7 +39,7 @@ record Findings(DiagnosisTally tally, Load load, Breakdown typical, Optional<Bre
     return tally.server().isPresent()
         ? "To tell work from load, measure the server while it is idle, with prompts as long as yours (probe --calibrate%s --save-floors FILE)."
             .formatted(
-                load.longestPrompt() > SHORT_PROMPT
+                load.longestPrompt() > PromptSize.PROBE_TOKENS
                     ? " --prompt-tokens " + load.longestPrompt()
                     : "")
         : "To tell work from load, give this library the address of the server's metrics (llm-latency.server-metrics, serverMetrics(...) or probe --server-metrics).";

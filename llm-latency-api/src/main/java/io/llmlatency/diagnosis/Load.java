@@ -19,8 +19,6 @@ final class Load {
   /** Signs around fewer of the calls may be chance, and would not move P95. */
   private static final double LEAST_SIGNS = 0.05;
 
-  private static final double MOST_UNSETTLED = 0.2;
-
   /** The quickest first. */
   private final List<Judged> calls;
 
@@ -74,7 +72,7 @@ final class Load {
 
   /** Whether enough of it is for the true load to be notably more than is shown. */
   boolean mayBeMore() {
-    return unsettledShare() > MOST_UNSETTLED;
+    return unsettledShare() > LoadShare.MOST_IN_DOUBT;
   }
 
   private double unsettledShare() {

@@ -17,6 +17,9 @@ public record PromptSize(long tokens, long cachedTokens, boolean counted) {
   /** Roughly right for English text in JSON. */
   public static final int BYTES_PER_TOKEN = 4;
 
+  /** What a probe sends by default, and so what its calibration covers. */
+  public static final int PROBE_TOKENS = 200;
+
   /** Returns the size of a finished call's prompt, if anything shows it. */
   public static Optional<PromptSize> of(Evidence call) {
     return of(call.request(), call.reply().usage());

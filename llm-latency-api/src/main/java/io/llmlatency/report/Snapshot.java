@@ -82,7 +82,15 @@ public final class Snapshot {
    * without a diagnosis or a failed call.
    */
   public List<String> summary() {
-    return new Opening(this, conclusion).sentences();
+    return Opening.of(this).sentences();
+  }
+
+  /**
+   * The diagnosis's conclusion or, if no call succeeded, why calls fail. The {@link #summary} may
+   * name a timeout in its place.
+   */
+  public Optional<Conclusion> conclusion() {
+    return conclusion;
   }
 
   /** What is worse than the alerts' baseline, the worst first. */

@@ -2,6 +2,7 @@ package io.llmlatency.cli;
 
 import io.llmlatency.cli.workload.CallShape;
 import io.llmlatency.cli.workload.Generator;
+import io.llmlatency.internal.PromptSize;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,13 +19,12 @@ final class PromptOptions {
           "--shared-prefix",
           "--no-stream");
 
-  private static final int DEFAULT_PROMPT_TOKENS = 200;
-
   @Option(
       names = "--prompt-tokens",
       paramLabel = "N",
       split = ",",
-      description = "The size of each prompt (default: 200). A list is a sweep.")
+      description =
+          "The size of each prompt (default: " + PromptSize.PROBE_TOKENS + "). A list is a sweep.")
   private List<Integer> promptTokens = new ArrayList<>();
 
   @Option(
@@ -59,7 +59,7 @@ final class PromptOptions {
     Ranges.check("--max-tokens", maxTokens, 1, CallShape.MAX_TOKENS);
     Ranges.check("--shared-prefix", sharedTokens, 0, CallShape.MAX_TOKENS);
     int shortest = sharedTokens + CallShape.MIN_OWN_TOKENS;
-    return (promptTokens.isEmpty() ? Stream.of(DEFAULT_PROMPT_TOKENS) : promptTokens.stream())
+    return (promptTokens.isEmpty() ? Stream.of(PromptSize.PROBE_TOKENS) : promptTokens.stream())
         .distinct()
         .sorted()
         .map(size -> Ranges.check("--prompt-tokens", size, shortest, CallShape.MAX_TOKENS))

@@ -18,42 +18,58 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** The three sentences that open a report: how long users wait, the cause, and what to do. */
-public record Opening(Snapshot snapshot, Optional<Conclusion> found) {
+/**
+ * The sentences that open a report.
+ *
+ * @param waits how long users wait, which is known if the cause is
+ * @param cause why, which is known if the action is
+ * @param action what to do
+ */
+public record Opening(Optional<String> waits, Optional<String> cause, Optional<String> action) {
+  public static final Opening NONE =
+      new Opening(Optional.empty(), Optional.empty(), Optional.empty());
+
   private static final Set<TimeoutFinding.Kind> CUTS_CALLS =
       Set.of(
           TimeoutFinding.Kind.NO_RESPONSE,
           TimeoutFinding.Kind.TOO_SHORT,
           TimeoutFinding.Kind.UNDECLARED_HOP);
 
-  public List<String> sentences() {
+  public static Opening of(Snapshot snapshot) {
+    Optional<Conclusion> found = snapshot.conclusion();
     Optional<Summary> total = snapshot.percentiles().map(PercentileSnapshot::total);
     List<String> state = new ArrayList<>();
     TurnAdvice.wholeTurns(snapshot.traces())
-        .map(Opening::waits)
-        .or(() -> snapshot.diagnosis().map(Opening::waits))
+        .map(Opening::describe)
+        .or(() -> snapshot.diagnosis().map(Opening::describe))
         .ifPresent(state::add);
     total.filter(calls -> calls.failures() > 0).map(Opening::failures).ifPresent(state::add);
     if (state.isEmpty() && found.isEmpty()) {
-      return List.of();
+      return NONE;
     } else if (state.isEmpty()) {
       state.add("no call finished");
     }
-    missedObjectives().ifPresent(state::add);
-    activeAlert().ifPresent(state::add);
+    missedObjectives(snapshot).ifPresent(state::add);
+    activeAlert(snapshot).ifPresent(state::add);
     String first = Formats.capitalised(String.join("; ", state)) + ".";
 
     // Under load a longer timeout would only hide the cause.
-    return found
-        .filter(Conclusion::isLoad)
-        .or(() -> total.flatMap(this::timeout))
-        .or(() -> found)
-        .map(conclusion -> List.of(first, conclusion.cause(), conclusion.action()))
-        .orElse(List.of(first));
+    Optional<Conclusion> told =
+        found
+            .filter(Conclusion::isLoad)
+            .or(() -> total.flatMap(calls -> timeout(snapshot, calls)))
+            .or(() -> found);
+    return new Opening(
+        Optional.of(first), told.map(Conclusion::cause), told.map(Conclusion::action));
   }
 
-  private static String waits(TurnSummary turns) {
+  public List<String> sentences() {
+    return Stream.of(waits, cause, action).flatMap(Optional::stream).toList();
+  }
+
+  private static String describe(TurnSummary turns) {
     return "users typically wait "
         + Formats.time(turns.typical().orElseThrow().duration())
         + turns
@@ -62,7 +78,7 @@ public record Opening(Snapshot snapshot, Optional<Conclusion> found) {
             .orElse("");
   }
 
-  private static String waits(Diagnosis diagnosis) {
+  private static String describe(Diagnosis diagnosis) {
     return "a typical call takes "
         + Formats.time(diagnosis.typical().duration())
         + diagnosis
@@ -81,7 +97,7 @@ public record Opening(Snapshot snapshot, Optional<Conclusion> found) {
                 : "failed");
   }
 
-  private Optional<String> missedObjectives() {
+  private static Optional<String> missedObjectives(Snapshot snapshot) {
     List<Compliance> missed =
         snapshot.objectives().map(ObjectiveSnapshot::objectives).orElse(List.of()).stream()
             .filter(result -> result.status() == Compliance.Status.MISSED)
@@ -97,7 +113,7 @@ public record Opening(Snapshot snapshot, Optional<Conclusion> found) {
                         : " and " + Formats.count(missed.size() - 1L, "other") + " are missed"));
   }
 
-  private Optional<String> activeAlert() {
+  private static Optional<String> activeAlert(Snapshot snapshot) {
     return snapshot.alerts().map(AlertSnapshot::alerts).orElse(List.of()).stream()
         .filter(Alert::isActive)
         .max(Comparator.comparing(alert -> alert.current().minus(alert.baseline())))
@@ -116,7 +132,7 @@ public record Opening(Snapshot snapshot, Optional<Conclusion> found) {
   }
 
   /** A limit that has cut calls off. */
-  private Optional<Conclusion> timeout(Summary total) {
+  private static Optional<Conclusion> timeout(Snapshot snapshot, Summary total) {
     boolean callsFail = total.failures() >= 0.01 * total.calls();
     return snapshot.timeouts().stream()
         .filter(it -> callsFail && it.isCurrent() && it.severity() == TimeoutFinding.Severity.ERROR)

@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -44,7 +43,7 @@ public final class Sections {
   public static String text(Snapshot snapshot) {
     Optional<PercentileSnapshot> percentiles = snapshot.percentiles();
     List<Section> sections = new ArrayList<>();
-    summary(snapshot.summary()).ifPresent(sections::add);
+    summary(Opening.of(snapshot)).ifPresent(sections::add);
     sections.addAll(changes(snapshot));
     if (percentiles.isPresent()) {
       Figures total = Figures.withRates(percentiles.get().total());
@@ -83,13 +82,11 @@ public final class Sections {
   }
 
   /** Returns the sentences of a {@linkplain Snapshot#summary summary}, if there are any. */
-  public static Optional<Section> summary(List<String> sentences) {
-    List<Section.Tone> tones =
-        List.of(Section.Tone.PLAIN, Section.Tone.STRONG, Section.Tone.ADVICE);
-    List<Section.Line> lines =
-        IntStream.range(0, sentences.size())
-            .mapToObj(i -> new Section.Line(tones.get(i), sentences.get(i)))
-            .toList();
+  public static Optional<Section> summary(Opening opening) {
+    List<Section.Line> lines = new ArrayList<>();
+    opening.waits().ifPresent(text -> lines.add(Section.Line.plain(text)));
+    opening.cause().ifPresent(text -> lines.add(new Section.Line(Section.Tone.STRONG, text)));
+    opening.action().ifPresent(text -> lines.add(new Section.Line(Section.Tone.ADVICE, text)));
     return lines.isEmpty() ? Optional.empty() : Optional.of(Section.ofLines("In short", lines));
   }
 

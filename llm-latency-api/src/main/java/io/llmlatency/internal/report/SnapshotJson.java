@@ -36,11 +36,16 @@ public final class SnapshotJson {
   }
 
   public static Map<String, Object> of(Snapshot snapshot) {
+    return of(snapshot, Optional.of(snapshot.summary()).filter(all -> !all.isEmpty()));
+  }
+
+  /** Returns the same with other opening sentences. */
+  public static Map<String, Object> of(Snapshot snapshot, Optional<List<String>> summary) {
     Optional<ObjectiveSnapshot> objectives = snapshot.objectives();
     Optional<AlertSnapshot> alerts = snapshot.alerts();
     return new JsonObject()
         .put("v", VERSION)
-        .put("summary", Optional.of(snapshot.summary()).filter(all -> !all.isEmpty()))
+        .put("summary", summary)
         .put("changes", alerts.map(all -> each(all.changes(), ChangeReport::json)))
         .put("diagnosis", snapshot.diagnosis().map(SnapshotJson::diagnosis))
         .put("total", snapshot.percentiles().map(all -> figures(Figures.withRates(all.total()))))

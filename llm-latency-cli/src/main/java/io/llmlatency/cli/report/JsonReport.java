@@ -11,8 +11,11 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import io.llmlatency.internal.report.Figures;
+import io.llmlatency.internal.report.SnapshotJson;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A report for programs: the snapshot's JSON, and the report's own values beside it. Absent values
@@ -40,9 +43,9 @@ public final class JsonReport {
   }
 
   static ObjectNode tree(Report report) {
-    ObjectNode tree = JSON.valueToTree(report.snapshot().toMap());
+    List<String> summary = Answer.of(report).sentences();
+    ObjectNode tree = JSON.valueToTree(SnapshotJson.of(report.snapshot(), Optional.of(summary)));
     tree.setAll(JSON.<ObjectNode>valueToTree(report));
-    tree.set("summary", JSON.valueToTree(Answer.of(report).sentences()));
     return tree;
   }
 

@@ -6,6 +6,7 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.diagnosis.Breakdown;
 import io.llmlatency.diagnosis.Diagnosis;
 import io.llmlatency.internal.report.Figures;
+import io.llmlatency.internal.report.Opening;
 import io.llmlatency.internal.report.Sections;
 import io.llmlatency.internal.text.Formats;
 import io.llmlatency.internal.text.Section;
@@ -76,7 +77,7 @@ final class Page {
                 Sections.timeouts(snapshot).orElse(NO_TIMEOUTS)));
     Map<String, Object> page = new HashMap<>();
     page.put("overview", WorkloadText.overview(report));
-    Answer answer = Answer.of(report);
+    Opening answer = Answer.of(report);
     // Without a cause, the diagnosis says why there is none, and that is all there is to say.
     page.put("waits", answer.cause().flatMap(unused -> answer.waits()).stream().toList());
     page.put("headline", answer.cause().orElse(diagnosis.lines().get(0).text()));

@@ -24,7 +24,7 @@ public final class TextReport {
   /** Returns the whole report. */
   public static String of(Report report, boolean coloured) {
     List<Section> sections = new ArrayList<>();
-    Sections.summary(Answer.of(report).sentences()).ifPresent(sections::add);
+    Sections.summary(Answer.of(report)).ifPresent(sections::add);
     sections.addAll(RunSections.changes(report));
     Section overview = WorkloadText.overview(report);
     if (report.poolsTargets()) {
