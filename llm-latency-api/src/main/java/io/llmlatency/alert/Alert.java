@@ -58,7 +58,7 @@ public record Alert(
   public String toString() {
     return "%s%s %s: %s%s rose from %s to %s%s (%s)"
         .formatted(
-            cause == Cause.QUEUE_OR_NETWORK ? cause.label() : Formats.label(phase),
+            cause == Cause.QUEUE_OR_NETWORK ? Formats.words(cause) : Formats.label(phase),
             estimated ? " (estimated)" : "",
             isActive() ? "is slower" : "was slower",
             statistic,

@@ -1,7 +1,5 @@
 package io.llmlatency.alert;
 
-import io.llmlatency.internal.text.Formats;
-
 /** What is behind an {@link Alert} or a {@link Change}. */
 public enum Cause {
   /** More calls are refused for their rate, as with HTTP 429. */
@@ -31,10 +29,5 @@ public enum Cause {
   /** Answers of the same length take longer, mostly because the server is under load. */
   SLOWDOWN,
   /** Streams stay open for longer after their last output. */
-  TAIL;
-
-  /** The name in words, such as {@code queue or network}. */
-  String label() {
-    return Formats.label(this).replace('_', ' ');
-  }
+  TAIL
 }

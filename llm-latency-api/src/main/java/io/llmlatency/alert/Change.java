@@ -101,7 +101,7 @@ public record Change(
   /** Describes the change in a line. */
   @Override
   public String toString() {
-    List<String> names = causes.stream().map(Cause::label).toList();
+    List<String> names = causes.stream().map(Formats::words).toList();
     String leading = names.isEmpty() ? "nothing is significantly worse" : names.get(0);
     return "Since %s, for %s: %s%s%s."
         .formatted(

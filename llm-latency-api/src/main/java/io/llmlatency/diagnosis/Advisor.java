@@ -126,7 +126,7 @@ final class Advisor {
     } else if (lever == Lever.PREFIX_CACHE && tally.hasUnreadCache()) {
       return "Prompts that begin alike, so that 80% of each is read from the cache,";
     }
-    return Character.toUpperCase(lever.change().charAt(0)) + lever.change().substring(1);
+    return Formats.capitalised(lever.change());
   }
 
   private Optional<String> objection(Lever lever) {

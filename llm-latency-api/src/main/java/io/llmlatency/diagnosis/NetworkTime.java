@@ -6,6 +6,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.Timeline;
+import io.llmlatency.internal.Durations;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
@@ -53,7 +54,7 @@ record NetworkTime(
             .reported()
             .total()
             .filter(total -> call.split() != Split.REPORTED)
-            .map(total -> there + millis(call.serverTime()) - millis(total))
+            .map(total -> there + Durations.toMillis(call.serverTime()) - Durations.toMillis(total))
             .orElse(0.0);
     return new NetworkTime(
         call.request().endpoint().orElse(""),

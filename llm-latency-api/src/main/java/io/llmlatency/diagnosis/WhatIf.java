@@ -6,6 +6,7 @@ import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.floor.Floor;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.PromptSize;
 import java.time.Duration;
 import java.util.Optional;
@@ -59,11 +60,7 @@ final class WhatIf {
   }
 
   static double millis(Optional<Duration> time) {
-    return time.isPresent() ? millis(time.get()) : 0;
-  }
-
-  static double millis(Duration time) {
-    return time.toNanos() / 1e6;
+    return time.isPresent() ? Durations.toMillis(time.get()) : 0;
   }
 
   private static Optional<Duration> estimatedPace(CallRecord call) {
@@ -79,7 +76,7 @@ final class WhatIf {
 
   private double loading(double queue) {
     return call.flags().contains(Flag.COLD_START)
-        ? Math.min(queue, call.reply().reported().load().map(WhatIf::millis).orElse(queue))
+        ? Math.min(queue, call.reply().reported().load().map(Durations::toMillis).orElse(queue))
         : 0;
   }
 
@@ -123,7 +120,7 @@ final class WhatIf {
       return Optional.of(0.0);
     }
     double last = millis(timeline.lastToken());
-    double answer = last - timeline.firstAnswer().map(WhatIf::millis).orElse(last);
+    double answer = last - timeline.firstAnswer().map(Durations::toMillis).orElse(last);
     return Optional.of(Math.max(0, 1 - answer / Math.max(1e-3, millis(call.phase(Phase.DECODE)))));
   }
 
@@ -131,6 +128,6 @@ final class WhatIf {
     if (alternative == null) {
       return 0.5;
     }
-    return millis(pace) == 0 ? 1 : millis(alternative.timePerToken()) / millis(pace);
+    return millis(pace) == 0 ? 1 : Durations.toMillis(alternative.timePerToken()) / millis(pace);
   }
 }

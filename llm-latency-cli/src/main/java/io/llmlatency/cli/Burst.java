@@ -12,7 +12,7 @@ import io.llmlatency.cli.workload.Plan;
 import io.llmlatency.floor.Floors;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.internal.report.Figures;
-import io.llmlatency.internal.report.Sections;
+import io.llmlatency.internal.report.GroupTables;
 import io.llmlatency.internal.text.Section;
 import io.llmlatency.okhttp.OkHttpGuard;
 import io.llmlatency.stats.Percentiles;
@@ -52,7 +52,7 @@ final class Burst {
       String note =
           "The guard let %d calls await their first token at a time, and sent %d to a second simulated server."
               .formatted(primary.slots(), diverted.get());
-      return Sections.table(
+      return GroupTables.of(
               "A burst of " + burst.batch().size() + " calls",
               List.of(
                   Map.entry("as it comes", unguarded), Map.entry("with the queue guard", guarded)))

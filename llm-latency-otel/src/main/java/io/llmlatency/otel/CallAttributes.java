@@ -1,6 +1,6 @@
 package io.llmlatency.otel;
 
-import static io.llmlatency.otel.Keys.seconds;
+import static io.llmlatency.internal.metrics.CallMetrics.seconds;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.llmlatency.call.CallRecord;
@@ -8,6 +8,7 @@ import io.llmlatency.call.CallRequest;
 import io.llmlatency.call.Reply;
 import io.llmlatency.call.Timeline;
 import io.llmlatency.call.Usage;
+import io.llmlatency.internal.metrics.CallMetrics;
 import io.llmlatency.internal.metrics.Labels;
 import io.llmlatency.internal.text.Formats;
 import io.opentelemetry.api.common.AttributeKey;
@@ -73,10 +74,10 @@ final class CallAttributes {
 
   private void addConclusions() {
     span.setAttribute(Keys.SPLIT, Formats.label(call.split()));
-    set(Keys.FIRST_CHUNK, call.timeline().firstToken().map(Keys::seconds));
+    set(Keys.FIRST_CHUNK, call.timeline().firstToken().map(CallMetrics::seconds));
     call.timePerOutputToken().ifPresent(time -> span.setAttribute(Keys.TPOT, seconds(time)));
-    set(Keys.WORK_OR_LOAD, call.workOrLoad().map(Keys::seconds));
-    set(Keys.SLOWDOWN, call.slowdown().map(Keys::seconds));
+    set(Keys.WORK_OR_LOAD, call.workOrLoad().map(CallMetrics::seconds));
+    set(Keys.SLOWDOWN, call.slowdown().map(CallMetrics::seconds));
     if (!call.flags().isEmpty()) {
       List<String> flags = new ArrayList<>(call.flags().size());
       call.flags().forEach(flag -> flags.add(Formats.label(flag)));

@@ -10,7 +10,6 @@ import io.llmlatency.internal.metrics.Labels;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.common.AttributesBuilder;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -65,9 +64,5 @@ final class Keys {
           }
         });
     return attributes.build();
-  }
-
-  static double seconds(Duration time) {
-    return time.toNanos() / 1e9;
   }
 }

@@ -133,7 +133,9 @@ public final class OtelListener implements CallListener, GuardListener {
       Attributes attributes =
           Keys.attributes(counted.labels()).toBuilder()
               .put("llm.latency.guard.waiting", queued.get().waiting())
-              .put("llm.latency.guard.expected_wait", Keys.seconds(queued.get().expectedWait()))
+              .put(
+                  "llm.latency.guard.expected_wait",
+                  CallMetrics.seconds(queued.get().expectedWait()))
               .build();
       Span.current().addEvent("llm.latency.guard", attributes);
     }

@@ -1,6 +1,6 @@
 package io.llmlatency.otel;
 
-import static io.llmlatency.otel.Keys.seconds;
+import static io.llmlatency.internal.metrics.CallMetrics.seconds;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.llmlatency.call.CallRecord;

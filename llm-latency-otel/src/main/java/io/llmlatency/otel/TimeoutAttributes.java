@@ -1,6 +1,7 @@
 package io.llmlatency.otel;
 
 import io.llmlatency.call.CallRecord;
+import io.llmlatency.internal.metrics.CallMetrics;
 import io.llmlatency.internal.metrics.Labels;
 import io.llmlatency.internal.text.Formats;
 import io.llmlatency.timeout.Expiry;
@@ -29,6 +30,6 @@ final class TimeoutAttributes {
             hop ->
                 span.setAttribute(Labels.TIMEOUT_HOP, hop.name())
                     .setAttribute(Labels.TIMEOUT_KIND, Formats.label(hop.kind()))
-                    .setAttribute("llm.latency.timeout.limit", Keys.seconds(hop.limit())));
+                    .setAttribute("llm.latency.timeout.limit", CallMetrics.seconds(hop.limit())));
   }
 }

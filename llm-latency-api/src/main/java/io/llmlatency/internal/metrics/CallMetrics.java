@@ -180,7 +180,8 @@ public final class CallMetrics<E> {
     return name == null ? null : names.admit(name);
   }
 
-  static double seconds(Duration time) {
+  /** Returns a time in the unit of metrics and of spans' attributes. */
+  public static double seconds(Duration time) {
     return time.toNanos() / 1e9;
   }
 

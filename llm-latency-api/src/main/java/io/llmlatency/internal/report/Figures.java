@@ -59,13 +59,18 @@ public record Figures(Summary summary, boolean hasRates) {
 
   /** Names a figure, and says if it is an estimate in these calls. */
   public String label(Figure figure) {
+    return name(figure) + estimateMark(figure);
+  }
+
+  /** Names a figure in a table. */
+  public static String name(Figure figure) {
     return switch (figure) {
       case TTFT -> "first token (TTFT)";
       case FIRST_ANSWER -> "first answer token";
       case TENTH_TOKEN -> "tenth token";
       case TPOT -> "per token (TPOT)";
       case DURATION -> "whole call";
-      default -> Formats.label(figure) + estimateMark(figure);
+      default -> Formats.label(figure);
     };
   }
 

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Tables with a row for each group of calls. A column that no group can fill is left out. */
-final class GroupTables {
+public final class GroupTables {
   private static final Set<String> EMPTY_CELLS = Set.of(Formats.ABSENT, "0");
   private static final List<Column> COLUMNS =
       List.of(
@@ -36,7 +36,8 @@ final class GroupTables {
 
   private GroupTables() {}
 
-  static Section of(String title, List<Map.Entry<String, Figures>> groups) {
+  /** Returns a table with a row for each named group. */
+  public static Section of(String title, List<Map.Entry<String, Figures>> groups) {
     List<Column> columns = new ArrayList<>(COLUMNS);
     columns.removeIf(
         column ->
@@ -57,7 +58,8 @@ final class GroupTables {
     return new Section(title, List.of(), head, rows, List.of());
   }
 
-  static List<Section> by(Set<Dimension> dimensions, PercentileSnapshot percentiles) {
+  /** Returns a table for each dimension, unless it groups the calls as an earlier one does. */
+  public static List<Section> by(Set<Dimension> dimensions, PercentileSnapshot percentiles) {
     List<Section> tables = new ArrayList<>();
     Set<Set<Object>> seen = new HashSet<>();
     for (Dimension dimension : dimensions) {

@@ -49,7 +49,7 @@ public final class Sections {
       Figures total = Figures.withRates(percentiles.get().total());
       sections.add(overview(total));
       total.phaseTable().ifPresent(sections::add);
-      sections.addAll(groups(percentiles.get(), EnumSet.allOf(Dimension.class)));
+      sections.addAll(GroupTables.by(EnumSet.allOf(Dimension.class), percentiles.get()));
     }
     sections.addAll(traces(snapshot));
     objectives(snapshot).ifPresent(sections::add);
@@ -66,19 +66,6 @@ public final class Sections {
         .map(section -> section.toText(/* coloured= */ false))
         .collect(Collectors.joining())
         .strip();
-  }
-
-  /**
-   * Returns a table for each of these dimensions, unless it groups the calls as an earlier one
-   * does.
-   */
-  public static List<Section> groups(PercentileSnapshot percentiles, Set<Dimension> dimensions) {
-    return GroupTables.by(dimensions, percentiles);
-  }
-
-  /** Returns a table of the same kind, with a row for each named group. */
-  public static Section table(String title, List<Map.Entry<String, Figures>> groups) {
-    return GroupTables.of(title, groups);
   }
 
   /** Returns the sentences of a {@linkplain Snapshot#summary summary}, if there are any. */
@@ -258,7 +245,7 @@ public final class Sections {
         tone,
         List.of(
             result.objective().toString(),
-            Formats.label(result.status()).replace('_', ' '),
+            Formats.words(result.status()),
             Formats.time(result.observed()),
             within,
             Formats.count(result.slow()),

@@ -57,6 +57,10 @@ final class TraceReport {
         .put("phases_ms", call.phases());
   }
 
+  static TurnBreakdown breakdown(TurnRecord turn) {
+    return new TurnBreakdown(turn.duration(), turn.firstCall(), turn.parts());
+  }
+
   private static JsonObject json(TurnSummary turns) {
     return new JsonObject()
         .put("name", turns.name())
@@ -74,7 +78,7 @@ final class TraceReport {
   }
 
   private static JsonObject json(TurnRecord turn) {
-    return json(new TurnBreakdown(turn.duration(), turn.firstCall(), turn.parts()))
+    return json(breakdown(turn))
         .put("id", turn.id())
         .put("name", turn.name())
         .put("trace_id", turn.traceId())
@@ -110,7 +114,7 @@ final class TraceReport {
     for (TurnPart part : turns.mean().parts().keySet()) {
       rows.add(
           row(
-              Formats.label(part).replace('_', ' '),
+              Formats.words(part),
               columns.stream().map(time -> time.map(it -> it.parts().get(part)))));
     }
     rows.add(

@@ -2,7 +2,6 @@ package io.llmlatency.internal.report;
 
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.TurnPart;
-import io.llmlatency.call.TurnRecord;
 import io.llmlatency.diagnosis.Breakdown;
 import io.llmlatency.diagnosis.Conclusion;
 import io.llmlatency.diagnosis.Diagnosis;
@@ -66,11 +65,7 @@ public record TurnAdvice(TurnSummary turns, Diagnosis calls) {
    * figure is taken to save all the time that it works on.
    */
   public boolean isHardlyShortenedBy(Saving lever) {
-    TurnRecord longest = turns.longest().get(0);
-    TurnBreakdown slowest =
-        turns
-            .slowest()
-            .orElse(new TurnBreakdown(longest.duration(), longest.firstCall(), longest.parts()));
+    TurnBreakdown slowest = turns.slowest().orElse(TraceReport.breakdown(turns.longest().get(0)));
     return !shortens(lever.lever(), turns.typical().orElseThrow(), calls.typical(), lever.p50())
         && calls
             .slowest()

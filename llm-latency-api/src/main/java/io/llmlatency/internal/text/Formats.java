@@ -83,6 +83,11 @@ public final class Formats {
     return LABELS.computeIfAbsent(constant, known -> known.name().toLowerCase(Locale.ROOT));
   }
 
+  /** Returns a constant as a sentence or a table names it, such as {@code first answer}. */
+  public static String words(Enum<?> constant) {
+    return label(constant).replace('_', ' ');
+  }
+
   /** Returns a number to about three digits. */
   public static String number(double value) {
     if (value > 0 && value < 0.01) {

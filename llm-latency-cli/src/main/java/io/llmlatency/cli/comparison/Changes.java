@@ -26,11 +26,6 @@ public final class Changes {
     return sign(millis) + time(Math.abs(millis));
   }
 
-  /** Returns a time in the unit of comparisons and charts. */
-  public static double millis(Duration time) {
-    return time.toNanos() / 1e6;
-  }
-
   /** Returns milliseconds as a time. */
   public static String time(double millis) {
     return Formats.time(Duration.ofNanos(Math.round(millis * 1e6)));

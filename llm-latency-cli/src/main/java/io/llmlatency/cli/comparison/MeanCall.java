@@ -5,6 +5,7 @@ import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Outcome;
 import io.llmlatency.call.Phase;
 import io.llmlatency.call.Split;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.stats.Summary;
 import java.util.EnumMap;
 import java.util.List;
@@ -56,7 +57,7 @@ public record MeanCall(
   }
 
   private static double millis(Summary calls) {
-    return calls.of(Figure.DURATION).mean().map(Changes::millis).orElse(0.0);
+    return calls.of(Figure.DURATION).mean().map(Durations::toMillis).orElse(0.0);
   }
 
   double share(Phase phase) {

@@ -4,6 +4,7 @@ import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Split;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.PromptSize;
 import java.time.Instant;
 
@@ -36,7 +37,7 @@ final class SampledCall {
                     call.request().bytes().filter(n -> n > 0).map(n -> (double) size.tokens() / n))
             .orElse(Double.NaN);
     for (Figure figure : FIGURES) {
-      millis[figure.ordinal()] = figure.in(call).map(Changes::millis).orElse(Double.NaN);
+      millis[figure.ordinal()] = figure.in(call).map(Durations::toMillis).orElse(Double.NaN);
     }
   }
 

@@ -4,6 +4,7 @@ import io.llmlatency.call.Figure;
 import io.llmlatency.cli.comparison.Changes;
 import io.llmlatency.cli.comparison.FigureChange;
 import io.llmlatency.cli.comparison.StepComparison;
+import io.llmlatency.internal.report.Figures;
 import io.llmlatency.internal.text.Formats;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,7 @@ record ChangeRow(
   }
 
   private static ChangeRow from(FigureChange change) {
-    String name = name(change.figure()) + (change.estimated() ? " ≈" : "");
+    String name = Figures.name(change.figure()) + (change.estimated() ? " ≈" : "");
     FigureChange.Size size = change.size();
     if (size == null) {
       return new ChangeRow(change, name, Formats.ABSENT, Formats.ABSENT, Formats.ABSENT, "");
@@ -83,15 +84,6 @@ record ChangeRow(
     double base = Math.max(size.beforeMs(), size.marginMs());
     double factor = base == 0 ? 1 : Math.max(0, 1 + changeMillis / base);
     return Math.max(0, Math.min(1, 0.5 + Math.log(factor) / Math.log(PLOTTED_FACTOR) / 2));
-  }
-
-  private static String name(Figure figure) {
-    return switch (figure) {
-      case TTFT -> "first token (TTFT)";
-      case TPOT -> "per token (TPOT)";
-      case DURATION -> "whole call";
-      default -> Formats.label(figure);
-    };
   }
 
   private static double largest(Figure figure, StepComparison step) {

@@ -4,8 +4,8 @@ import io.llmlatency.alert.AlertSnapshot;
 import io.llmlatency.call.Figure;
 import io.llmlatency.call.LoadShare;
 import io.llmlatency.call.Phase;
-import io.llmlatency.cli.comparison.Changes;
 import io.llmlatency.cli.comparison.FigureChange;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.report.Figures;
 import io.llmlatency.internal.text.Formats;
 import io.llmlatency.stats.Distribution;
@@ -76,8 +76,8 @@ final class Charts {
 
   /** Divides values into bins that are equally wide on a logarithmic scale. */
   private static List<Bin> histogram(Distribution values) {
-    double lowest = Math.max(0.001, Changes.millis(values.percentile(0).orElseThrow()));
-    double highest = Math.max(lowest, Changes.millis(values.max().orElseThrow()));
+    double lowest = Math.max(0.001, Durations.toMillis(values.percentile(0).orElseThrow()));
+    double highest = Math.max(lowest, Durations.toMillis(values.max().orElseThrow()));
     double ratio = Math.max(NARROWEST_BIN, Math.pow(highest / lowest, 1.0 / BINS));
     List<Bin> bins = new ArrayList<>();
     long counted = 0;

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.groupingBy;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Phase;
-import io.llmlatency.cli.comparison.Changes;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.PromptSize;
 import io.llmlatency.internal.statistics.Reservoir;
 import java.time.Duration;
@@ -54,7 +54,7 @@ final class PromptSample {
           () ->
               new FirstToken(
                   size.uncachedTokens(),
-                  Changes.millis(wait),
+                  Durations.toMillis(wait),
                   mainPhase(call),
                   FloorKey.of(call.request())));
     }
@@ -90,7 +90,7 @@ final class PromptSample {
       long tokens = sizes.getMin() + (sizes.getMax() - sizes.getMin()) * i / FLOOR_SEGMENTS;
       floor
           .flatMap(known -> known.at(tokens))
-          .ifPresent(wait -> points.add(new FloorPoint(tokens, Changes.millis(wait))));
+          .ifPresent(wait -> points.add(new FloorPoint(tokens, Durations.toMillis(wait))));
     }
     return floor.map(unused -> new FloorLine(key.endpoint(), key.model(), List.copyOf(points)));
   }

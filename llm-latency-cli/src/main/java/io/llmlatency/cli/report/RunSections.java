@@ -1,6 +1,7 @@
 package io.llmlatency.cli.report;
 
 import io.llmlatency.call.Outcome;
+import io.llmlatency.internal.report.GroupTables;
 import io.llmlatency.internal.report.Sections;
 import io.llmlatency.internal.text.Formats;
 import io.llmlatency.internal.text.Section;
@@ -50,7 +51,7 @@ final class RunSections {
       // A sweep's own table already has its scenarios and prompt sizes.
       dimensions.removeAll(Set.of(Dimension.SCENARIO, Dimension.PROMPT_BAND));
     }
-    sections.addAll(Sections.groups(report.snapshot().percentiles().orElseThrow(), dimensions));
+    sections.addAll(GroupTables.by(dimensions, report.snapshot().percentiles().orElseThrow()));
     if (!report.loadCurves().isEmpty()) {
       sections.add(loads(report.loadCurves()));
     }
@@ -95,7 +96,7 @@ final class RunSections {
     List<LoadCurve.Point> points =
         curves.stream().flatMap(curve -> curve.points().stream()).toList();
     Section table =
-        Sections.table(
+        GroupTables.of(
             "By load",
             points.stream().map(point -> Map.entry(point.load(), point.figures())).toList());
     boolean hasObjectives = points.stream().anyMatch(point -> point.meetsObjectives() != null);
