@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -44,13 +43,13 @@ public final class Sections {
   public static String text(Snapshot snapshot) {
     Optional<PercentileSnapshot> percentiles = snapshot.percentiles();
     List<Section> sections = new ArrayList<>();
-    summary(snapshot.summary()).ifPresent(sections::add);
+    summary(Opening.of(snapshot)).ifPresent(sections::add);
     sections.addAll(changes(snapshot));
     if (percentiles.isPresent()) {
       Figures total = Figures.withRates(percentiles.get().total());
       sections.add(overview(total));
       total.phaseTable().ifPresent(sections::add);
-      sections.addAll(groups(percentiles.get(), EnumSet.allOf(Dimension.class)));
+      sections.addAll(GroupTables.by(EnumSet.allOf(Dimension.class), percentiles.get()));
     }
     sections.addAll(traces(snapshot));
     objectives(snapshot).ifPresent(sections::add);
@@ -69,27 +68,12 @@ public final class Sections {
         .strip();
   }
 
-  /**
-   * Returns a table for each of these dimensions, unless it groups the calls as an earlier one
-   * does.
-   */
-  public static List<Section> groups(PercentileSnapshot percentiles, Set<Dimension> dimensions) {
-    return GroupTables.by(dimensions, percentiles);
-  }
-
-  /** Returns a table of the same kind, with a row for each named group. */
-  public static Section table(String title, List<Map.Entry<String, Figures>> groups) {
-    return GroupTables.of(title, groups);
-  }
-
   /** Returns the sentences of a {@linkplain Snapshot#summary summary}, if there are any. */
-  public static Optional<Section> summary(List<String> sentences) {
-    List<Section.Tone> tones =
-        List.of(Section.Tone.PLAIN, Section.Tone.STRONG, Section.Tone.ADVICE);
-    List<Section.Line> lines =
-        IntStream.range(0, sentences.size())
-            .mapToObj(i -> new Section.Line(tones.get(i), sentences.get(i)))
-            .toList();
+  public static Optional<Section> summary(Opening opening) {
+    List<Section.Line> lines = new ArrayList<>();
+    opening.waits().ifPresent(text -> lines.add(Section.Line.plain(text)));
+    opening.cause().ifPresent(text -> lines.add(new Section.Line(Section.Tone.STRONG, text)));
+    opening.action().ifPresent(text -> lines.add(new Section.Line(Section.Tone.ADVICE, text)));
     return lines.isEmpty() ? Optional.empty() : Optional.of(Section.ofLines("In short", lines));
   }
 
@@ -261,7 +245,7 @@ public final class Sections {
         tone,
         List.of(
             result.objective().toString(),
-            Formats.label(result.status()).replace('_', ' '),
+            Formats.words(result.status()),
             Formats.time(result.observed()),
             within,
             Formats.count(result.slow()),
