@@ -1,5 +1,7 @@
 package io.llmlatency.log;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.llmlatency.call.Evidence;
 import io.llmlatency.internal.json.ByteScanner;
@@ -13,12 +15,14 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 
 /** Reads a call log line by line, in constant memory. Not thread-safe. */
 public final class CallLogReader implements Closeable {
   private static final int MAX_LINE_BYTES = 1 << 20;
   private static final byte[] GZIP_MAGIC = {0x1f, (byte) 0x8b};
+  private static final Pattern INDENTED_JSON = Pattern.compile("\\{\\r?\\n[ \\t]+\"");
 
   private final String name;
   private final InputStream in;
@@ -67,7 +71,7 @@ public final class CallLogReader implements Closeable {
    *
    * @throws BadLineException for a line that is not a call or is longer than 1 MiB, after which
    *     reading may go on
-   * @throws IOException if the file cannot be read
+   * @throws IOException if the file cannot be read, or is not a call log
    */
   public Optional<Evidence> next() throws IOException {
     for (int lineEnd = nextLineEnd(); start < end; lineEnd = nextLineEnd()) {
@@ -108,7 +112,13 @@ public final class CallLogReader implements Closeable {
     in.close();
   }
 
-  private void skipIfTorn(int from, int lineEnd, String fault) throws BadLineException {
+  private void skipIfTorn(int from, int lineEnd, String fault) throws IOException {
+    if (lineNumber == 2 && opensIndentedJson(from)) {
+      throw new IOException(
+          name
+              + ": not a call log, which has one call on each line,"
+              + " but indented JSON such as a floor file or a report");
+    }
     int torn = TornLine.length(buffer, from, lineEnd);
     if (torn == 0) {
       throw new BadLineException(place(lineNumber - 1) + fault);
@@ -117,6 +127,11 @@ public final class CallLogReader implements Closeable {
     // What follows on the same line is read next.
     start = from + torn;
     lineNumber--;
+  }
+
+  /** A brace alone could be a torn line, but no call follows one with an indented name. */
+  private boolean opensIndentedJson(int from) {
+    return INDENTED_JSON.matcher(new String(buffer, from, end - from, ISO_8859_1)).lookingAt();
   }
 
   private void warnOfTornLine(boolean isLast) {

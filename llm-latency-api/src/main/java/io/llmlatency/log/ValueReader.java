@@ -67,7 +67,7 @@ final class ValueReader {
   }
 
   long count() throws IOException {
-    double value = json.currentToken().isNumeric() ? json.getDoubleValue() : -1;
+    double value = number();
     require(
         value >= 0 && value <= LARGEST_COUNT && value == Math.rint(value),
         "a whole number, not negative");
@@ -75,15 +75,21 @@ final class ValueReader {
   }
 
   double mean() throws IOException {
-    double value = json.currentToken().isNumeric() ? json.getDoubleValue() : -1;
+    double value = number();
     require(value >= 0 && value <= LARGEST_COUNT, "a number, not negative");
     return value;
   }
 
   Duration millis() throws IOException {
-    double value = json.currentToken().isNumeric() ? json.getDoubleValue() : -1;
+    double value = number();
     require(value >= 0 && value <= LONGEST_MILLIS, "a number of milliseconds, from zero to a year");
     return Durations.ofMillis(value);
+  }
+
+  /** Returns the number, or a negative one for any other value. */
+  private double number() throws IOException {
+    require(!json.hasToken(JsonToken.VALUE_STRING), "a number, without quotes");
+    return json.currentToken().isNumeric() ? json.getDoubleValue() : -1;
   }
 
   void require(boolean holds, String expected) throws InvalidCall {

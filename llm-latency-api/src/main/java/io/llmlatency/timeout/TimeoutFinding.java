@@ -12,13 +12,18 @@ public abstract class TimeoutFinding {
   public enum Kind {
     /** No call to an endpoint has had a byte in reply, so a longer limit may not help. */
     NO_RESPONSE,
-    /** Calls have their whole answer, and run into a limit only because the stream stays open. */
+    /**
+     * Over 1% of calls have their whole answer, and run into a limit only because the stream stays
+     * open.
+     */
     STREAM_LEFT_OPEN,
-    /** The limit is below the P99 of what calls need. */
+    /** The limit is below the P99 of what calls need, or below an {@link Expectation}. */
     TOO_SHORT,
     /** Calls fail at one duration that no known limit explains. */
     UNDECLARED_HOP,
-    /** The limit is only a little above the P99 of what calls need. */
+    /**
+     * The limit is only a little above the P99 of what calls need, or above an {@link Expectation}.
+     */
     LITTLE_HEADROOM,
     /** An answer that runs to {@code max_tokens} would not finish in time. */
     MAX_TOKENS_OUT_OF_REACH,

@@ -43,6 +43,17 @@ class CallLogReaderTest {
         .hasNoCause();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"\n", "\r\n"})
+  void aFloorFileIsNotTakenForATornLog(String lineBreak) {
+    String floors = String.join(lineBreak, "{", "  \"v\" : 3,", "  \"floors\" : [ ]", "}");
+
+    assertThatThrownBy(() -> read(floors))
+        .isExactlyInstanceOf(IOException.class)
+        .hasMessageStartingWith(file() + ": not a call log");
+    assertThat(warnings).isEmpty();
+  }
+
   @Test
   void needsOnlyFourFields() throws IOException {
     Evidence call =
@@ -132,7 +143,7 @@ class CallLogReaderTest {
           """
       12.5}        | 12.5]        | not a whole JSON object in UTF-8
       12.5         | -1           | "end_ms" must be a number of milliseconds, from zero to a year
-      12.5         | "12.5"       | "end_ms" must be a number of milliseconds, from zero to a year
+      12.5         | "12.5"       | "end_ms" must be a number, without quotes
       12.5         | NaN          | "end_ms" must be a number of milliseconds, from zero to a year
       12.5}        | 12.5}{}      | expected one call on the line
       end_ms       | end          | "end_ms" is missing

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class OwnFormatTest {
-  /** The example in docs/providers.md. */
+  /** The example that docs/providers.md links to. */
   static class Acme implements WireFormat {
     @Override
     public boolean matches(String path) {
