@@ -183,7 +183,8 @@ const answers: Line = {
       queries: serverTime(
         { work: [work], 'work or load': [workOrLoad], load: [slowdown, queue] },
         RANGE,
-        sum(atTheServer.sumRate(RANGE))
+        // A rate misses each series' first value, so the parts can add up to more than the whole.
+        by('max', union(time(RANGE, atTheServer), time(RANGE, work, workOrLoad, slowdown, queue)))
       ),
     }),
     stat({

@@ -134,6 +134,11 @@ class DashboardTest {
 
     assertThat(picture.emptyPanels()).isEmpty();
     assertThat(picture.panel(USERS_WAIT)).containsOnlyKeys("test turns");
+    int percent =
+        picture.panel("Time at the server, by estimate").values().stream()
+            .mapToInt(share -> Integer.parseInt(share.replace("%", "")))
+            .sum();
+    assertThat(percent).as("the sum of rounded shares").isBetween(98, 101);
   }
 
   @Test
