@@ -71,7 +71,7 @@ public final class CallLogReader implements Closeable {
    *
    * @throws BadLineException for a line that is not a call or is longer than 1 MiB, after which
    *     reading may go on
-   * @throws IOException if the file cannot be read, or is not a call log
+   * @throws IOException if the file cannot be read
    */
   public Optional<Evidence> next() throws IOException {
     for (int lineEnd = nextLineEnd(); start < end; lineEnd = nextLineEnd()) {
@@ -112,9 +112,9 @@ public final class CallLogReader implements Closeable {
     in.close();
   }
 
-  private void skipIfTorn(int from, int lineEnd, String fault) throws IOException {
+  private void skipIfTorn(int from, int lineEnd, String fault) throws BadLineException {
     if (lineNumber == 2 && opensIndentedJson(from)) {
-      throw new IOException(
+      throw new BadLineException(
           name
               + ": not a call log, which has one call on each line,"
               + " but indented JSON such as a floor file or a report");

@@ -2,6 +2,7 @@ package io.llmlatency.trace;
 
 import io.llmlatency.call.TurnPart;
 import io.llmlatency.call.TurnRecord;
+import io.llmlatency.internal.statistics.Statistics;
 import io.llmlatency.internal.text.Formats;
 import java.time.Duration;
 import java.util.Collections;
@@ -10,26 +11,40 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 
 /**
  * Where the time of some turns went.
  *
  * @param duration the time that stands for those turns, such as their median
  * @param firstCall how much of it passed until the first model call, embeddings included
- * @param parts that time, divided in the shares that the parts have in those turns
+ * @param parts that time, divided in the mean shares that the parts have in those turns
  */
 public record TurnBreakdown(Duration duration, Duration firstCall, Map<TurnPart, Duration> parts) {
 
-  static TurnBreakdown of(List<TurnRecord> turns, Duration duration) {
-    double scale = duration.toNanos() / Math.max(1, nanos(turns, TurnRecord::duration));
+  static TurnBreakdown mean(List<TurnRecord> turns) {
+    Duration sum = turns.stream().map(TurnRecord::duration).reduce(Duration.ZERO, Duration::plus);
+    return of(turns, sum.dividedBy(turns.size()), turn -> 1);
+  }
+
+  /** Each turn counts alike, or one that was very slow would stand for them all. */
+  static TurnBreakdown scaled(List<TurnRecord> turns, Duration duration) {
+    return of(
+        turns,
+        duration,
+        turn -> (double) duration.toNanos() / Math.max(1, turn.duration().toNanos()));
+  }
+
+  private static TurnBreakdown of(
+      List<TurnRecord> turns, Duration duration, ToDoubleFunction<TurnRecord> scale) {
     Map<TurnPart, Duration> parts = new EnumMap<>(TurnPart.class);
     for (TurnPart part : TurnPart.values()) {
-      double sum = nanos(turns, turn -> turn.parts().getOrDefault(part, Duration.ZERO));
-      if (sum > 0) {
-        parts.put(part, micros(sum * scale));
+      double mean = nanos(turns, scale, turn -> turn.parts().getOrDefault(part, Duration.ZERO));
+      if (mean > 0) {
+        parts.put(part, micros(mean));
       }
     }
-    Duration firstCall = micros(nanos(turns, TurnRecord::firstCall) * scale);
+    Duration firstCall = micros(nanos(turns, scale, TurnRecord::firstCall));
     return new TurnBreakdown(duration, firstCall, Collections.unmodifiableMap(parts));
   }
 
@@ -70,8 +85,12 @@ public record TurnBreakdown(Duration duration, Duration firstCall, Map<TurnPart,
     };
   }
 
-  private static double nanos(List<TurnRecord> turns, Function<TurnRecord, Duration> time) {
-    return turns.stream().map(time).mapToDouble(Duration::toNanos).sum();
+  private static double nanos(
+      List<TurnRecord> turns,
+      ToDoubleFunction<TurnRecord> scale,
+      Function<TurnRecord, Duration> time) {
+    return Statistics.of(turns, turn -> scale.applyAsDouble(turn) * time.apply(turn).toNanos())
+        .mean();
   }
 
   private static Duration micros(double nanos) {

@@ -50,17 +50,19 @@ public record TurnSummary(
         sorted.stream().flatMap(turn -> turn.firstAnswer().stream()).sorted().toList();
     int count = sorted.size();
     int edge = 2 * ok.size() / 5;
-    Duration sum = sorted.stream().map(TurnRecord::duration).reduce(Duration.ZERO, Duration::plus);
     return new TurnSummary(
         name,
         grouped,
         count,
         count - ok.size(),
         sorted.stream().mapToInt(TurnRecord::calls).average().orElseThrow(),
-        TurnBreakdown.of(sorted, sum.dividedBy(count)),
-        at(ok, 50).map(p50 -> TurnBreakdown.of(ok.subList(edge, ok.size() - edge), p50.duration())),
+        TurnBreakdown.mean(sorted),
+        at(ok, 50)
+            .map(p50 -> TurnBreakdown.scaled(ok.subList(edge, ok.size() - edge), p50.duration())),
         at(ok, 95)
-            .map(p95 -> TurnBreakdown.of(ok.subList(ok.indexOf(p95), ok.size()), p95.duration())),
+            .map(
+                p95 ->
+                    TurnBreakdown.scaled(ok.subList(ok.indexOf(p95), ok.size()), p95.duration())),
         at(answers, 50),
         at(answers, 95),
         IntStream.range(0, Math.min(LONGEST_TURNS, count))

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -249,6 +250,32 @@ class FleetFloorsTest {
     Made.at(301).into(latency);
 
     assertThat(warnings).singleElement().asString().startsWith("None of the first 2 calls");
+  }
+
+  @Test
+  void theSnapshotsPaceIsThatAfterThePromptItNames() {
+    Floor growing = DECLARED.toBuilder().millisPerOutputTokenPerContextToken(0.02).build();
+    LlmLatency latency = LlmLatency.builder().defaultRules().floor(KEY, growing).build();
+    Made.at(0).tokens(100, 101).unreported().into(latency);
+
+    assertThat(latency.snapshot().toString().replaceAll("\\s+", " "))
+        .contains("after a prompt of 1,000 tokens. 30 ms for each output token.");
+  }
+
+  @Test
+  void theSnapshotMarksLoadBeyondAFloorThatMayHoldLoad() {
+    LlmLatency latency = LlmLatency.builder().defaultRules().build();
+    for (int i = 0; i < 8; i++) {
+      Made.at(i)
+          .request(it -> it.startedAt(Instant.now()))
+          .tokens(100, 101)
+          .unreported()
+          .into(latency);
+    }
+
+    assertThat(latency.snapshot().toString())
+        .containsPattern("queue \\(estimated\\) +≥0 ms .* ≥0%")
+        .contains("≥ marks load that may be far more");
   }
 
   @Test

@@ -49,7 +49,7 @@ class CallLogReaderTest {
     String floors = String.join(lineBreak, "{", "  \"v\" : 3,", "  \"floors\" : [ ]", "}");
 
     assertThatThrownBy(() -> read(floors))
-        .isExactlyInstanceOf(IOException.class)
+        .isInstanceOf(BadLineException.class)
         .hasMessageStartingWith(file() + ": not a call log");
     assertThat(warnings).isEmpty();
   }

@@ -1,15 +1,18 @@
 package io.llmlatency.report;
 
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.call.TurnPart;
 import io.llmlatency.diagnosis.Diagnoser;
 import io.llmlatency.internal.aggregation.TurnCall;
 import io.llmlatency.internal.aggregation.TurnTimeline;
 import io.llmlatency.testing.Made;
 import io.llmlatency.trace.Traces;
+import io.llmlatency.trace.TurnBreakdown;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -54,6 +57,17 @@ class TurnAdviceTest {
     }
 
     assertThat(action()).endsWith("; users would typically wait about 3 s less.");
+  }
+
+  @Test
+  void oneVerySlowTurnDoesNotStandForAllTheSlowest() {
+    for (int i = 0; i < 96; i++) {
+      turn(Made.at(30 * i).queue(i < 90 ? 0 : 2_000));
+    }
+    turn(Made.at(3_000).decode(100_000));
+
+    TurnBreakdown slowest = traces.snapshot().turns().orElseThrow().slowest().orElseThrow();
+    assertThat(slowest.parts().get(TurnPart.QUEUE)).isBetween(ofMillis(1_500), ofMillis(2_000));
   }
 
   /** Makes these calls one straight after the other, after a search of half a second. */

@@ -291,7 +291,8 @@ class ReportTest {
 
     Cli run = Cli.run("report", log, "--slo", "ttft.p95<9s", "--json", json());
 
-    assertThat(run.out()).contains("Unsustainable: at 2/s", "The objectives hold up to 1 call/s.");
+    assertThat(run.out())
+        .contains("still growing at the end of \"2/s\"", "The objectives hold up to 1 call/s.");
     assertThat(Cli.json(json()).get("unsustainable_steps"))
         .map(JsonNode::asText)
         .containsExactly("2/s");

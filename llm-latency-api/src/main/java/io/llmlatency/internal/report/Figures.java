@@ -20,6 +20,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A summary as reports show it, in tables and in JSON.
@@ -99,13 +100,15 @@ public record Figures(Summary summary, boolean hasRates) {
       bar.putAll(summary.phaseShares());
       bar.keySet().removeIf(phase -> Figure.of(phase) != figure);
       Section.Tone tone = figure == Figure.DURATION ? Section.Tone.STRONG : Section.Tone.PLAIN;
-      rows.add(row(tone, label(figure), summary.of(figure), share(figure), bar));
+      String mark = mayBeMore(figure) ? "≥" : "";
+      rows.add(row(tone, label(figure), mark, summary.of(figure), share(figure), bar));
     }
     if (summary.interTokenLatency().count() > 0) {
       rows.add(
           row(
               Section.Tone.PLAIN,
               "between chunks",
+              "",
               summary.interTokenLatency(),
               Optional.empty(),
               Map.of()));
@@ -115,10 +118,8 @@ public record Figures(Summary summary, boolean hasRates) {
       notes.add(
           "Slowdown is the part of prefill and decode beyond the fastest that the server has been.");
     }
-    if (summary.estimates(Figure.QUEUE) > 0
-        && summary.load().filter(LoadShare::isLowerBound).isPresent()) {
-      notes.add(
-          "Until the server has been seen idle, queue and slowdown may be far more than is shown.");
+    if (shown().stream().anyMatch(this::mayBeMore)) {
+      notes.add("≥ marks load that may be far more, since the server had not been seen idle.");
     }
     if (rows.stream().anyMatch(row -> row.cells().contains(Formats.ABSENT))) {
       notes.add(LEGEND);
@@ -175,6 +176,13 @@ public record Figures(Summary summary, boolean hasRates) {
         .findFirst();
   }
 
+  /** Whether a figure is load beyond a floor that may itself hold load. */
+  boolean mayBeMore(Figure figure) {
+    return (figure == Figure.QUEUE || figure == Figure.SLOWDOWN)
+        && summary.estimates(figure) > 0
+        && summary.load().map(LoadShare::isLowerBound).orElse(true);
+  }
+
   private String estimateMark(Figure figure) {
     long estimates = summary.estimates(figure);
     if (estimates == 0) {
@@ -192,21 +200,26 @@ public record Figures(Summary summary, boolean hasRates) {
     };
   }
 
+  /** Returns an estimated share, which has no use for "<1%". */
+  static String marked(String mark, double share) {
+    return mark + Math.round(share * 100) + "%";
+  }
+
   private static Section.Row row(
       Section.Tone tone,
       String name,
+      String mark,
       Distribution values,
       Optional<Double> share,
       Map<Phase, Double> bar) {
+    Stream<String> times =
+        Stream.of(values.p50(), values.p95(), values.p99(), values.max())
+            .map(time -> time.map(it -> mark + Formats.time(it)).orElse(Formats.ABSENT));
+    String ofAll =
+        share.map(it -> mark.isEmpty() ? Formats.percent(it) : marked(mark, it)).orElse("");
     return new Section.Row(
         tone,
-        List.of(
-            name,
-            Formats.time(values.p50()),
-            Formats.time(values.p95()),
-            Formats.time(values.p99()),
-            Formats.time(values.max()),
-            share.map(Formats::percent).orElse("")),
+        Stream.of(Stream.of(name), times, Stream.of(ofAll)).flatMap(cells -> cells).toList(),
         bar);
   }
 }

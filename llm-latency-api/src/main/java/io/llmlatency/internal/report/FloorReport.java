@@ -4,6 +4,7 @@ import io.llmlatency.floor.Basis;
 import io.llmlatency.floor.Floor;
 import io.llmlatency.floor.FloorKey;
 import io.llmlatency.floor.Floors;
+import io.llmlatency.internal.Durations;
 import io.llmlatency.internal.floor.Histories;
 import io.llmlatency.internal.text.Formats;
 import io.llmlatency.internal.text.Section;
@@ -29,7 +30,8 @@ final class FloorReport {
   }
 
   private static Section.Line line(FloorKey key, Floor floor) {
-    long prompt = Math.min(USUAL_PROMPT, floor.maxTokens());
+    // A floor reaches up to three times as far as the prompts that it rests on.
+    long prompt = Math.max(1, Math.min(USUAL_PROMPT, floor.maxTokens() / 3));
     String size =
         key.scenario() == null ? " after a prompt of " + Formats.count(prompt, "token") : "";
     return Section.Line.plain(
@@ -42,6 +44,7 @@ final class FloorReport {
                         .orElse("")
                     + floor
                         .pace()
+                        .map(unused -> Durations.ofMillis(floor.decodeMillis(prompt, 1)))
                         .map(pace -> Formats.time(pace) + " for each output token. ")
                         .orElse(""),
                 source(floor.basis())));

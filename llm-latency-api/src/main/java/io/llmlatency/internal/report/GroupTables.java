@@ -103,7 +103,7 @@ public final class GroupTables {
       return Formats.ABSENT;
     }
     return group.summary().estimates(figure) > 0
-        ? "≈" + Math.round(share * 100) + "%"
+        ? Figures.marked(group.mayBeMore(figure) ? "≥" : "≈", share)
         : Formats.percent(share);
   }
 }

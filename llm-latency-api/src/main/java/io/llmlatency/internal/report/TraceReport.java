@@ -141,7 +141,7 @@ final class TraceReport {
     List<String> notes = new ArrayList<>();
     TurnRecord longest = turns.longest().get(0);
     notes.add(
-        "A turn makes %s model calls on average. The longest took %s (%s)."
+        "A turn makes %s model calls on average. The longest turn took %s (%s)."
             .formatted(
                 Formats.number(turns.meanCalls()),
                 Formats.time(longest.duration()),

@@ -77,13 +77,12 @@ final class RunSections {
     int findings = (int) lines.stream().takeWhile(line -> line.tone() != Tone.ADVICE).count();
     ForecastText.advice(report).ifPresent(text -> lines.add(findings, new Line(Tone.ADVICE, text)));
     lines.addAll(!sweeps.isEmpty() && takeover.isPresent() ? 0 : findings, loads);
-    for (String step : report.unsustainableSteps()) {
+    if (!report.unsustainableSteps().isEmpty()) {
       lines.add(
           new Line(
               Tone.WARNING,
-              "Unsustainable: at "
-                  + step
-                  + " the queue was still growing at the end, so a longer run would be slower still."));
+              "Unsustainable: the queue was still growing at the end of \"%s\", so a longer run would be slower still."
+                  .formatted(String.join("\" and of \"", report.unsustainableSteps()))));
     }
     if (report.calibrationWarning() != null) {
       lines.add(new Line(Tone.WARNING, report.calibrationWarning()));

@@ -196,7 +196,7 @@
     const unloaded = intervals.map(interval => 'load_share' in interval ? (1 - interval.load_share) * interval.duration.mean_ms : null);
     const lines = unloaded.some(Boolean) ? [{name: 'without load (estimated)', type: 'line', symbolSize: 3, color: colour('text'), data: unloaded}] : [];
     const width = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
-    card(row, 'The phases over time', `The mean call in each ${width} that had any. Dashed lines mark changes`, {
+    card(row, 'The phases over time', `The mean call in each ${width} that had any${causes.size ? '. Dashed lines mark changes' : ''}`, {
       grid: {top: causes.size > 1 ? 62 : 48},
       legend: legend(lines.map(line => line.name)),
       xAxis: axis({type: 'category', name: 'UTC', data: intervals.map(interval => moment(interval.from))}),
