@@ -13,7 +13,6 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -113,9 +112,9 @@ final class GatedCall {
 
   private void cancelled() {
     if (started.compareAndSet(false, true)) {
-      AtomicReference<@Nullable Consumer<BodySink>> body = new AtomicReference<>();
-      UnsentBody.ifPlainValue(request, bytes -> body.set(sink -> sink.write(bytes)));
-      recorder.cancelledBeforeStart(view(request.url(), callersHeaders, body.get()), origin);
+      byte[] content = UnsentBody.contentOf(request.body()).orElse(null);
+      Consumer<BodySink> body = content == null ? null : sink -> sink.write(content);
+      recorder.cancelledBeforeStart(view(request.url(), callersHeaders, body), origin);
     } else {
       Optional.ofNullable(call).ifPresent(ReactiveCall::cancelled);
     }

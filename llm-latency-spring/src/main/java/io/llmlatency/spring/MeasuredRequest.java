@@ -132,8 +132,8 @@ final class MeasuredRequest extends AbstractClientHttpRequest
       return new MeasuredResponse(send(reported), exchange);
     } catch (Throwable failure) {
       reported.release(); // First, so that a late writer does not report as well.
-      if (content.repeatable() && !reported.started) {
-        showUnsent(content, exchange);
+      if (!reported.started) {
+        UnsentBody.show(content, exchange);
       }
       exchange.failed(failure);
       throw failure;
@@ -148,16 +148,6 @@ final class MeasuredRequest extends AbstractClientHttpRequest
         getURI(),
         headers,
         content instanceof HeldBody held ? sink -> sink.write(held.bytes) : null);
-  }
-
-  /** The body names the model, also of a call that could not connect. */
-  private static void showUnsent(Body content, HttpExchange exchange) {
-    try {
-      content.writeTo(exchange.requestBodySink().orElseThrow());
-      exchange.requestBodyUnsent();
-    } catch (IOException | RuntimeException unreadable) {
-      // The call stays without a model, and its own failure is the one to throw.
-    }
   }
 
   private ClientHttpResponse send(@Nullable Body content) throws IOException {

@@ -83,12 +83,7 @@ final class ReactiveCall {
 
   private void showBodyIfUnsent() {
     if (!uploadStarted) {
-      UnsentBody.ifPlainValue(
-          request,
-          body -> {
-            exchange.requestBodySink().ifPresent(sink -> sink.write(body));
-            exchange.requestBodyUnsent();
-          });
+      UnsentBody.show(request.body(), exchange);
     }
   }
 
