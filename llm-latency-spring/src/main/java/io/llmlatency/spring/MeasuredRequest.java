@@ -32,23 +32,18 @@ final class MeasuredRequest extends AbstractClientHttpRequest
   private @Nullable Body body;
   private @Nullable CallOrigin origin;
 
+  /** The attribute by which an inner adapter leaves a request to this one. */
+  private record Measured(boolean guarded) {}
+
   MeasuredRequest(
       ClientHttpRequestFactory factory,
-      URI uri,
-      HttpMethod method,
+      ClientHttpRequest request,
       HttpRecorder recorder,
-      @Nullable HttpGuard guard)
-      throws IOException {
+      @Nullable HttpGuard guard) {
     this.factory = factory;
+    this.request = request;
     this.recorder = recorder;
-    this.request = factory.createRequest(uri, method);
-    // Of two adapters the outer one measures, so it takes over the inner one's guard.
-    this.guard =
-        guard == null
-                && request instanceof MeasuredRequest inner
-                && inner.recorder.id().equals(recorder.id())
-            ? inner.guard
-            : guard;
+    this.guard = guard;
     // Converters and initializers must see, and may replace, the headers that a factory has set.
     request.getHeaders().forEach(getHeaders()::addAll);
   }
@@ -82,14 +77,20 @@ final class MeasuredRequest extends AbstractClientHttpRequest
   @Override
   protected ClientHttpResponse executeInternal(HttpHeaders headers) throws IOException {
     Body content = body;
-    if (content == null
-        || !RequestView.mayBeLlmCall(recorder, getMethod(), getURI())
-        || getAttributes().containsKey(recorder.id())) {
+    if (content == null || !RequestView.mayBeLlmCall(recorder, getMethod(), getURI())) {
       passOn(headers);
       return send(content);
     }
     HttpGuard guard = this.guard;
-    if (guard == null || !mayBeHeld(headers, content)) {
+    if (getAttributes().get(recorder.id()) instanceof Measured outer) {
+      if (guard != null && !outer.guarded() && mayBeHeld(headers, content)) {
+        throw new IllegalStateException(
+            "A wrapping request factory hides this guard from the adapter that measures its calls."
+                + " Give the guard to the outer adapter, or in Spring Boot set llm-latency.guard");
+      }
+      passOn(headers);
+      return send(content);
+    } else if (guard == null || !mayBeHeld(headers, content)) {
       return measure(headers, content);
     }
     Body written = HeldBody.write(content);
@@ -125,7 +126,7 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     if (exchange == null) {
       return send(content);
     }
-    request.getAttributes().put(recorder.id(), true);
+    request.getAttributes().put(recorder.id(), new Measured(guard != null));
     exchange.requestHeaders().forEach(request.getHeaders()::set);
     ReportedBody reported = new ReportedBody(content, headers.getContentLength(), exchange);
     try (CallScope unused = exchange.makeCurrent()) {

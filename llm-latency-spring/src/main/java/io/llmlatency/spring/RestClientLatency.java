@@ -50,7 +50,9 @@ public final class RestClientLatency {
    */
   public ClientHttpRequestFactory instrument(ClientHttpRequestFactory factory) {
     requireNonNull(factory, "factory");
-    return (uri, method) -> new MeasuredRequest(factory, uri, method, recorder, null);
+    return MeasuringFactory.wrapsAdapter(factory, recorder)
+        ? factory
+        : new MeasuringFactory(factory, recorder, null);
   }
 
   /**
@@ -59,12 +61,15 @@ public final class RestClientLatency {
    * larger as it is written is sent from a temporary file. A call that it refuses fails with a
    * {@link io.llmlatency.guard.QueuedException}.
    *
+   * <p>The guard also applies below another adapter. If a wrapping factory between them makes that
+   * impossible, LLM calls fail with an {@link IllegalStateException} that says what to change.
+   *
    * @throws IllegalArgumentException if the guard is another {@link LlmLatency}'s
    */
   public ClientHttpRequestFactory instrument(ClientHttpRequestFactory factory, HttpGuard guard) {
     requireNonNull(factory, "factory");
     Guards.checked(guard, recorder);
-    return (uri, method) -> new MeasuredRequest(factory, uri, method, recorder, guard);
+    return new MeasuringFactory(factory, recorder, guard);
   }
 
   /**
