@@ -73,9 +73,6 @@ class IncidentsTest {
       for (int i = 0; i < 10; i++) {
         chat(plain, gateway.url(), WORDS, random);
       }
-      // Only a round trip rules out the network, and the first handshake of a JVM gives none.
-      chat(measured, gateway.url(), WORDS, random);
-      measured.connectionPool().evictAll();
       callFor(60, WINDOW.multipliedBy(5), WORDS);
 
       stage(Cause.QUEUE, this::callBesideAnotherClient);

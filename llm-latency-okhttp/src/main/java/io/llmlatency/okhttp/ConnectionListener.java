@@ -61,7 +61,19 @@ final class ConnectionListener extends EventListener {
 
     @Override
     public EventListener create(Call call) {
-      return ListenerPair.of(new ConnectionListener(calls), users.create(call));
+      ConnectionListener own = new ConnectionListener(calls);
+      EventListener other = users.create(call);
+      return other == EventListener.NONE
+          ? own
+          : ListenerPair.of(ListenerPair.of(own, other), own.new AfterUsers());
+    }
+  }
+
+  /** Keeps the time that the user's listener takes out of the handshake. */
+  private final class AfterUsers extends EventListener {
+    @Override
+    public void connectStart(Call call, InetSocketAddress address, Proxy proxy) {
+      handshakes.connectStarted(address, now());
     }
   }
 
@@ -82,9 +94,11 @@ final class ConnectionListener extends EventListener {
 
   @Override
   public void connectStart(Call call, InetSocketAddress address, Proxy proxy) {
-    if (handshakes.connectStarted(address, now())) {
+    if (!handshakes.isConnecting()) {
       report(HttpExchange::stepStarted);
     }
+    ConnectClasses.load();
+    handshakes.connectStarted(address, now()); // Last, so that none of this is in the handshake.
   }
 
   @Override

@@ -5,6 +5,7 @@ import java.net.Proxy;
 import java.time.Duration;
 import java.util.Optional;
 import okhttp3.Connection;
+import okhttp3.Protocol;
 import okhttp3.Route;
 import org.jspecify.annotations.Nullable;
 
@@ -17,20 +18,20 @@ final class Handshakes {
 
   private @Nullable InetSocketAddress connectAddress;
   private long connectStart;
-  private boolean beganWarm;
   private long handshakeNanos = UNKNOWN;
   private boolean opened;
   private @Nullable Connection connection;
   private Optional<Duration> roundTrip = Optional.empty();
 
-  /** Notes an attempt to connect, and returns false if it follows one that failed or still runs. */
-  synchronized boolean connectStarted(InetSocketAddress address, long now) {
-    boolean first = connectAddress == null || handshakeNanos != UNKNOWN;
+  /** Whether an attempt to connect has failed, or still runs. */
+  synchronized boolean isConnecting() {
+    return connectAddress != null && handshakeNanos == UNKNOWN;
+  }
+
+  synchronized void connectStarted(InetSocketAddress address, long now) {
     connectAddress = address;
     connectStart = now;
-    beganWarm = RoundTrips.SHARED.isWarm();
     handshakeNanos = UNKNOWN;
-    return first;
   }
 
   /** Notes that TCP is up, and returns false if that was known. */
@@ -49,8 +50,8 @@ final class Handshakes {
 
   synchronized void acquired(Connection acquired) {
     connection = acquired;
-    if (opened && isTimed(acquired.route())) {
-      RoundTrips.SHARED.opened(acquired, handshakeNanos, beganWarm);
+    if (opened && isTimed(acquired)) {
+      RoundTrips.SHARED.atMost(acquired, handshakeNanos);
     }
     opened = false;
     roundTrip = RoundTrips.SHARED.of(acquired);
@@ -72,10 +73,15 @@ final class Handshakes {
     return roundTrip;
   }
 
-  /** Opening a tunnel takes several round trips, which OkHttp does not tell apart. */
-  private boolean isTimed(Route route) {
+  /**
+   * OkHttp does not tell a handshake apart from opening a tunnel, which takes several round trips,
+   * or from starting HTTP/2 without TLS, which loads classes and starts a thread.
+   */
+  private boolean isTimed(Connection acquired) {
+    Route route = acquired.route();
     return route.socketAddress().equals(connectAddress)
         && route.proxy().type() != Proxy.Type.SOCKS
-        && !route.requiresTunnel();
+        && !route.requiresTunnel()
+        && acquired.protocol() != Protocol.H2_PRIOR_KNOWLEDGE;
   }
 }

@@ -35,9 +35,7 @@ final class ListenerPair extends EventListener {
   }
 
   static EventListener of(EventListener first, EventListener second) {
-    if (second == EventListener.NONE) {
-      return first;
-    } else if (PLUS == null) {
+    if (PLUS == null) {
       return new ListenerPair(first, second);
     }
     try {

@@ -12,6 +12,8 @@ import io.llmlatency.call.Phase;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.util.List;
@@ -27,9 +29,11 @@ import okhttp3.Callback;
 import okhttp3.Dispatcher;
 import okhttp3.EventListener;
 import okhttp3.OkHttpClient;
+import okhttp3.Protocol;
 import okhttp3.Request;
 import okhttp3.Response;
 import okhttp3.mockwebserver.MockResponse;
+import okhttp3.mockwebserver.MockWebServer;
 import okhttp3.mockwebserver.QueueDispatcher;
 import okhttp3.mockwebserver.RecordedRequest;
 import org.junit.jupiter.api.Test;
@@ -137,6 +141,44 @@ class NetworkTimeTest extends OkHttpFixture {
     read(client, chat());
 
     assertThat(nextCall().phase(Phase.NETWORK)).contains(ofMillis(100));
+  }
+
+  @Test
+  void whatTheUsersListenerDoesIsNoPartOfTheHandshake() throws Exception {
+    OkHttpClient.Builder slowListener =
+        distantClient()
+            .eventListener(
+                new EventListener() {
+                  @Override
+                  public void connectStart(Call call, InetSocketAddress address, Proxy proxy) {
+                    advance(40);
+                  }
+
+                  @Override
+                  public void requestBodyEnd(Call call, long bytes) {
+                    uploaded.release();
+                  }
+                });
+
+    read(adapter.instrument(slowListener.build()), chat());
+
+    assertThat(nextCall().roundTrip()).contains(ofMillis(100));
+  }
+
+  @Test
+  void startingHttp2WithoutTlsIsNoHandshake() throws Exception {
+    List<Protocol> http2 = List.of(Protocol.H2_PRIOR_KNOWLEDGE);
+    try (MockWebServer other = new MockWebServer()) {
+      other.setProtocols(http2);
+      other.enqueue(new MockResponse().setBody("{}"));
+      other.start(InetAddress.getLoopbackAddress(), 0);
+
+      read(
+          adapter.instrument(new OkHttpClient.Builder().protocols(http2).build()),
+          chat().url(other.url("/v1/chat/completions")));
+    }
+
+    assertThat(nextCall().timeline().handshake()).isEmpty();
   }
 
   @Test

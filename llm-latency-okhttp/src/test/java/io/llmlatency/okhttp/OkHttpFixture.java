@@ -20,7 +20,6 @@ import okhttp3.Response;
 import okhttp3.mockwebserver.MockResponse;
 import okhttp3.mockwebserver.MockWebServer;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 
 /** A loopback server, and an {@link LlmLatency} whose clock only a test moves. */
@@ -47,19 +46,6 @@ abstract class OkHttpFixture {
   final LlmLatency latency =
       LlmLatency.builder().clock(InstantSource.system(), nanos::get).listener(calls::add).build();
   final OkHttpLatency adapter = OkHttpLatency.create(latency);
-
-  /** The first handshake of a JVM gives no round trip, whichever test comes first. */
-  @BeforeAll
-  static void connectOnce() throws IOException {
-    try (MockWebServer first = new MockWebServer();
-        LlmLatency latency = LlmLatency.builder().build()) {
-      first.start(InetAddress.getLoopbackAddress(), 0);
-      first.enqueue(new MockResponse());
-      read(
-          OkHttpLatency.create(latency).instrument(new OkHttpClient()),
-          new Request.Builder().url(first.url("/")));
-    }
-  }
 
   @BeforeEach
   void startServer() throws IOException {

@@ -28,15 +28,6 @@ class RoundTripsTest {
   }
 
   @Test
-  void theClassLoadingInAFirstHandshakeIsNoRoundTrip() throws IOException {
-    Connection first = open(server, 21);
-    assertThat(roundTrips.of(first)).isEmpty();
-
-    open(server, 1);
-    assertThat(roundTrips.of(first)).contains(ofMillis(1));
-  }
-
-  @Test
   void connectionsToOneAddressShareTheirShortestHandshake() throws IOException {
     List<Connection> near = List.of(open(server, 12), open(server, 2), open(server, 30));
     Connection distant = open(elsewhere, 180);
@@ -54,6 +45,16 @@ class RoundTripsTest {
     assertThat(roundTrips.of(open(server, 300))).contains(ofMillis(300));
   }
 
+  @Test
+  void whenTheQuickestConnectionClosesTheNextQuickestCounts() throws IOException {
+    Connection second = open(server, 20);
+    open(server, 10).socket().close();
+
+    assertThat(roundTrips.of(second)).contains(ofMillis(10));
+    assertThat(roundTrips.of(open(server, 300))).contains(ofMillis(20));
+    assertThat(roundTrips.of(second)).contains(ofMillis(10));
+  }
+
   private Connection open(MockWebServer to, long handshakeMillis) throws IOException {
     List<Connection> used = new ArrayList<>();
     to.enqueue(new MockResponse());
@@ -67,7 +68,7 @@ class RoundTripsTest {
         .newCall(new Request.Builder().url(to.url("/")).build())
         .execute()
         .close();
-    roundTrips.opened(used.get(0), ofMillis(handshakeMillis).toNanos(), roundTrips.isWarm());
+    roundTrips.atMost(used.get(0), ofMillis(handshakeMillis).toNanos());
     return used.get(0);
   }
 }

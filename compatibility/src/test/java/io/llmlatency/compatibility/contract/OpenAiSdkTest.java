@@ -6,7 +6,6 @@ import com.openai.client.OpenAIClient;
 import com.openai.client.okhttp.OpenAIOkHttpClient;
 import com.openai.core.Sleeper;
 import com.openai.models.chat.completions.ChatCompletionCreateParams;
-import com.sun.net.httpserver.HttpServer;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
@@ -14,15 +13,10 @@ import io.llmlatency.compatibility.testing.Dialect;
 import io.llmlatency.compatibility.testing.Task;
 import io.llmlatency.compatibility.testing.Tls;
 import io.llmlatency.okhttp.OkHttpLatency;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
-import okhttp3.OkHttpClient;
-import okhttp3.Request;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -87,8 +81,7 @@ class OpenAiSdkTest extends AdapterContract {
 
   @Test
   @EnabledIfSystemProperty(named = "okhttp.expected", matches = "5.*")
-  void theInterceptorAloneTimesTheHandshakeOfNewAndPooledConnections() throws IOException {
-    useUpTheFirstHandshakeOfTheJvm();
+  void theInterceptorAloneTimesTheHandshakeOfNewAndPooledConnections() {
     for (int i = 0; i < 2; i++) {
       chat(Map.of());
 
@@ -96,22 +89,6 @@ class OpenAiSdkTest extends AdapterContract {
       assertThat(call.timeline().handshake()).isPresent();
       assertThat(call.roundTrip()).isPresent();
       assertThat(call.flags()).doesNotContain(Flag.NETWORK_PARTIAL);
-    }
-  }
-
-  private void useUpTheFirstHandshakeOfTheJvm() throws IOException {
-    HttpServer other =
-        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    other.start();
-    try {
-      OkHttpLatency.create(fixture.latency)
-          .instrument(new OkHttpClient())
-          .newCall(
-              new Request.Builder().url("http://127.0.0.1:" + other.getAddress().getPort()).build())
-          .execute()
-          .close();
-    } finally {
-      other.stop(0);
     }
   }
 
