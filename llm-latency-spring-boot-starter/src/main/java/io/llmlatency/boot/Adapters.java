@@ -40,6 +40,7 @@ final class Adapters implements BeanFactoryInitializer<ListableBeanFactory> {
         new Parts(
             instance,
             guard == null ? null : Settings.guard(guard, instance, chatModels(beans) > 1));
+    WarmUp.run();
   }
 
   private static int chatModels(ListableBeanFactory beans) {
