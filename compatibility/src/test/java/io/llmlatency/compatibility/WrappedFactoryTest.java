@@ -53,7 +53,7 @@ class WrappedFactoryTest {
             new InterceptingClientHttpRequestFactory(
                 inner, List.of((request, body, next) -> next.execute(request, body)));
         case BOTH -> INTERCEPTING.apply(BUFFERING.apply(inner));
-        case OPAQUE -> BUFFERING.apply(inner)::createRequest;
+        case OPAQUE -> opaque(BUFFERING.apply(inner));
       };
     }
   }
@@ -83,10 +83,15 @@ class WrappedFactoryTest {
   void aGuardThatCannotApplySaysSo() {
     ClientHttpRequestFactory hidden = Wrapper.INTERCEPTING.apply(adapter.instrument(bare, guard));
 
-    Throwable failure = post(adapter.instrument(hidden::createRequest)).failure();
+    Throwable failure = post(adapter.instrument(opaque(hidden))).failure();
 
     assertThat(failure).hasMessageContaining("Give the guard to the outer adapter");
     assertThat(fixture.call().outcome().isFailure()).isTrue();
+  }
+
+  /** A wrapper that does not show what it wraps. */
+  private static ClientHttpRequestFactory opaque(ClientHttpRequestFactory inner) {
+    return (uri, method) -> inner.createRequest(uri, method);
   }
 
   private void assertOnlyTheSecondCallIsDiverted(ClientHttpRequestFactory factory) {

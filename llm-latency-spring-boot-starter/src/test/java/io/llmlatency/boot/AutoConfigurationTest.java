@@ -206,12 +206,13 @@ class AutoConfigurationTest {
 
   @ParameterizedTest
   @CsvSource({
-    "rest, enabled=true",
-    "web, enabled=true",
-    "rest, guard.max-waiting=9",
-    "web, guard.max-waiting=9"
+    "rest, enabled=true,",
+    "web, enabled=true,",
+    "rest, guard.max-waiting=9, large",
+    "web, guard.max-waiting=9,"
   })
-  void aCallThatCannotConnectNamesItsModel(String kind, String property) {
+  void aValueThatCannotBeSentNamesItsModelOnlyIfItWasEncoded(
+      String kind, String property, String model) {
     server.close();
     runner
         .withPropertyValues("llm-latency." + property)
@@ -221,8 +222,29 @@ class AutoConfigurationTest {
                     .hasMessageContaining("refused"));
 
     assertThat(calls).hasSize(1);
-    assertThat(calls.get(0).request().model()).contains("large");
+    assertThat(calls.get(0).request().model().orElse(null)).isEqualTo(model);
     assertThat(calls.get(0).timeline().sent()).isEmpty();
+  }
+
+  /** This relies on Spring's fields, and here it runs on both Spring 6 and 7. */
+  @Test
+  void textThatCannotBeSentNamesItsModel() {
+    String url = server.url() + CHAT_PATH;
+    String text = "{\"model\":\"large\"}";
+    server.close();
+    runner.run(
+        context -> {
+          var rest = context.getBean(RestClient.Builder.class).build().post().uri(url).body(text);
+          var web =
+              context.getBean(WebClient.Builder.class).build().post().uri(url).bodyValue(text);
+          assertThatThrownBy(rest.retrieve()::toBodilessEntity).hasMessageContaining("refused");
+          assertThatThrownBy(web.retrieve().toBodilessEntity()::block)
+              .hasMessageContaining("refused");
+        });
+
+    assertThat(calls)
+        .extracting(call -> call.request().model().orElse(null))
+        .containsExactly("large", "large");
   }
 
   @Test
