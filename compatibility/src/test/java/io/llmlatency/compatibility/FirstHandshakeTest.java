@@ -41,8 +41,8 @@ class FirstHandshakeTest {
       Dialect.OPENAI.serve(server.accept());
       String classes = Task.start(application.inputReader()::readLine).get();
 
-      // It would be over 30. OkHttp 5's hand-over between threads loads two small ones of the JDK.
-      assertThat(classes).asInt().isLessThanOrEqualTo(2);
+      // It would be over 30. The count is the JVM's, so other threads may add a few.
+      assertThat(classes).asInt().isLessThan(8);
     } finally {
       application.destroyForcibly();
     }

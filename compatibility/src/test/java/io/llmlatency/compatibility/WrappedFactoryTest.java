@@ -6,6 +6,7 @@ import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
 import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.GuardDecision;
+import io.llmlatency.call.Outcome;
 import io.llmlatency.compatibility.testing.Conversation;
 import io.llmlatency.compatibility.testing.Dialect;
 import io.llmlatency.compatibility.testing.Fixture;
@@ -14,7 +15,9 @@ import io.llmlatency.guard.HttpGuard;
 import io.llmlatency.guard.QueueGuard;
 import io.llmlatency.spring.RestClientLatency;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,13 +83,21 @@ class WrappedFactoryTest {
   }
 
   @Test
-  void aGuardThatCannotApplySaysSo() {
+  void aGuardThatCannotApplyWarnsOnceAndLeavesTheCallsAlone() {
     ClientHttpRequestFactory hidden = Wrapper.INTERCEPTING.apply(adapter.instrument(bare, guard));
+    List<String> warnings = new CopyOnWriteArrayList<>();
+    Logger logger = Logger.getLogger("io.llmlatency");
+    logger.setFilter(entry -> !warnings.add(entry.getMessage()));
+    try {
+      for (int i = 0; i < 2; i++) {
+        Task<String> caller = post(adapter.instrument(opaque(hidden)));
+        assertThat(answer(fixture.server.accept(), caller).outcome()).isEqualTo(Outcome.OK);
+      }
+    } finally {
+      logger.setFilter(null);
+    }
 
-    Throwable failure = post(adapter.instrument(opaque(hidden))).failure();
-
-    assertThat(failure).hasMessageContaining("Give the guard to the outer adapter");
-    assertThat(fixture.call().outcome().isFailure()).isTrue();
+    assertThat(warnings).singleElement().asString().contains("Give the guard to the outer adapter");
   }
 
   /** A wrapper that does not show what it wraps. */

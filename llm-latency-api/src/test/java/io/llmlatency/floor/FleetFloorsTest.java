@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.llmlatency.LlmLatency;
 import io.llmlatency.internal.floor.FloorCache;
+import io.llmlatency.stats.Percentiles;
 import io.llmlatency.testing.FakeClock;
 import io.llmlatency.testing.Made;
 import java.io.File;
@@ -12,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -264,13 +264,10 @@ class FleetFloorsTest {
 
   @Test
   void theSnapshotMarksLoadBeyondAFloorThatMayHoldLoad() {
-    LlmLatency latency = LlmLatency.builder().defaultRules().build();
+    LlmLatency latency =
+        LlmLatency.builder().listener(Percentiles.builder().wholeRun().build()).build();
     for (int i = 0; i < 8; i++) {
-      Made.at(i)
-          .request(it -> it.startedAt(Instant.now()))
-          .tokens(100, 101)
-          .unreported()
-          .into(latency);
+      Made.at(10 * i).tokens(100, 101).unreported().into(latency);
     }
 
     assertThat(latency.snapshot().toString())

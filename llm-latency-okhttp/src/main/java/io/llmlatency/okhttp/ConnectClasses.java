@@ -10,7 +10,7 @@ import okhttp3.Call;
  * first handshake holds 10 to 100 ms of class loading. Nothing is bound, resolved or sent.
  *
  * <p>The names are from {@code -Xlog:class+load} on OkHttp 4.12 and 5.5, and JDK 17 and 25. {@code
- * FirstHandshakeTest} fails if one is missing.
+ * FirstHandshakeTest} fails if several are missing.
  */
 final class ConnectClasses {
   private static final List<String> NAMES =

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -24,6 +25,8 @@ import org.springframework.util.FastByteArrayOutputStream;
 /** A blocking request that is passed on to the real one once its headers and body are known. */
 final class MeasuredRequest extends AbstractClientHttpRequest
     implements StreamingHttpOutputMessage {
+  private static final AtomicBoolean WARNED_OF_HIDDEN_GUARD = new AtomicBoolean();
+
   private final ClientHttpRequestFactory factory;
   private final HttpRecorder recorder;
   private final @Nullable HttpGuard guard;
@@ -83,10 +86,11 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     }
     HttpGuard guard = this.guard;
     if (getAttributes().get(recorder.id()) instanceof Measured outer) {
-      if (guard != null && !outer.guarded() && mayBeHeld(headers, content)) {
-        throw new IllegalStateException(
-            "A wrapping request factory hides this guard from the adapter that measures its calls."
-                + " Give the guard to the outer adapter, or in Spring Boot set llm-latency.guard");
+      if (guard != null && !outer.guarded() && !WARNED_OF_HIDDEN_GUARD.getAndSet(true)) {
+        System.getLogger("io.llmlatency")
+            .log(
+                System.Logger.Level.WARNING,
+                "A guard does not apply, since a wrapping request factory hides it from the adapter that measures its calls. Give the guard to the outer adapter, or in Spring Boot set llm-latency.guard.");
       }
       passOn(headers);
       return send(content);

@@ -62,7 +62,7 @@ public final class RestClientLatency {
    * {@link io.llmlatency.guard.QueuedException}.
    *
    * <p>The guard also applies below another adapter. If a wrapping factory between them makes that
-   * impossible, LLM calls fail with an {@link IllegalStateException} that says what to change.
+   * impossible, calls go unguarded, and one warning says what to change.
    *
    * @throws IllegalArgumentException if the guard is another {@link LlmLatency}'s
    */

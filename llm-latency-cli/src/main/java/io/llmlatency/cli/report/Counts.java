@@ -51,7 +51,8 @@ final class Counts {
         .map(
             range ->
                 range.min() == range.max()
-                    ? Formats.count(range.min()) + unit
+                    ? Formats.count(range.min())
+                        + (range.min() == 1 ? unit.replaceFirst("s$", "") : unit)
                     : "%s to %s%s (median %s)"
                         .formatted(
                             Formats.count(range.min()),
