@@ -9,11 +9,14 @@ import io.llmlatency.internal.floor.ModelHistory;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.concurrent.locks.Lock;
 
 /** Draws the conclusions from a call's evidence, and from the calls before it. Thread-safe. */
 public final class Attributor {
   /** The most that a log holds, should the wall clock be set far back. */
   private static final Duration LATEST = Duration.ofDays(365);
+
+  private static final int TRIES_BEFORE_PARKING = 200;
 
   private final Histories histories;
 
@@ -32,7 +35,7 @@ public final class Attributor {
     // As little as possible happens under the lock, which all calls to an endpoint share.
     Attribution attribution = new Attribution(evidence, history.reasonsUnseen());
     Evidence inOrder;
-    history.lock().lock();
+    acquire(history.lock());
     try {
       if (attribution.modelReasonsUnseen() != history.reasonsUnseen()) {
         attribution = new Attribution(evidence, history.reasonsUnseen());
@@ -43,6 +46,17 @@ public final class Attributor {
       history.lock().unlock();
     }
     return attribution.conclude(inOrder, alike);
+  }
+
+  /** The lock is held for about a microsecond, and waking a parked thread takes far longer. */
+  private static void acquire(Lock lock) {
+    for (int tries = 0; tries < TRIES_BEFORE_PARKING; tries++) {
+      if (lock.tryLock()) {
+        return;
+      }
+      Thread.onSpinWait();
+    }
+    lock.lock();
   }
 
   /** Threads get here out of turn, which a replay can follow only if the call says so. */
