@@ -187,6 +187,10 @@ class OverloadOrChangeTest {
     for (boolean streams : List.of(true, false)) {
       Simulation server = batchJobs(seed);
       server.streams = () -> streams;
+      server.run(1);
+      server.betweenCalls = () -> 300_000;
+      server.run(1);
+      server.betweenCalls = () -> 0.2;
 
       for (int batch = 0; batch < 3; batch++) {
         assertThat(server.run(500).promiseRatio()).isGreaterThan(0.9);

@@ -9,6 +9,7 @@ import io.llmlatency.LlmLatency;
 import io.llmlatency.call.CallRecord;
 import io.llmlatency.call.Flag;
 import io.llmlatency.call.Outcome;
+import io.llmlatency.call.ServerTimings;
 import io.llmlatency.call.Split;
 import io.llmlatency.call.UnsplitReason;
 import io.llmlatency.diagnosis.Diagnosis;
@@ -88,6 +89,7 @@ class RouterAndEngineTest {
     CallRecord call = Playback.whole(CHAT.path, timed, header, value);
 
     assertThat(call.flags().contains(Flag.CACHED_ANSWER)).isEqualTo(cached);
+    assertThat(call.reply().reported().equals(ServerTimings.NONE)).isEqualTo(cached);
     assertThat(phases(call)).isEqualTo(cached ? "server 100" : "queue 30, prefill 20, decode 50");
   }
 

@@ -54,7 +54,6 @@ final class Measurer {
     }
     Network.cutClientAndNetwork(evidence, roundTrip, phases);
     Optional<Duration> unseen = generation.unseenTime();
-    // A cached answer repeats the timings of the call that made it.
     boolean modelRan = Network.wasCrossed(evidence) && !flags.contains(Flag.CACHED_ANSWER);
     Duration unseenCut = modelRan ? cutAtServer(unseen, roundTrip) : Duration.ZERO;
     boolean extrapolated = unseen.isPresent() && generation.isExtrapolated();

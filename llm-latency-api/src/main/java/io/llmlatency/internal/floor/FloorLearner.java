@@ -123,7 +123,9 @@ public final class FloorLearner {
     sampleCredit += (double) SAMPLED_AT_ONCE / Math.max(SAMPLED_AT_ONCE, call.when().inFlight());
     boolean isDue = sampleCredit >= 1;
     sampleCredit %= 1;
-    return isDue || !server.isHosted();
+    // The calls in flight may all be to other models.
+    boolean ranAlone = window.isEmpty() || window.getLast().when().end() <= call.when().start();
+    return isDue || ranAlone || !server.isHosted();
   }
 
   private void add(Sample call, double distance) {

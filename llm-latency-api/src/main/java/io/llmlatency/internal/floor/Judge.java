@@ -38,7 +38,7 @@ final class Judge {
   /** Fewer calls give too rough a floor to hold against later ones, or too little of a change. */
   private static final int CALLS_TO_SETTLE = 32;
 
-  private static final int DURATIONS_TO_SETTLE = 4;
+  private static final int DURATIONS_TO_SETTLE = 3;
 
   private static final double SLOWER_SHARE = 0.4;
   static final Duration LONGEST_HOLD = Duration.ofDays(8);
@@ -133,7 +133,7 @@ final class Judge {
       return known;
     } else if (known.unloaded().size() < FEWEST_CALLS
         || (window.size() <= CALLS_TO_SETTLE && !shown)
-        || (hosted && slowerCallsMayStillRun())) {
+        || (hosted && slowerCallsMayStillRun(known))) {
       return null;
     } else if (!before.slots().isLimited() || before.slots().equals(slots)) {
       return known;
@@ -146,10 +146,12 @@ final class Judge {
   }
 
   /** Of calls that start together, the fastest end first, and are not a provider's usual ones. */
-  private boolean slowerCallsMayStillRun() {
-    double duration = Statistics.median(window, call -> call.when().end() - call.when().start());
+  private boolean slowerCallsMayStillRun(FloorFit fit) {
+    List<Sample.When> behind = fit.unloaded().stream().map(it -> it.call().when()).toList();
+    double start = Statistics.median(behind, Sample.When::start);
+    double duration = Statistics.median(behind, call -> call.end() - call.start());
     return window.size() < FloorLearner.WINDOW
-        && now.toEpochMilli() < window.get(0).when().start() + DURATIONS_TO_SETTLE * duration;
+        && now.toEpochMilli() < start + DURATIONS_TO_SETTLE * duration;
   }
 
   /** A basis does not extend to a pace that is yet to be learned, and faster calls disprove one. */

@@ -142,6 +142,9 @@ final class Attempt {
   }
 
   synchronized void timings(ServerTimings later) {
+    if (flags.contains(Flag.CACHED_ANSWER)) {
+      return; // They are those of the call that made the answer.
+    }
     timings = timings.equals(ServerTimings.NONE) ? later : timings.updatedBy(later);
   }
 

@@ -44,11 +44,11 @@ final class ResponseReader implements Framer.Events {
     String type = lowerCase(headers.apply("Content-Type"));
     this.labelledAsStream = type.contains("event-stream") || type.contains("ndjson");
     this.labelledAsPage = type.contains("text/html");
-    events.timings(HeaderTimings.read(headers, askedToStream || labelledAsStream));
-    events.upstream(Providers.upstream(headers));
     if (Providers.isCachedAnswer(headers)) {
       events.flag(Flag.CACHED_ANSWER);
     }
+    events.timings(HeaderTimings.read(headers, askedToStream || labelledAsStream));
+    events.upstream(Providers.upstream(headers));
     format.readHeaders(headers, events);
     String encoding = lowerCase(headers.apply("Content-Encoding"));
     boolean gzip = encoding.equals("gzip") || encoding.equals("x-gzip");
