@@ -17,6 +17,7 @@ import io.llmlatency.spring.WebClientLatency;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -76,15 +77,21 @@ class UnsentValueTest {
 
     assertThat(sent.body()).isEqualTo(CHAT);
     assertThat(refused.outcome()).isEqualTo(Outcome.ERROR);
-    assertThat(refused.request().model()).isEmpty();
+    assertThat(refused.request().model()).contains("m");
+    assertThat(refused.request().bytes()).isEmpty();
   }
 
   @ParameterizedTest
   @EnumSource
-  void textAndBytesStillShowACallAndItsModel(Client kind) {
+  void anyUsualValueShowsACallAndItsModelOnAPathThatIsNotYetKnown(Client kind) {
     var client = kind.measuredBy(fixture.latency);
 
-    for (Object body : List.of(CHAT, CHAT.getBytes(UTF_8))) {
+    for (Object body :
+        List.of(
+            CHAT,
+            CHAT.getBytes(UTF_8),
+            Map.of("model", "m", "messages", List.of("Why")),
+            new Chat("m", List.of("Why").iterator()))) {
       assertThat(refused(client, "/api/chat", body).request().model()).contains("m");
     }
   }

@@ -45,7 +45,8 @@ class WrappedFactoryTest {
     BUFFERING,
     INTERCEPTING,
     BOTH,
-    OPAQUE;
+    OPAQUE,
+    OTHER_PATH;
 
     @Override
     public ClientHttpRequestFactory apply(ClientHttpRequestFactory inner) {
@@ -57,6 +58,8 @@ class WrappedFactoryTest {
                 inner, List.of((request, body, next) -> next.execute(request, body)));
         case BOTH -> INTERCEPTING.apply(BUFFERING.apply(inner));
         case OPAQUE -> opaque(BUFFERING.apply(inner));
+        case OTHER_PATH ->
+            (uri, method) -> inner.createRequest(uri.resolve("/eu" + uri.getRawPath()), method);
       };
     }
   }
@@ -98,6 +101,28 @@ class WrappedFactoryTest {
     }
 
     assertThat(warnings).singleElement().asString().contains("Give the guard to the outer adapter");
+  }
+
+  @Test
+  void theOuterAdaptersScenarioApplies() {
+    ClientHttpRequestFactory factory =
+        RestClientLatency.builder(fixture.latency)
+            .scenario("summary")
+            .build()
+            .instrument(Wrapper.INTERCEPTING.apply(adapter.instrument(bare)));
+    RestClient.RequestBodySpec request =
+        RestClient.builder()
+            .requestFactory(factory)
+            .build()
+            .post()
+            .uri(fixture.server.url() + "/v1/chat/completions")
+            .body(CHAT);
+
+    Task<String> caller = Task.start(() -> request.retrieve().body(String.class));
+    Dialect.OPENAI.serve(fixture.server.accept());
+    caller.get();
+
+    assertThat(fixture.call().request().scenario()).isEqualTo("summary");
   }
 
   /** A wrapper that does not show what it wraps. */

@@ -206,13 +206,12 @@ class AutoConfigurationTest {
 
   @ParameterizedTest
   @CsvSource({
-    "rest, enabled=true,",
-    "web, enabled=true,",
-    "rest, guard.max-waiting=9, large",
-    "web, guard.max-waiting=9,"
+    "rest, enabled=true",
+    "web, enabled=true",
+    "rest, guard.max-waiting=9",
+    "web, guard.max-waiting=9"
   })
-  void aValueThatCannotBeSentNamesItsModelOnlyIfItWasEncoded(
-      String kind, String property, String model) {
+  void aCallThatCannotConnectNamesItsModel(String kind, String property) {
     server.close();
     runner
         .withPropertyValues("llm-latency." + property)
@@ -222,7 +221,7 @@ class AutoConfigurationTest {
                     .hasMessageContaining("refused"));
 
     assertThat(calls).hasSize(1);
-    assertThat(calls.get(0).request().model().orElse(null)).isEqualTo(model);
+    assertThat(calls.get(0).request().model()).contains("large");
     assertThat(calls.get(0).timeline().sent()).isEmpty();
   }
 

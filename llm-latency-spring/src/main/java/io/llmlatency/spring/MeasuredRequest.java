@@ -46,7 +46,13 @@ final class MeasuredRequest extends AbstractClientHttpRequest
     this.factory = factory;
     this.request = request;
     this.recorder = recorder;
-    this.guard = guard;
+    // A wrapper that changes the path leaves both adapters in place, and this one measures.
+    this.guard =
+        guard == null
+                && request instanceof MeasuredRequest inner
+                && inner.recorder.id().equals(recorder.id())
+            ? inner.guard
+            : guard;
     // Converters and initializers must see, and may replace, the headers that a factory has set.
     request.getHeaders().forEach(getHeaders()::addAll);
   }

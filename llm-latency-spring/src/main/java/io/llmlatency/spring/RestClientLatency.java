@@ -21,17 +21,20 @@ import org.springframework.http.client.ClientHttpRequestFactory;
  *
  * <p>The request's body, the response's bytes and their timing, and exceptions are unchanged. The
  * request gains the listeners' trace headers, and loses {@link LlmLatency#SCENARIO_HEADER} and
- * {@link LlmLatency#CALL_HEADER}. A request that passes through this adapter twice is one call.
+ * {@link LlmLatency#CALL_HEADER}. A request that passes through this adapter twice is one call,
+ * unless a factory in between both creates its request late and drops its attributes.
  *
  * <p>Spring shows neither the handshake nor the client's timeouts, so the network phase lacks its
  * round trip unless the server reports a total time.
  */
 public final class RestClientLatency {
   private final HttpRecorder recorder;
+  private final boolean hasSettings;
 
-  private RestClientLatency(HttpRecorder recorder) {
+  private RestClientLatency(HttpRecorder recorder, boolean hasSettings) {
     SpringVersion.check();
     this.recorder = recorder;
+    this.hasSettings = hasSettings;
   }
 
   /** Returns an adapter with the default settings. */
@@ -41,7 +44,8 @@ public final class RestClientLatency {
 
   /** Returns a builder. */
   public static AdapterBuilder<RestClientLatency> builder(LlmLatency latency) {
-    return new AdapterBuilder<>(latency.http(), RestClientLatency::new);
+    HttpRecorder plain = latency.http();
+    return new AdapterBuilder<>(plain, built -> new RestClientLatency(built, !built.equals(plain)));
   }
 
   /**
@@ -50,7 +54,7 @@ public final class RestClientLatency {
    */
   public ClientHttpRequestFactory instrument(ClientHttpRequestFactory factory) {
     requireNonNull(factory, "factory");
-    return MeasuringFactory.wrapsAdapter(factory, recorder)
+    return !hasSettings && MeasuringFactory.wrapsAdapter(factory, recorder)
         ? factory
         : new MeasuringFactory(factory, recorder, null);
   }
