@@ -54,7 +54,8 @@ final class Reporter {
 
   /** Returns a builder for the JVM's warm-up, whose calls are analysed and then dropped. */
   LlmLatency.Builder throwawayLibrary() {
-    Analysis dropped = new Analysis(rules, period, earlier != null);
+    // It would warn that the user's floors match none of its calls.
+    Analysis dropped = new Analysis(rules.withoutFloors(), period, earlier != null);
     return dropped.library().listener(dropped::add);
   }
 

@@ -5,10 +5,16 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.llmlatency.LlmLatency;
+import io.llmlatency.call.Evidence;
+import io.llmlatency.cli.io.LogFiles;
+import io.llmlatency.floor.Floor;
+import io.llmlatency.floor.FloorKey;
+import io.llmlatency.floor.Floors;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +23,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import okhttp3.mockwebserver.Dispatcher;
@@ -61,6 +68,25 @@ class ProbeTest {
   @AfterEach
   void stop() throws IOException {
     server.shutdown();
+  }
+
+  @Test
+  void floorsThatMatchGiveNoWarning() throws IOException {
+    Path floors = folder.resolve("floors.json");
+    probe("--calls", 1, "--model", "m");
+    Evidence call = LogFiles.firstCall(log).orElseThrow();
+    new Floors(Map.of(FloorKey.of(call.request()), Floor.of(Duration.ofMillis(1), 1e6)))
+        .save(floors);
+    List<String> warnings = new CopyOnWriteArrayList<>();
+    Logger logger = Logger.getLogger("io.llmlatency");
+    logger.setFilter(entry -> !warnings.add(entry.getMessage()));
+    try {
+      assertThat(probe("--calls", 1, "--model", "m", "--floors", floors).status()).isZero();
+    } finally {
+      logger.setFilter(null);
+    }
+
+    assertThat(warnings).isEmpty();
   }
 
   @Test
